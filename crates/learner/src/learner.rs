@@ -1,0 +1,130 @@
+//! What a learner is asked, and what it answers.
+
+use std::error::Error;
+use std::sync::Arc;
+
+use stabilab_linalg::{Matrix, clip, vectorised};
+use stabilab_sampler::{Batch, Points, Population, Row};
+
+use crate::Scratch;
+
+/// A learning algorithm: a map from samples to predictors.
+pub trait Learner: Send + Sync {
+    /// Fits each sample, and writes its predictions at the points into its row of `predictions`,
+    /// which already has the right shape.
+    ///
+    /// A prediction must depend on nothing but the sample, its seed and the point's features.
+    fn fit_predict(
+        &self,
+        fits: &Fits<'_>,
+        predictions: &mut Matrix,
+        scratch: &mut Scratch,
+    ) -> Result<(), FitError>;
+
+    /// A proved bound s on how far one replaced point among `n` moves any clipped prediction,
+    /// on any population with ‖x‖₂ ≤ `r`; `None` where nothing is proved.
+    fn sensitivity(&self, n: usize, r: f64) -> Option<f64> {
+        let _ = (n, r);
+        None
+    }
+
+    /// Whether the order of a sample never matters.
+    fn ignores_order(&self) -> bool {
+        false
+    }
+
+    /// If every predictor is x ↦ w·x, a proved bound on |w·x| before clipping, for ‖x‖₂ ≤ `r`.
+    fn linear_reach(&self, r: f64) -> Option<f64> {
+        let _ = r;
+        None
+    }
+}
+
+/// A request for several fits.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Fits<'a> {
+    /// Where the rows come from.
+    pub population: &'a Population,
+    /// The samples to fit.
+    pub batch: Batch<'a>,
+    /// Where to predict.
+    pub at: &'a Points,
+    seeds: &'a [u64],
+}
+
+impl<'a> Fits<'a> {
+    /// `seeds` holds one seed for each sample, or one that they all share.
+    pub fn new(
+        population: &'a Population,
+        batch: Batch<'a>,
+        at: &'a Points,
+        seeds: &'a [u64],
+    ) -> Self {
+        assert!(seeds.len() == 1 || seeds.len() == batch.count());
+        Self { population, batch, at, seeds }
+    }
+
+    /// The seed for one sample's fit. A swap leaves it alone, so that a learner's own noise is
+    /// not taken for instability.
+    pub fn seed(&self, index: usize) -> u64 {
+        self.seeds[index % self.seeds.len()]
+    }
+
+    /// Calls `fit(sample, seed, its predictions)` on each sample in turn: the plain path.
+    pub fn for_each(
+        &self,
+        predictions: &mut Matrix,
+        scratch: &mut Scratch,
+        mut fit: impl FnMut(&[Row], u64, &mut [f64]) -> Result<(), FitError>,
+    ) -> Result<(), FitError> {
+        scratch.with(|rows: &mut Vec<Row>, _| {
+            (0..self.batch.count()).try_for_each(|index| {
+                fit(self.batch.sample(index, rows), self.seed(index), predictions.row_mut(index))
+            })
+        })
+    }
+}
+
+/// Why a sample gave no predictor, or no set of them.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FitError {
+    /// A numerical method failed on this sample. The trial is counted as failed.
+    #[error("no convergence")]
+    NoConvergence,
+    /// No hypothesis meets the family's constraints on this sample. The trial is counted as failed.
+    #[error("empty set")]
+    EmptySet,
+    /// A prediction is NaN. The run stops.
+    #[error("the learner predicted NaN")]
+    NotANumber,
+    /// The learner's own error. The run stops.
+    #[error("{0}")]
+    Other(Arc<dyn Error + Send + Sync>),
+}
+
+/// Runs a learner, and leaves in `predictions` one row for each sample, clipped to [-1, 1].
+pub fn predict(
+    learner: &dyn Learner,
+    fits: &Fits<'_>,
+    predictions: &mut Matrix,
+    scratch: &mut Scratch,
+) -> Result<(), FitError> {
+    predictions.reshape(fits.batch.count(), fits.at.count());
+    learner.fit_predict(fits, predictions, scratch)?;
+    let any_nan = vectorised(
+        #[inline(always)]
+        || {
+            let mut any_nan = false;
+            for index in 0..predictions.rows() {
+                for value in predictions.row_mut(index) {
+                    any_nan |= value.is_nan();
+                    *value = clip(*value);
+                }
+            }
+            any_nan
+        },
+    );
+    if any_nan { Err(FitError::NotANumber) } else { Ok(()) }
+}

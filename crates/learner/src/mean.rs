@@ -1,0 +1,33 @@
+//! The constant predictor.
+
+use stabilab_linalg::Matrix;
+
+use crate::{FitError, Fits, Learner, Scratch};
+
+/// Predicts the sample's mean label everywhere.
+#[derive(Clone, Copy, Debug)]
+pub struct Mean;
+
+impl Learner for Mean {
+    fn fit_predict(
+        &self,
+        fits: &Fits<'_>,
+        predictions: &mut Matrix,
+        scratch: &mut Scratch,
+    ) -> Result<(), FitError> {
+        fits.for_each(predictions, scratch, |sample, _, out| {
+            let total: f64 = sample.iter().map(|&row| fits.population.y(row)).sum();
+            out.fill(total / sample.len() as f64);
+            Ok(())
+        })
+    }
+
+    /// One label of n moves by at most 2.
+    fn sensitivity(&self, n: usize, _r: f64) -> Option<f64> {
+        Some(2.0 / n as f64)
+    }
+
+    fn ignores_order(&self) -> bool {
+        true
+    }
+}

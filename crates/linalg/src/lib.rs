@@ -1,0 +1,27 @@
+//! Dense `f64` kernels for the trial loop. Internal to stabilab.
+//!
+//! A [`Matrix`] keeps its allocation when it is reshaped, and pads its rows so that no kernel has
+//! a scalar tail. [`product`] does the sample-sized work. It picks its SIMD width at run time, and
+//! sums each entry in index order, so an entry has the same bits whatever else is in the batch.
+//!
+//! ```
+//! use stabilab_linalg::{Matrix, product};
+//!
+//! let weights = Matrix::from_fn(1, 2, |_, j| [2.0, -1.0][j]);
+//! let features = Matrix::from_fn(2, 3, |i, j| (i + j) as f64);
+//! let mut predictions = Matrix::default();
+//! product(&weights, &features, &mut predictions);
+//! assert_eq!(predictions.row(0), [-1.0, 0.0, 1.0]);
+//! ```
+
+mod cholesky;
+mod eigen;
+mod matrix;
+mod product;
+mod vector;
+
+pub use cholesky::{NotPositiveDefinite, solve_positive_definite};
+pub use eigen::Eigen;
+pub use matrix::Matrix;
+pub use product::{combine_rows, product, transposed_product};
+pub use vector::{LANES, add_scaled, clip, dot, greater, lesser, max_abs, norm, sum, vectorised};

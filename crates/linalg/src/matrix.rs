@@ -1,0 +1,147 @@
+//! A reusable row-major matrix.
+
+/// Rows are padded to this many entries: two of the widest SIMD registers.
+const PADDING: usize = 16;
+
+/// A row-major matrix whose rows are padded for SIMD. The padding holds no meaning.
+#[derive(Clone, Debug, Default)]
+pub struct Matrix {
+    entries: Vec<f64>,
+    rows: usize,
+    columns: usize,
+    stride: usize,
+}
+
+impl Matrix {
+    /// A matrix of zeros.
+    pub fn zeros(rows: usize, columns: usize) -> Self {
+        let mut matrix = Self::default();
+        matrix.reshape(rows, columns);
+        matrix
+    }
+
+    /// The matrix with `entry(row, column)` at each place.
+    pub fn from_fn(
+        rows: usize,
+        columns: usize,
+        mut entry: impl FnMut(usize, usize) -> f64,
+    ) -> Self {
+        let mut matrix = Self::zeros(rows, columns);
+        for i in 0..rows {
+            for (j, value) in matrix.row_mut(i).iter_mut().enumerate() {
+                *value = entry(i, j);
+            }
+        }
+        matrix
+    }
+
+    /// Changes the shape and keeps the allocation. The entries are unspecified until written.
+    pub fn reshape(&mut self, rows: usize, columns: usize) {
+        let blocks = columns.div_ceil(PADDING);
+        // With an even number of blocks, the entries of a column would share few cache sets.
+        self.stride = PADDING * if blocks >= 8 { blocks | 1 } else { blocks };
+        (self.rows, self.columns) = (rows, columns);
+        if self.entries.len() < rows * self.stride {
+            self.entries.resize(rows * self.stride, 0.0);
+        }
+    }
+
+    /// Changes the shape and sets every entry to zero.
+    pub fn reset(&mut self, rows: usize, columns: usize) {
+        self.reshape(rows, columns);
+        self.entries[..rows * self.stride].fill(0.0);
+    }
+
+    /// Becomes a copy of `other`, in this allocation.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.reshape(other.rows, other.columns);
+        let used = self.rows * self.stride;
+        self.entries[..used].copy_from_slice(&other.entries[..used]);
+    }
+
+    /// Becomes the transpose of `other`, in this allocation.
+    pub fn transpose_from(&mut self, other: &Self) {
+        self.set_columns(other.columns, other.rows, |j| other.row(j));
+    }
+
+    /// Becomes the `rows` × `columns` matrix whose column `j` is `column(j)`.
+    pub fn set_columns<'a>(
+        &mut self,
+        rows: usize,
+        columns: usize,
+        column: impl Fn(usize) -> &'a [f64],
+    ) {
+        // A cache line's worth of columns at a time, so that each line is written once.
+        const BLOCK: usize = 8;
+        self.reshape(rows, columns);
+        for start in (0..columns).step_by(BLOCK) {
+            let sources: [&[f64]; BLOCK] =
+                std::array::from_fn(|k| &column((start + k).min(columns - 1))[..rows]);
+            for i in 0..rows {
+                let line = &mut self.entries[i * self.stride + start..][..BLOCK];
+                line.copy_from_slice(&sources.map(|source| source[i]));
+            }
+        }
+    }
+
+    /// The number of rows.
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    #[inline]
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// One row.
+    #[inline]
+    pub fn row(&self, i: usize) -> &[f64] {
+        &self.padded_row(i)[..self.columns]
+    }
+
+    /// One row, to write.
+    #[inline]
+    pub fn row_mut(&mut self, i: usize) -> &mut [f64] {
+        let columns = self.columns;
+        &mut self.padded_row_mut(i)[..columns]
+    }
+
+    /// One row with its padding: a whole number of blocks of 16 entries.
+    #[inline]
+    pub fn padded_row(&self, i: usize) -> &[f64] {
+        debug_assert!(i < self.rows);
+        &self.entries[i * self.stride..][..self.stride]
+    }
+
+    /// One row with its padding, to write.
+    #[inline]
+    pub fn padded_row_mut(&mut self, i: usize) -> &mut [f64] {
+        debug_assert!(i < self.rows);
+        &mut self.entries[i * self.stride..][..self.stride]
+    }
+
+    /// All entries, and the distance between the starts of two rows.
+    #[inline]
+    pub(crate) fn raw(&self) -> (&[f64], usize) {
+        (&self.entries[..self.rows * self.stride], self.stride)
+    }
+}
+
+impl std::ops::Index<(usize, usize)> for Matrix {
+    type Output = f64;
+
+    #[inline]
+    fn index(&self, (i, j): (usize, usize)) -> &f64 {
+        &self.row(i)[j]
+    }
+}
+
+impl std::ops::IndexMut<(usize, usize)> for Matrix {
+    #[inline]
+    fn index_mut(&mut self, (i, j): (usize, usize)) -> &mut f64 {
+        &mut self.row_mut(i)[j]
+    }
+}

@@ -1,0 +1,103 @@
+//! Matrix products on register tiles.
+
+use pulp::{Arch, Simd, WithSimd};
+
+use crate::{Matrix, add_scaled};
+
+/// Sets `out` to `left · right`.
+pub fn product(left: &Matrix, right: &Matrix, out: &mut Matrix) {
+    assert_eq!(left.columns(), right.rows());
+    out.reshape(left.rows(), right.columns());
+    Arch::new().dispatch(Product::<false> { left, right, out });
+}
+
+/// Sets `out` to `leftᵀ · right`.
+pub fn transposed_product(left: &Matrix, right: &Matrix, out: &mut Matrix) {
+    assert_eq!(left.rows(), right.rows());
+    out.reshape(left.columns(), right.columns());
+    Arch::new().dispatch(Product::<true> { left, right, out });
+}
+
+/// Sets `out` to `Σ weights[i] · matrix.row(i)`. Rows of weight zero cost nothing.
+pub fn combine_rows(weights: &[f64], matrix: &Matrix, out: &mut Vec<f64>) {
+    out.clear();
+    out.resize(matrix.columns(), 0.0);
+    for (i, &weight) in weights.iter().enumerate() {
+        if weight != 0.0 {
+            add_scaled(out, weight, matrix.row(i));
+        }
+    }
+}
+
+struct Product<'a, const TRANSPOSED: bool> {
+    left: &'a Matrix,
+    right: &'a Matrix,
+    out: &'a mut Matrix,
+}
+
+impl<const TRANSPOSED: bool> WithSimd for Product<'_, TRANSPOSED> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(mut self, simd: S) {
+        // A panel of `right` stays in cache while every row of `left` passes over it.
+        const PANEL: usize = 64;
+        let (rows, columns) = (self.out.rows(), self.out.columns());
+        for first in (0..columns).step_by(PANEL) {
+            let end = columns.min(first + PANEL);
+            let pairs = first / (2 * S::F64_LANES)..end.div_ceil(2 * S::F64_LANES);
+            let mut row = 0;
+            while row < rows {
+                row += match rows - row {
+                    1 => self.strip::<S, 1>(simd, row, pairs.clone()),
+                    2 => self.strip::<S, 2>(simd, row, pairs.clone()),
+                    3 => self.strip::<S, 3>(simd, row, pairs.clone()),
+                    4 | 7 | 8 => self.strip::<S, 4>(simd, row, pairs.clone()),
+                    5 | 9 | 10 => self.strip::<S, 5>(simd, row, pairs.clone()),
+                    _ => self.strip::<S, 6>(simd, row, pairs.clone()),
+                };
+            }
+        }
+    }
+}
+
+impl<const TRANSPOSED: bool> Product<'_, TRANSPOSED> {
+    /// Fills `HEIGHT` rows of the output, two registers wide at a time, and returns `HEIGHT`.
+    #[inline(always)]
+    fn strip<S: Simd, const HEIGHT: usize>(
+        &mut self,
+        simd: S,
+        row: usize,
+        pairs: std::ops::Range<usize>,
+    ) -> usize {
+        let depth = self.right.rows();
+        let (right, right_stride) = self.right.raw();
+        let (left, left_stride) = self.left.raw();
+        let left_rows: [&[f64]; HEIGHT] =
+            std::array::from_fn(
+                |i| {
+                    if TRANSPOSED { left } else { &self.left.row(row + i)[..depth] }
+                },
+            );
+        for pair in pairs {
+            let mut sums = [[simd.splat_f64s(0.0); 2]; HEIGHT];
+            let offset = 2 * pair * S::F64_LANES;
+            for k in 0..depth {
+                let entries = &right[k * right_stride + offset..][..2 * S::F64_LANES];
+                let (b, _) = S::as_simd_f64s(entries);
+                let across =
+                    if TRANSPOSED { &left[k * left_stride + row..][..HEIGHT] } else { &[] };
+                for i in 0..HEIGHT {
+                    let a = simd.splat_f64s(if TRANSPOSED { across[i] } else { left_rows[i][k] });
+                    sums[i][0] = simd.mul_add_e_f64s(a, b[0], sums[i][0]);
+                    sums[i][1] = simd.mul_add_e_f64s(a, b[1], sums[i][1]);
+                }
+            }
+            for (i, sum) in sums.iter().enumerate() {
+                let (out, _) = S::as_mut_simd_f64s(self.out.padded_row_mut(row + i));
+                out[2 * pair..][..2].copy_from_slice(sum);
+            }
+        }
+        HEIGHT
+    }
+}

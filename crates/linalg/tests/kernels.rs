@@ -1,0 +1,77 @@
+//! Each kernel against the plain loop that defines it.
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use stabilab_linalg::*;
+
+fn random(rng: &mut ChaCha8Rng, rows: usize, columns: usize) -> Matrix {
+    Matrix::from_fn(rows, columns, |_, _| rng.random_range(-1.0..1.0))
+}
+
+#[test]
+fn products_equal_the_triple_loop_at_every_shape() {
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let (mut out, mut turned, mut out_turned) = <(Matrix, Matrix, Matrix)>::default();
+    for _ in 0..200 {
+        let [rows, depth, columns] = [20, 40, 200].map(|most| rng.random_range(1..most));
+        let (left, right) = (random(&mut rng, rows, depth), random(&mut rng, depth, columns));
+        product(&left, &right, &mut out);
+        turned.transpose_from(&left);
+        transposed_product(&turned, &right, &mut out_turned);
+        let mut combined = Vec::new();
+        for i in 0..rows {
+            assert_eq!(out.row(i), out_turned.row(i));
+            combine_rows(left.row(i), &right, &mut combined);
+            for j in 0..columns {
+                let plain: f64 = (0..depth).map(|k| left[(i, k)] * right[(k, j)]).sum();
+                assert!((out[(i, j)] - plain).abs() < 1e-12);
+                assert!((combined[j] - plain).abs() < 1e-12);
+            }
+        }
+    }
+}
+
+#[test]
+fn an_entry_does_not_depend_on_the_rest_of_its_batch() {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let (left, right) = (random(&mut rng, 17, 33), random(&mut rng, 33, 150));
+    let (mut whole, mut one) = <(Matrix, Matrix)>::default();
+    product(&left, &right, &mut whole);
+    for (i, j) in [(0, 0), (7, 64), (16, 149)] {
+        let row = Matrix::from_fn(1, 33, |_, k| left[(i, k)]);
+        product(&row, &Matrix::from_fn(33, 1, |k, _| right[(k, j)]), &mut one);
+        assert_eq!(one[(0, 0)].to_bits(), whole[(i, j)].to_bits());
+    }
+}
+
+#[test]
+fn reductions_equal_plain_loops_at_every_length() {
+    let mut rng = ChaCha8Rng::seed_from_u64(2);
+    for length in 0..70 {
+        let pair = random(&mut rng, 2, length);
+        let (a, b) = (pair.row(0), pair.row(1));
+        assert!((dot(a, b) - a.iter().zip(b).map(|(x, y)| x * y).sum::<f64>()).abs() < 1e-13);
+        assert!((sum(a) - a.iter().sum::<f64>()).abs() < 1e-13);
+        assert_eq!(max_abs(a), a.iter().fold(0.0, |most, x| x.abs().max(most)));
+    }
+}
+
+#[test]
+fn solutions_and_eigenvectors_satisfy_their_equations() {
+    let mut rng = ChaCha8Rng::seed_from_u64(3);
+    for n in 1..40 {
+        let (factor, mut gram) = (random(&mut rng, n + 5, n), Matrix::default());
+        transposed_product(&factor, &factor, &mut gram);
+        let mut solution = factor.row(0).to_vec();
+        solve_positive_definite(&mut gram.clone(), &mut solution).unwrap();
+        let eigen = Eigen::of_symmetric(&gram).unwrap();
+        assert!(eigen.values.is_sorted_by(|a, b| a >= b) && eigen.residual < 1e-9);
+        for i in 0..n {
+            assert!((dot(gram.row(i), &solution) - factor[(0, i)]).abs() < 1e-9);
+            let top = eigen.vectors.row(0);
+            assert!((dot(gram.row(i), top) - eigen.values[0] * top[i]).abs() < 1e-9);
+        }
+    }
+    let singular = solve_positive_definite(&mut Matrix::from_fn(2, 2, |_, _| 1.0), &mut [1.0, 0.0]);
+    assert_eq!(singular, Err(NotPositiveDefinite));
+}

@@ -1,0 +1,255 @@
+//! A finite weighted population: the distribution D and the domain Z.
+
+use std::sync::OnceLock;
+
+use ndarray::{Array2, ArrayView2};
+use rand::RngExt;
+use sha2::{Digest, Sha256};
+use stabilab_linalg::norm;
+
+use crate::{Points, Stream, Swap};
+
+/// Larger features would overflow in the fourth powers that the solvers form.
+const LARGEST_FEATURE: f64 = 1e50;
+
+/// A row of the population, as opposed to a position in a sample.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Row(u32);
+
+impl Row {
+    /// The row with this index, counted from 0.
+    #[inline]
+    pub fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    /// The index, counted from 0.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Why some numbers do not make a population. Rows are counted from 1.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum PopulationError {
+    #[error("the data needs at least one row and one feature, and fewer than 2³² rows")]
+    Shape,
+    #[error("there are {rows} rows of features but {found} {what}")]
+    Length { rows: usize, found: usize, what: &'static str },
+    #[error("row {row} has the feature value {value:e}; features must be finite and within ±1e50")]
+    Feature { row: usize, value: f64 },
+    #[error("row {row} has the label {value}, which is outside [-1, 1]")]
+    Label { row: usize, value: f64 },
+    #[error("row {row} has the weight {value}; weights must be finite and above 0")]
+    Weight { row: usize, value: f64 },
+}
+
+/// Rows (x, y) with probabilities. Labels lie in [-1, 1].
+#[derive(Debug)]
+pub struct Population {
+    features: Array2<f64>,
+    labels: Vec<f64>,
+    weights: Vec<f64>,
+    /// Running sums of the weights, unless they are all equal.
+    cumulative: Option<Vec<f64>>,
+    sites: Vec<Row>,
+    radius: f64,
+    binary: bool,
+    points: OnceLock<Points>,
+    orders: OnceLock<Vec<Vec<Row>>>,
+}
+
+impl Population {
+    /// Checks the rows and scales the weights to sum to 1. Without weights, rows are equally likely.
+    pub fn new(
+        features: Array2<f64>,
+        labels: Vec<f64>,
+        weights: Option<Vec<f64>>,
+    ) -> Result<Self, PopulationError> {
+        let weights = weights.unwrap_or_else(|| vec![1.0; features.nrows()]);
+        check(&features, &labels, &weights)?;
+        let mut features = match features.is_standard_layout() {
+            true => features,
+            false => features.as_standard_layout().into_owned(),
+        };
+        // Adding 0 turns −0 into 0, so that equal rows have equal bits.
+        features.mapv_inplace(|value| value + 0.0);
+        let heaviest = weights.iter().copied().fold(0.0, f64::max);
+        let total: f64 = weights.iter().map(|weight| weight / heaviest).sum();
+        let weights: Vec<f64> = weights.iter().map(|weight| weight / heaviest / total).collect();
+        let running_sum = |sum: &mut f64, weight: &f64| {
+            *sum += weight;
+            Some(*sum)
+        };
+        let mut population = Self {
+            cumulative: (weights.iter().any(|&weight| weight != weights[0]))
+                .then(|| weights.iter().scan(0.0, running_sum).collect()),
+            binary: labels.iter().all(|label| label.abs() == 1.0),
+            features,
+            labels,
+            weights,
+            sites: Vec::new(),
+            radius: 0.0,
+            points: OnceLock::new(),
+            orders: OnceLock::new(),
+        };
+        population.radius =
+            population.rows().map(|row| norm(population.x(row))).fold(0.0, f64::max);
+        population.sites = population.find_sites();
+        Ok(population)
+    }
+
+    fn find_sites(&self) -> Vec<Row> {
+        let bits = |row: Row| self.x(row).iter().map(|value| value.to_bits());
+        let mut sites: Vec<Row> = self.rows().collect();
+        let mut order = sites.clone();
+        order.sort_by(|&a, &b| bits(a).cmp(bits(b)));
+        for equal in order.chunk_by(|&a, &b| self.x(a) == self.x(b)) {
+            equal.iter().for_each(|row| sites[row.index()] = equal[0]);
+        }
+        sites
+    }
+
+    /// The number of rows, N.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.labels.len()
+    }
+
+    /// The number of features, d.
+    #[inline]
+    pub fn dimension(&self) -> usize {
+        self.features.ncols()
+    }
+
+    /// Every row, in order.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row> + Clone + use<> {
+        (0..self.size()).map(Row::new)
+    }
+
+    /// The features of one row.
+    #[inline]
+    pub fn x(&self, row: Row) -> &[f64] {
+        let all = self.features.as_slice().expect("the layout is made standard in `new`");
+        &all[row.index() * self.dimension()..][..self.dimension()]
+    }
+
+    /// The label of one row.
+    #[inline]
+    pub fn y(&self, row: Row) -> f64 {
+        self.labels[row.index()]
+    }
+
+    /// The N × d features.
+    pub fn features(&self) -> ArrayView2<'_, f64> {
+        self.features.view()
+    }
+
+    /// The label of each row.
+    pub fn labels(&self) -> &[f64] {
+        &self.labels
+    }
+
+    /// The probability of each row.
+    pub fn weights(&self) -> &[f64] {
+        &self.weights
+    }
+
+    /// The first row with the same features. Rows at one site share every prediction.
+    #[inline]
+    pub fn site(&self, row: Row) -> Row {
+        self.sites[row.index()]
+    }
+
+    /// r, the largest ‖x‖₂.
+    pub fn radius(&self) -> f64 {
+        self.radius
+    }
+
+    /// Whether every label is ±1.
+    pub fn is_binary(&self) -> bool {
+        self.binary
+    }
+
+    /// Every row in order, laid out for prediction.
+    pub fn points(&self) -> &Points {
+        self.points.get_or_init(|| Points::of_all(self))
+    }
+
+    /// The rows in rising order of one feature; equal values keep the order of their rows.
+    pub fn order_by(&self, feature: usize) -> &[Row] {
+        let sorted = |column: ndarray::ArrayView1<f64>| {
+            let mut keyed: Vec<(f64, Row)> = column.iter().copied().zip(self.rows()).collect();
+            keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
+            keyed.iter().map(|&(_, row)| row).collect()
+        };
+        &self.orders.get_or_init(|| self.features.columns().into_iter().map(sorted).collect())
+            [feature]
+    }
+
+    /// One draw from D.
+    #[inline]
+    pub fn draw(&self, stream: &mut Stream) -> Row {
+        match &self.cumulative {
+            None => Row(stream.random_range(0..self.size() as u32)),
+            Some(cumulative) => {
+                let point: f64 = stream.random();
+                Row::new(cumulative[..self.size() - 1].partition_point(|&end| end <= point))
+            }
+        }
+    }
+
+    /// Replaces `sample` with `m` independent draws.
+    pub fn draw_sample(&self, m: usize, stream: &mut Stream, sample: &mut Vec<Row>) {
+        sample.clear();
+        sample.extend((0..m).map(|_| self.draw(stream)));
+    }
+
+    /// A uniform position among `m`, and a fresh draw to put there.
+    pub fn draw_swap(&self, m: usize, stream: &mut Stream) -> Swap {
+        let position = stream.random_range(0..m as u32) as usize;
+        Swap { position, replacement: self.draw(stream) }
+    }
+
+    /// SHA-256 of the shape, features, labels and weights, in hexadecimal.
+    pub fn content_hash(&self) -> String {
+        let mut hasher = Sha256::new();
+        hasher.update((self.dimension() as u64).to_le_bytes());
+        let mut bytes = Vec::new();
+        for (row, weight) in self.rows().zip(&self.weights) {
+            bytes.clear();
+            let values = self.x(row).iter().copied().chain([self.y(row) + 0.0, *weight]);
+            values.for_each(|value| bytes.extend(value.to_le_bytes()));
+            hasher.update(&bytes);
+        }
+        format!("{:x}", hasher.finalize())
+    }
+}
+
+fn check(features: &Array2<f64>, labels: &[f64], weights: &[f64]) -> Result<(), PopulationError> {
+    let rows = features.nrows();
+    if features.is_empty() || u32::try_from(rows).is_err() {
+        return Err(PopulationError::Shape);
+    }
+    for (what, found) in [("labels", labels.len()), ("weights", weights.len())] {
+        if found != rows {
+            return Err(PopulationError::Length { rows, found, what });
+        }
+    }
+    for (index, x) in features.outer_iter().enumerate() {
+        let (row, label, weight) = (index + 1, labels[index], weights[index]);
+        if let Some(&value) = x.iter().find(|v| v.is_nan() || v.abs() > LARGEST_FEATURE) {
+            return Err(PopulationError::Feature { row, value });
+        }
+        if !(-1.0..=1.0).contains(&label) {
+            return Err(PopulationError::Label { row, value: label });
+        }
+        if !(weight > 0.0 && weight.is_finite()) {
+            return Err(PopulationError::Weight { row, value: weight });
+        }
+    }
+    Ok(())
+}
