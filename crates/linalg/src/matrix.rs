@@ -64,6 +64,12 @@ impl Matrix {
         self.set_columns(other.columns, other.rows, |j| other.row(j));
     }
 
+    /// Becomes the `rows` × `columns` matrix whose row `i` is `row(i)`.
+    pub fn set_rows<'a>(&mut self, rows: usize, columns: usize, row: impl Fn(usize) -> &'a [f64]) {
+        self.reshape(rows, columns);
+        (0..rows).for_each(|i| self.row_mut(i).copy_from_slice(row(i)));
+    }
+
     /// Becomes the `rows` × `columns` matrix whose column `j` is `column(j)`.
     pub fn set_columns<'a>(
         &mut self,
