@@ -15,13 +15,21 @@
 //! ```
 
 mod cholesky;
+mod distance;
 mod eigen;
+mod elementary;
+mod gram;
 mod matrix;
 mod product;
+mod substitution;
 mod vector;
 
-pub use cholesky::{NotPositiveDefinite, solve_positive_definite};
+pub use cholesky::{NotPositiveDefinite, factorise, solve_positive_definite};
+pub use distance::squared_distances;
 pub use eigen::Eigen;
+pub use elementary::{exp_of_negative, sigmoid, tanh};
+pub use gram::{add_lower, add_lower_gram, lower_gram};
 pub use matrix::Matrix;
 pub use product::{combine_rows, product, transposed_product};
+pub use substitution::{solve_factored, solve_factored_columns};
 pub use vector::{LANES, add_scaled, clip, dot, greater, lesser, max_abs, norm, sum, vectorised};
