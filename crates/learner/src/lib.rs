@@ -2,12 +2,57 @@
 //!
 //! A [`Learner`] is handed [`Fits`]: a batch of samples and the points at which to predict. It
 //! answers with one row of predictions for each sample. Callers go through [`predict`], which
-//! checks the answer and clips it to [-1, 1].
+//! checks the answer and clips it to [-1, 1]. A [`Network`] learns features instead of predictions.
+//!
+//! The learners trust their fields to be in range. `docs/learners.md` proves the sensitivities.
+//!
+//! ```
+//! use stabilab_learner::{Fits, Learner, Ridge, Scratch, predict};
+//! use stabilab_linalg::Matrix;
+//! use stabilab_sampler::{Batch, Generator, GeneratorKind, Purpose, stream};
+//!
+//! let population = Generator::new(GeneratorKind::Linear).population(1)?;
+//! let (m, mut sample) = (100, Vec::new());
+//! population.draw_sample(m, &mut stream(1, Purpose::Sample, m, 0), &mut sample);
+//! let swaps = [population.draw_swap(m, &mut stream(1, Purpose::Swaps, m, 0))];
+//!
+//! // Fit the sample and its neighbour, and predict at every row.
+//! let ridge = Ridge { lambda: 0.5 };
+//! let batch = Batch::Neighbours { sample: &sample, swaps: &swaps };
+//! let fits = Fits::new(&population, batch, population.points(), &[0]);
+//! let mut predictions = Matrix::default();
+//! predict(&ridge, &fits, &mut predictions, &mut Scratch::default())?;
+//!
+//! let proved = ridge.sensitivity(m, population.radius()).unwrap();
+//! let (before, after) = (predictions.row(0), predictions.row(1));
+//! assert!(before.iter().zip(after).all(|(a, b)| (a - b).abs() <= proved));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod conditioning;
+mod kernel;
+mod kernel_ridge;
+mod knn;
 mod learner;
+mod least_squares;
+mod linear;
+mod logistic;
 mod mean;
+mod network;
+mod ridge;
 mod scratch;
+mod sgd;
+mod sites;
+mod tree;
 
+pub use kernel::Kernel;
+pub use kernel_ridge::KernelRidge;
+pub use knn::Knn;
 pub use learner::{FitError, Fits, Learner, predict};
+pub use logistic::Logistic;
 pub use mean::Mean;
+pub use network::Network;
+pub use ridge::Ridge;
 pub use scratch::Scratch;
+pub use sgd::Sgd;
+pub use tree::Tree;

@@ -1,0 +1,74 @@
+//! Predictors of the form Σ α_i k(c_i, x).
+
+use stabilab_linalg::{Matrix, product};
+use stabilab_sampler::{Population, Row};
+
+use crate::conditioning::check_finite;
+use crate::linear::gather_rows;
+use crate::{FitError, Fits, Kernel};
+
+/// Several predictors over one list of centres, so that each kernel value is found once.
+///
+/// Terms are summed in order, so centres with coefficient 0 leave a predictor's bits alone.
+#[derive(Default)]
+pub(super) struct Expansions {
+    pub centres: Vec<Row>,
+    /// A row for each predictor and a column for each centre.
+    pub coefficients: Matrix,
+    centre_features: Matrix,
+    point_features: Matrix,
+    kernel_values: Matrix,
+    values: Matrix,
+}
+
+impl Expansions {
+    /// Becomes `count` zero predictors over the sites of `rows`.
+    pub fn reset_over<'a>(
+        &mut self,
+        population: &Population,
+        rows: impl Iterator<Item = &'a Row>,
+        count: usize,
+    ) {
+        self.centres.clear();
+        self.centres.extend(rows.map(|&row| population.site(row)));
+        self.centres.sort_unstable();
+        self.centres.dedup();
+        self.coefficients.reset(count, self.centres.len());
+    }
+
+    /// Sets one predictor from its terms, whose sites come in the order of the centres.
+    pub fn set(&mut self, index: usize, terms: impl Iterator<Item = (Row, f64)>) {
+        let mut slots = self.centres.iter().zip(self.coefficients.row_mut(index));
+        for (site, alpha) in terms {
+            *slots.find(|slot| *slot.0 == site).expect("each site is a centre").1 = alpha;
+        }
+    }
+
+    /// Writes each predictor's values at the points into `predictions`, from row `first` on.
+    pub fn evaluate(
+        &mut self,
+        kernel: Kernel,
+        fits: &Fits<'_>,
+        first: usize,
+        predictions: &mut Matrix,
+    ) -> Result<(), FitError> {
+        // Few enough points that their kernel values stay in cache.
+        const BLOCK: usize = 32;
+        check_finite(&self.coefficients)?;
+        gather_rows(fits.population, &self.centres, &mut self.centre_features);
+        let features = fits.at.features();
+        for start in (0..fits.at.count()).step_by(BLOCK) {
+            let block = start..fits.at.count().min(start + BLOCK);
+            self.point_features.reshape(features.rows(), block.len());
+            for k in 0..features.rows() {
+                self.point_features.row_mut(k).copy_from_slice(&features.row(k)[block.clone()]);
+            }
+            kernel.between(&self.centre_features, &self.point_features, &mut self.kernel_values);
+            product(&self.coefficients, &self.kernel_values, &mut self.values);
+            for i in 0..self.values.rows() {
+                predictions.row_mut(first + i)[block.clone()].copy_from_slice(self.values.row(i));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! Kernel ridge regression.
+
+mod dual;
+mod expansion;
+
+use stabilab_linalg::Matrix;
+use stabilab_sampler::{Batch, Row};
+
+use self::dual::Dual;
+use self::expansion::Expansions;
+use crate::conditioning::is_tiny;
+use crate::{FitError, Fits, Kernel, Learner, Scratch, least_squares};
+
+/// How many related samples share one evaluation of the kernel at the points.
+const GROUP: usize = 64;
+
+/// Minimises (1/n) Σ (f(x) − y)² + λ‖f‖² over the kernel's Hilbert space, without an intercept.
+///
+/// The sensitivity is that of [`Ridge`](crate::Ridge), with r² the largest k(x, x).
+/// `docs/learners.md` has the proof.
+///
+/// A fit takes memory for the square of the number of distinct x in the sample. If λ < 10⁻⁸·r², a
+/// nearly singular sample gives [`FitError::NoConvergence`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct KernelRidge {
+    /// The penalty λ, above 0.
+    pub lambda: f64,
+    /// The kernel k.
+    pub kernel: Kernel,
+}
+
+#[derive(Default)]
+struct Buffers {
+    dual: Dual,
+    expansions: Expansions,
+    sample: Vec<Row>,
+}
+
+impl Learner for KernelRidge {
+    fn fit_predict(
+        &self,
+        fits: &Fits<'_>,
+        predictions: &mut Matrix,
+        scratch: &mut Scratch,
+    ) -> Result<(), FitError> {
+        let (population, count) = (fits.population, fits.batch.count());
+        let r = self.kernel.radius(population.radius()).filter(|r| (r * r).is_finite());
+        let tiny = is_tiny(self.lambda, r.ok_or(FitError::NoConvergence)?);
+        scratch.with(|Buffers { dual, expansions, sample: buffer }, _| {
+            let mut fit = |dual: &mut Dual, index: usize| {
+                dual.fit(self, population, fits.batch.sample(index, buffer))?;
+                if tiny { dual.check_condition() } else { Ok(()) }
+            };
+            match fits.batch {
+                Batch::Neighbours { sample, swaps } if !tiny => {
+                    fit(dual, 0)?;
+                    for first in (0..count).step_by(GROUP) {
+                        let group = &swaps[first.max(1) - 1..count.min(first + GROUP) - 1];
+                        dual.expand(usize::from(first == 0), group, expansions);
+                        dual.apply_swaps(self, population, sample, group, expansions);
+                        expansions.evaluate(self.kernel, fits, first, predictions)?;
+                    }
+                }
+                Batch::Mixed { sample, ghost, .. } if count > 2 => {
+                    for first in (0..count).step_by(GROUP) {
+                        let members = GROUP.min(count - first);
+                        expansions.reset_over(population, sample.iter().chain(ghost), members);
+                        for member in 0..members {
+                            fit(dual, first + member)?;
+                            expansions.set(member, dual.terms());
+                        }
+                        expansions.evaluate(self.kernel, fits, first, predictions)?;
+                    }
+                }
+                _ => {
+                    for index in 0..count {
+                        fit(dual, index)?;
+                        dual.expand(1, &[], expansions);
+                        expansions.evaluate(self.kernel, fits, index, predictions)?;
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn sensitivity(&self, n: usize, r: f64) -> Option<f64> {
+        Some(least_squares::sensitivity(self.lambda, n, self.kernel.radius(r)?))
+    }
+
+    fn ignores_order(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,69 @@
+//! What the learners of a weight vector share.
+
+use stabilab_linalg::{Matrix, add_lower_gram, lower_gram, product, tanh, vectorised};
+use stabilab_sampler::{Population, Row};
+
+use crate::conditioning::check_finite;
+use crate::{FitError, Fits, Scratch};
+
+#[derive(Default)]
+struct Weights(Matrix);
+
+/// Has `fit` write one row of weights for each sample, and then finds w·x at every point.
+pub(crate) fn fit_and_score(
+    fits: &Fits<'_>,
+    scores: &mut Matrix,
+    scratch: &mut Scratch,
+    fit: impl FnOnce(&mut Matrix, &mut Scratch) -> Result<(), FitError>,
+) -> Result<(), FitError> {
+    scratch.with(|Weights(weights), scratch| {
+        weights.reshape(fits.batch.count(), fits.population.dimension());
+        fit(weights, scratch)?;
+        check_finite(weights)?;
+        product(weights, fits.at.features(), scores);
+        Ok(())
+    })
+}
+
+/// Turns each log-odds into the expected label, 2P(+1) − 1.
+pub(crate) fn to_expected_labels(scores: &mut Matrix) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for index in 0..scores.rows() {
+                for score in scores.row_mut(index) {
+                    *score = tanh(0.5 * *score);
+                }
+            }
+        },
+    );
+}
+
+/// Sets the lower triangle of `out` to Σ v vᵀ over `count` vectors, which `write` supplies by
+/// index. They pass through `block`, a few at a time, so that they stay in cache.
+pub(crate) fn sum_outer_products(
+    (count, length): (usize, usize),
+    write: impl Fn(usize, &mut [f64]),
+    block: &mut Matrix,
+    out: &mut Matrix,
+) {
+    const BLOCK: usize = 64;
+    for first in (0..count.max(1)).step_by(BLOCK) {
+        block.reshape(BLOCK.min(count - first), length);
+        (0..block.rows()).for_each(|i| write(first + i, block.row_mut(i)));
+        if first == 0 { lower_gram(block, out) } else { add_lower_gram(block, out) }
+    }
+}
+
+/// Makes `out` the features of `rows`, one row each.
+pub(crate) fn gather_rows(population: &Population, rows: &[Row], out: &mut Matrix) {
+    out.reshape(rows.len(), population.dimension());
+    for (i, &row) in rows.iter().enumerate() {
+        out.row_mut(i).copy_from_slice(population.x(row));
+    }
+}
+
+/// Makes `out` the features of `rows`, one column each.
+pub(crate) fn gather_columns(population: &Population, rows: &[Row], out: &mut Matrix) {
+    out.set_columns(population.dimension(), rows.len(), |j| population.x(rows[j]));
+}

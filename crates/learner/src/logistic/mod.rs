@@ -1,0 +1,82 @@
+//! Penalised logistic regression.
+
+mod newton;
+
+use stabilab_linalg::Matrix;
+use stabilab_sampler::{Batch, Row};
+
+use self::newton::{Iterate, Newton};
+use crate::linear::{fit_and_score, to_expected_labels};
+use crate::{FitError, Fits, Learner, Scratch};
+
+/// Minimises (1/n) Σ ln(1 + e^(−y·w·x)) + λ‖w‖², without an intercept, and predicts tanh(w·x/2).
+///
+/// One replaced point moves a prediction by at most r²/(2λn). `docs/learners.md` has the proof.
+///
+/// Scores w·x are found to about 10⁻¹², or the fit gives [`FitError::NoConvergence`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Logistic {
+    /// The penalty λ, above 0.
+    pub lambda: f64,
+}
+
+#[derive(Default)]
+struct Buffers {
+    newton: Newton,
+    first: Iterate,
+    current: Iterate,
+    sample: Vec<Row>,
+}
+
+impl Learner for Logistic {
+    fn fit_predict(
+        &self,
+        fits: &Fits<'_>,
+        predictions: &mut Matrix,
+        scratch: &mut Scratch,
+    ) -> Result<(), FitError> {
+        fit_and_score(fits, predictions, scratch, |weights, scratch| {
+            scratch.with(|buffers: &mut Buffers, _| self.fit(fits, weights, buffers))
+        })?;
+        to_expected_labels(predictions);
+        Ok(())
+    }
+
+    fn sensitivity(&self, n: usize, r: f64) -> Option<f64> {
+        Some((r * r / (2.0 * self.lambda * n as f64)).min(2.0))
+    }
+
+    fn ignores_order(&self) -> bool {
+        true
+    }
+}
+
+impl Logistic {
+    /// Related samples all start from the first one's solution, so none depends on the others.
+    fn fit(
+        &self,
+        fits: &Fits<'_>,
+        weights: &mut Matrix,
+        Buffers { newton, first, current, sample }: &mut Buffers,
+    ) -> Result<(), FitError> {
+        let (population, lambda) = (fits.population, self.lambda);
+        let related = matches!(fits.batch, Batch::Neighbours { .. } | Batch::Mixed { .. });
+        for index in 0..fits.batch.count() {
+            newton.load(population, fits.batch.sample(index, sample), index > 0);
+            let warm = related && index > 0;
+            let solved = warm && {
+                current.copy_from(first);
+                newton.minimise(population, lambda, current).is_ok()
+            };
+            if !solved {
+                current.reset(population.dimension());
+                newton.minimise(population, lambda, current)?;
+            }
+            if related && index == 0 {
+                first.copy_from(current);
+            }
+            weights.row_mut(index).copy_from_slice(&current.weights);
+        }
+        Ok(())
+    }
+}

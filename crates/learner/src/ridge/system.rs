@@ -1,0 +1,57 @@
+//! The linear systems of ridge regression.
+//!
+//! A system of k unknowns is the lower triangle of a square matrix of k + 1 rows, the last of
+//! which holds the right-hand side.
+
+use stabilab_linalg::{Matrix, add_scaled, lower_gram};
+use stabilab_sampler::{Population, Row};
+
+use crate::linear::sum_outer_products;
+
+/// All that a fit depends on but the sample.
+#[derive(Clone, Copy)]
+pub(super) struct Problem<'a> {
+    pub population: &'a Population,
+    pub lambda: f64,
+}
+
+impl Problem<'_> {
+    /// Sets `system` to Σ (x, y)(x, y)ᵀ: the normal equations, as yet without the penalty.
+    pub fn moments(&self, rows: &[Row], block: &mut Matrix, system: &mut Matrix) {
+        let d = self.population.dimension();
+        let write = |i: usize, point: &mut [f64]| {
+            point[..d].copy_from_slice(self.population.x(rows[i]));
+            point[d] = self.population.y(rows[i]);
+        };
+        sum_outer_products((rows.len(), d + 1), write, block, system);
+    }
+
+    /// Adds nλ to the diagonal.
+    pub fn penalise(&self, n: usize, system: &mut Matrix) {
+        (0..system.rows() - 1).for_each(|i| system[(i, i)] += n as f64 * self.lambda);
+    }
+
+    /// Sets `system` to XXᵀα = `labels`: the dual equations, as yet without the penalty.
+    pub fn inner_products(
+        &self,
+        rows: &[Row],
+        labels: impl Iterator<Item = f64>,
+        block: &mut Matrix,
+        system: &mut Matrix,
+    ) {
+        let n = rows.len();
+        // The last row is repeated to make room for the right-hand side.
+        let column = |j: usize| self.population.x(rows[j.min(n - 1)]);
+        block.set_columns(self.population.dimension(), n + 1, column);
+        lower_gram(block, system);
+        system.row_mut(n).iter_mut().zip(labels).for_each(|(entry, label)| *entry = label);
+    }
+
+    /// Sets `weights` to Xᵀα.
+    pub fn weights_from_dual(&self, rows: &[Row], alpha: &[f64], weights: &mut [f64]) {
+        weights.fill(0.0);
+        for (&row, &alpha) in rows.iter().zip(alpha) {
+            add_scaled(weights, alpha, self.population.x(row));
+        }
+    }
+}

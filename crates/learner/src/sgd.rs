@@ -1,0 +1,98 @@
+//! Projected stochastic gradient descent on the logistic loss.
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use stabilab_linalg::{Matrix, add_scaled, dot, norm, sigmoid};
+use stabilab_sampler::{Population, Row};
+
+use crate::linear::{fit_and_score, to_expected_labels};
+use crate::{FitError, Fits, Learner, Scratch};
+
+/// From w = 0, takes a gradient step on ln(1 + e^(−y·w·x)) for each point in turn, projects on
+/// ‖w‖₂ ≤ `radius` after each, and predicts tanh(w·x/2) with the last w.
+///
+/// Each epoch visits every position once, in an order that only the seed and n decide.
+///
+/// If `step` ≤ 8/r², one replaced point moves a prediction by at most r²·step·epochs.
+/// `docs/learners.md` has the proof.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sgd {
+    /// The step size, above 0.
+    pub step: f64,
+    /// The number of passes over the sample.
+    pub epochs: usize,
+    /// The largest ‖w‖₂, above 0.
+    pub radius: f64,
+}
+
+#[derive(Default)]
+struct Order(Vec<Row>);
+
+impl Learner for Sgd {
+    fn fit_predict(
+        &self,
+        fits: &Fits<'_>,
+        predictions: &mut Matrix,
+        scratch: &mut Scratch,
+    ) -> Result<(), FitError> {
+        fit_and_score(fits, predictions, scratch, |weights, scratch| {
+            scratch.with(|Order(order), scratch| {
+                fits.for_each(weights, scratch, |sample, seed, weights| {
+                    sample.clone_into(order);
+                    self.descend(fits.population, order, seed, weights)
+                })
+            })
+        })?;
+        to_expected_labels(predictions);
+        Ok(())
+    }
+
+    fn sensitivity(&self, _n: usize, r: f64) -> Option<f64> {
+        let per_epoch = r * r * self.step;
+        (per_epoch <= 8.0).then(|| (per_epoch * self.epochs as f64).min(2.0))
+    }
+}
+
+impl Sgd {
+    fn descend(
+        &self,
+        population: &Population,
+        order: &mut [Row],
+        seed: u64,
+        weights: &mut [f64],
+    ) -> Result<(), FitError> {
+        let mut stream = ChaCha8Rng::seed_from_u64(seed);
+        weights.fill(0.0);
+        // The norm is measured only when the steps since it last was could have left the ball.
+        let mut norm_bound = 0.0;
+        for _ in 0..self.epochs {
+            // Fisher–Yates, spelt out because stored runs depend on it and rand's may change.
+            for last in (1..order.len()).rev() {
+                order.swap(last, stream.random_range(0..=last as u32) as usize);
+            }
+            for &row in &*order {
+                let (x, y) = (population.x(row), population.y(row));
+                let push = self.step * y * sigmoid(-y * dot(weights, x));
+                add_scaled(weights, push, x);
+                norm_bound += push.abs() * population.radius();
+                if norm_bound > self.radius {
+                    norm_bound = self.project(weights)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Projects on the ball, and returns the norm that is left.
+    fn project(&self, weights: &mut [f64]) -> Result<f64, FitError> {
+        let length = norm(weights);
+        if !length.is_finite() {
+            return Err(FitError::NoConvergence);
+        }
+        if length > self.radius {
+            let shrink = self.radius / length;
+            weights.iter_mut().for_each(|weight| *weight *= shrink);
+        }
+        Ok(length.min(self.radius))
+    }
+}

@@ -1,0 +1,50 @@
+//! Regression trees.
+
+mod grow;
+mod nodes;
+mod sort;
+
+use stabilab_linalg::Matrix;
+
+use self::grow::Grower;
+use self::nodes::Nodes;
+use crate::{FitError, Fits, Learner, Scratch};
+
+/// A CART regression tree: each split most reduces the squared error, and each leaf predicts its
+/// mean label.
+///
+/// A threshold lies midway between two values in the node, and x ≤ threshold goes left. A node is
+/// split, even for no gain, unless it is at `max_depth` or its labels or its x are all equal. Among
+/// splits of equal gain, the first feature wins, and then the lowest threshold.
+///
+/// One replaced point can move a prediction by 2, the whole range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tree {
+    /// The most splits on a path from the root.
+    pub max_depth: usize,
+}
+
+impl Learner for Tree {
+    fn fit_predict(
+        &self,
+        fits: &Fits<'_>,
+        predictions: &mut Matrix,
+        scratch: &mut Scratch,
+    ) -> Result<(), FitError> {
+        scratch.with(|(grower, nodes): &mut (Grower, Nodes), scratch| {
+            fits.for_each(predictions, scratch, |sample, _, out| {
+                grower.grow(fits.population, sample, self.max_depth, nodes);
+                nodes.predict(fits.at.features(), out);
+                Ok(())
+            })
+        })
+    }
+
+    fn sensitivity(&self, _n: usize, _r: f64) -> Option<f64> {
+        Some(2.0)
+    }
+
+    fn ignores_order(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,75 @@
+//! Each learner against its naive twin.
+
+use stabilab_learner::*;
+use stabilab_sampler::{Batch, Row};
+
+use crate::cases::{Case, SEED, distance, run};
+use crate::naive;
+
+/// Compares the first and last samples of each kind of batch.
+fn check(seed: u64, case: &Case, learner: &dyn Learner, naive: impl Fn(&[Row]) -> Vec<f64>) {
+    for batch in [case.neighbours(), case.mixed(), Batch::Listed(&case.list)] {
+        let found = run(learner, &case.population, batch);
+        for index in [0, batch.count() - 1] {
+            let mut expected = naive(batch.sample(index, &mut Vec::new()));
+            expected.iter_mut().for_each(|value| *value = value.clamp(-1.0, 1.0));
+            let error = distance(&found[index], &expected);
+            assert!(error < 1e-10, "case {seed}, sample {index}: off by {error:e}");
+        }
+    }
+}
+
+#[test]
+fn ridge() {
+    for seed in 0..200 {
+        let mut case = Case::draw(seed, 150, 90);
+        let lambda = case.lambda();
+        check(seed, &case, &Ridge { lambda }, |s| naive::ridge(&case.population, s, lambda));
+    }
+}
+
+#[test]
+fn kernel_ridge() {
+    for seed in 0..150 {
+        let mut case = Case::draw(seed, 120, 20);
+        let (lambda, kernel) = (case.lambda(), case.kernel());
+        let naive = |s: &[Row]| naive::kernel_ridge(&case.population, s, lambda, kernel);
+        check(seed, &case, &KernelRidge { lambda, kernel }, naive);
+    }
+}
+
+#[test]
+fn logistic() {
+    for seed in 0..150 {
+        let mut case = Case::draw(seed, 150, 24);
+        let lambda = case.lambda();
+        check(seed, &case, &Logistic { lambda }, |s| naive::logistic(&case.population, s, lambda));
+    }
+}
+
+#[test]
+fn sgd() {
+    for seed in 0..150 {
+        let mut case = Case::draw(seed, 150, 40);
+        let sgd = case.sgd();
+        check(seed, &case, &sgd, |s| naive::sgd(&case.population, s, sgd, SEED));
+    }
+}
+
+#[test]
+fn knn() {
+    for seed in 0..150 {
+        let mut case = Case::draw(seed, 300, 10);
+        let k = case.pick(&[1, 2, 5, 30, usize::MAX]);
+        check(seed, &case, &Knn { k }, |s| naive::knn(&case.population, s, k));
+    }
+}
+
+#[test]
+fn tree() {
+    for seed in 0..200 {
+        let mut case = Case::draw(seed, 250, 8);
+        let max_depth = case.pick(&[0, 1, 2, 4, 8, usize::MAX]);
+        check(seed, &case, &Tree { max_depth }, |s| naive::tree(&case.population, s, max_depth));
+    }
+}

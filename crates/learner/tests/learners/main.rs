@@ -1,0 +1,10 @@
+//! The learners against scikit-learn, against their definitions, and against their guarantees.
+
+mod batches;
+mod cases;
+mod definitions;
+mod edges;
+mod naive;
+mod network;
+mod scikit_learn;
+mod sensitivity;
