@@ -22,6 +22,7 @@ mod gram;
 mod matrix;
 mod product;
 mod substitution;
+mod systems;
 mod vector;
 
 pub use cholesky::{NotPositiveDefinite, factorise, solve_positive_definite};
@@ -32,4 +33,5 @@ pub use gram::{add_lower, add_lower_gram, lower_gram};
 pub use matrix::Matrix;
 pub use product::{combine_rows, product, transposed_product};
 pub use substitution::{solve_factored, solve_factored_columns};
+pub use systems::solve_systems;
 pub use vector::{LANES, add_scaled, clip, dot, greater, lesser, max_abs, norm, sum, vectorised};

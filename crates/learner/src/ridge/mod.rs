@@ -1,10 +1,19 @@
 //! Ridge regression.
 
+mod listed;
+mod mixed;
+mod neighbours;
 mod plain;
 mod system;
 
 use stabilab_linalg::Matrix;
+use stabilab_sampler::Batch;
 
+use self::listed::Listed;
+use self::mixed::Mixed;
+use self::neighbours::Neighbours;
+use self::system::Problem;
+use crate::conditioning::is_tiny;
 use crate::linear::fit_and_score;
 use crate::{FitError, Fits, Learner, Scratch, least_squares};
 
@@ -27,9 +36,8 @@ impl Learner for Ridge {
         predictions: &mut Matrix,
         scratch: &mut Scratch,
     ) -> Result<(), FitError> {
-        let problem = system::Problem { population: fits.population, lambda: self.lambda };
         fit_and_score(fits, predictions, scratch, |weights, scratch| {
-            plain::fit(problem, fits, weights, scratch)
+            self.fit(fits, weights, scratch)
         })
     }
 
@@ -43,5 +51,33 @@ impl Learner for Ridge {
 
     fn linear_reach(&self, r: f64) -> Option<f64> {
         Some(r * least_squares::weight_bound(self.lambda, r))
+    }
+}
+
+impl Ridge {
+    /// Picks the method. Below d points the dual systems are smaller, and are solved one by one.
+    fn fit(
+        &self,
+        fits: &Fits<'_>,
+        weights: &mut Matrix,
+        scratch: &mut Scratch,
+    ) -> Result<(), FitError> {
+        let problem = Problem { population: fits.population, lambda: self.lambda };
+        if is_tiny(self.lambda, fits.population.radius()) {
+            return plain::fit(problem, fits, weights, scratch);
+        }
+        let d = fits.population.dimension();
+        match fits.batch {
+            Batch::Neighbours { sample, swaps } if sample.len() >= d => scratch
+                .with(|method: &mut Neighbours, _| method.fit(problem, sample, swaps, weights)),
+            Batch::Mixed { sample, ghost, signs }
+                if sample.len() >= d
+                    && let Some(size) = mixed::group_size(sample.len(), signs.count()) =>
+            {
+                let samples = (sample, ghost, signs);
+                scratch.with(|method: &mut Mixed, _| method.fit(problem, samples, size, weights))
+            }
+            batch => scratch.with(|method: &mut Listed, _| method.fit(problem, batch, weights)),
+        }
     }
 }

@@ -50,10 +50,7 @@ impl Buffers {
             solve_positive_definite(system, alpha)?;
             problem.weights_from_dual(&sites.rows, alpha, weights);
         } else {
-            problem.moments(sample, block, system);
-            problem.penalise(n, system);
-            weights.copy_from_slice(&system.row(d)[..d]);
-            solve_positive_definite(system, weights)?;
+            problem.solve_primal(sample, block, system, weights)?;
         }
         check_condition(system, distinct.min(d), probe)
     }

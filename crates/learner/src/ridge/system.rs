@@ -3,9 +3,10 @@
 //! A system of k unknowns is the lower triangle of a square matrix of k + 1 rows, the last of
 //! which holds the right-hand side.
 
-use stabilab_linalg::{Matrix, add_scaled, lower_gram};
+use stabilab_linalg::{Matrix, add_scaled, lower_gram, solve_positive_definite};
 use stabilab_sampler::{Population, Row};
 
+use crate::FitError;
 use crate::linear::sum_outer_products;
 
 /// All that a fit depends on but the sample.
@@ -29,6 +30,21 @@ impl Problem<'_> {
     /// Adds nλ to the diagonal.
     pub fn penalise(&self, n: usize, system: &mut Matrix) {
         (0..system.rows() - 1).for_each(|i| system[(i, i)] += n as f64 * self.lambda);
+    }
+
+    /// Solves the normal equations for `weights`, and leaves their Cholesky factor in `system`.
+    pub fn solve_primal(
+        &self,
+        sample: &[Row],
+        block: &mut Matrix,
+        system: &mut Matrix,
+        weights: &mut [f64],
+    ) -> Result<(), FitError> {
+        let d = weights.len();
+        self.moments(sample, block, system);
+        self.penalise(sample.len(), system);
+        weights.copy_from_slice(&system.row(d)[..d]);
+        Ok(solve_positive_definite(system, weights)?)
     }
 
     /// Sets `system` to XXᵀα = `labels`: the dual equations, as yet without the penalty.
