@@ -25,7 +25,7 @@ impl WithSimd for Distances<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        const HEIGHT: usize = 4;
+        const HEIGHT: usize = 3;
         // A panel of `right` stays in cache while every row of `left` passes over it.
         const PANEL: usize = 64;
         let Self { left, right, out } = self;

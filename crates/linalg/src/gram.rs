@@ -45,43 +45,28 @@ impl WithSimd for Gram<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) {
         let size = self.out.rows();
-        for top in (0..size).step_by(4) {
-            match size - top {
-                1 => self.strip::<S, 1>(simd, top),
-                2 => self.strip::<S, 2>(simd, top),
-                3 => self.strip::<S, 3>(simd, top),
-                _ => self.strip::<S, 4>(simd, top),
+        for column in (0..size).step_by(2 * S::F64_LANES) {
+            let mut top = column;
+            while top < size {
+                top += match size - top {
+                    1 => self.tile::<S, 1>(simd, top, column),
+                    2 => self.tile::<S, 2>(simd, top, column),
+                    3 => self.tile::<S, 3>(simd, top, column),
+                    4 | 7 | 8 => self.tile::<S, 4>(simd, top, column),
+                    5 | 9 | 10 | 13 | 14 => self.tile::<S, 5>(simd, top, column),
+                    _ => self.tile::<S, 6>(simd, top, column),
+                };
             }
         }
     }
 }
 
 impl Gram<'_> {
-    /// Fills `HEIGHT` rows as far as the diagonal.
+    /// Fills `HEIGHT` rows of two registers, and returns `HEIGHT`.
     #[inline(always)]
-    fn strip<S: Simd, const HEIGHT: usize>(&mut self, simd: S, top: usize) {
-        let registers = (top + HEIGHT).div_ceil(S::F64_LANES);
-        let mut done = 0;
-        while done < registers {
-            let column = done * S::F64_LANES;
-            done += match registers - done {
-                1 => self.tile::<S, HEIGHT, 1>(simd, top, column),
-                2 | 4 => self.tile::<S, HEIGHT, 2>(simd, top, column),
-                _ => self.tile::<S, HEIGHT, 3>(simd, top, column),
-            };
-        }
-    }
-
-    /// Fills `HEIGHT` rows of `WIDTH` registers, and returns `WIDTH`.
-    #[inline(always)]
-    fn tile<S: Simd, const HEIGHT: usize, const WIDTH: usize>(
-        &mut self,
-        simd: S,
-        top: usize,
-        column: usize,
-    ) -> usize {
-        let width = WIDTH * S::F64_LANES;
-        let mut sums = [[simd.splat_f64s(0.0); WIDTH]; HEIGHT];
+    fn tile<S: Simd, const HEIGHT: usize>(&mut self, simd: S, top: usize, column: usize) -> usize {
+        let width = 2 * S::F64_LANES;
+        let mut sums = [[simd.splat_f64s(0.0); 2]; HEIGHT];
         if self.adds {
             for (i, sums) in sums.iter_mut().enumerate() {
                 let earlier = &self.out.padded_row(top + i)[column..][..width];
@@ -102,6 +87,6 @@ impl Gram<'_> {
             let target = &mut self.out.padded_row_mut(top + i)[column..][..width];
             S::as_mut_simd_f64s(target).0.copy_from_slice(sums);
         }
-        WIDTH
+        HEIGHT
     }
 }
