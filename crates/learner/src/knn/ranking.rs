@@ -1,6 +1,6 @@
 //! Finding the nearest few of many candidates.
 
-use stabilab_linalg::{lesser, vectorised};
+use stabilab_linalg::{LANES, lesser, vectorised};
 
 /// Packs a squared distance and an index into one key, which sorts by distance and then by index.
 ///
@@ -52,7 +52,7 @@ impl Ranking {
     pub fn least(&mut self, keys: &[f64], count: usize) -> &[u64] {
         let count = count.min(keys.len());
         // This many groups balance the two stages of `shortlist`.
-        let groups = ((count * keys.len()).isqrt() / 2).next_multiple_of(8);
+        let groups = ((count * keys.len()).isqrt() / 2).next_multiple_of(LANES);
         self.least.clear();
         if count < groups && 2 * groups <= keys.len() {
             self.shortlist(keys, count, groups);
@@ -71,16 +71,24 @@ impl Ranking {
     /// minima SIMD finds; only the `count` groups with the least minima need a second look.
     fn shortlist(&mut self, keys: &[f64], count: usize, groups: usize) {
         let Self { minima, chosen, least } = self;
-        keys[..groups].clone_into(minima);
-        let minima = minima.as_mut_slice();
+        minima.resize(groups, 0.0);
+        let (whole, rest) = keys.as_chunks::<LANES>();
         vectorised(
             #[inline(always)]
             || {
-                for round in keys[groups..].chunks(groups) {
-                    minima.iter_mut().zip(round).for_each(|(low, &key)| *low = lesser(*low, key));
+                for (block, minima) in minima.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+                    let (mut lows, mut at) = ([f64::INFINITY; LANES], block);
+                    while let Some(keys) = whole.get(at) {
+                        (0..LANES).for_each(|lane| lows[lane] = lesser(lows[lane], keys[lane]));
+                        at += groups / LANES;
+                    }
+                    *minima = lows;
                 }
             },
         );
+        for (low, &key) in minima[whole.len() * LANES % groups..].iter_mut().zip(rest) {
+            *low = lesser(*low, key);
+        }
         chosen.clear();
         chosen.extend(minima.iter().map(|key| key.to_bits()));
         let (_, &mut limit, _) = chosen.select_nth_unstable(count - 1);
