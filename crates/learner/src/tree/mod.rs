@@ -2,12 +2,15 @@
 
 mod grow;
 mod nodes;
-mod sort;
+mod pairwise;
+mod sorted;
 
 use stabilab_linalg::Matrix;
 
-use self::grow::Grower;
+use self::grow::{Grower, Search};
 use self::nodes::Nodes;
+use self::pairwise::Pairwise;
+use self::sorted::Sorted;
 use crate::{FitError, Fits, Learner, Scratch};
 
 /// A CART regression tree: each split most reduces the squared error, and each leaf predicts its
@@ -24,6 +27,14 @@ pub struct Tree {
     pub max_depth: usize,
 }
 
+#[derive(Default)]
+struct Buffers {
+    grower: Grower,
+    pairwise: Pairwise,
+    sorted: Sorted,
+    nodes: Nodes,
+}
+
 impl Learner for Tree {
     fn fit_predict(
         &self,
@@ -31,9 +42,11 @@ impl Learner for Tree {
         predictions: &mut Matrix,
         scratch: &mut Scratch,
     ) -> Result<(), FitError> {
-        scratch.with(|(grower, nodes): &mut (Grower, Nodes), scratch| {
+        scratch.with(|Buffers { grower, pairwise, sorted, nodes }, scratch| {
             fits.for_each(predictions, scratch, |sample, _, out| {
-                grower.grow(fits.population, sample, self.max_depth, nodes);
+                let is_small = Pairwise::suits(sample.len(), fits.population.dimension());
+                let search: &mut dyn Search = if is_small { pairwise } else { sorted };
+                grower.grow(fits.population, sample, self.max_depth, search, nodes);
                 nodes.predict(fits.at.features(), out);
                 Ok(())
             })

@@ -2,8 +2,10 @@
 
 use stabilab_linalg::{Matrix, vectorised};
 
-/// How many points go through the tree together.
+/// How many points go through the tree together. The rows of a [`Matrix`] are padded to this.
 const BLOCK: usize = 16;
+/// How many blocks share one pass over the splits.
+const BLOCKS: usize = 4;
 
 /// A leaf is its own left child and has an infinite threshold, so that points stay in it.
 #[derive(Clone, Copy)]
@@ -22,6 +24,8 @@ pub(super) struct Nodes {
     /// The nodes that are split, each after its parent.
     splits: Vec<usize>,
     depth: usize,
+    /// What each node's subtree predicts at the current points.
+    predictions: Vec<[[f64; BLOCK]; BLOCKS]>,
 }
 
 impl Nodes {
@@ -38,66 +42,75 @@ impl Nodes {
         self.nodes.push(Node { feature: 0, threshold: f64::INFINITY, left, value });
     }
 
-    /// Gives the leaf `node`, at `depth`, two children with these values, and returns the first.
+    /// The number of nodes, and so the index of the next one.
+    pub fn count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Gives the leaf `node` two new children, at `depth` and with these values.
     pub fn split(
         &mut self,
-        (node, depth): (usize, usize),
-        feature: usize,
-        threshold: f64,
+        node: usize,
+        depth: usize,
+        (feature, threshold): (usize, f64),
         values: [f64; 2],
-    ) -> usize {
-        let left = self.nodes.len();
-        self.nodes[node] = Node { feature, threshold, left, ..self.nodes[node] };
+    ) {
+        self.nodes[node] = Node { feature, threshold, left: self.count(), ..self.nodes[node] };
         self.splits.push(node);
-        self.depth = self.depth.max(depth + 1);
+        self.depth = self.depth.max(depth);
         values.into_iter().for_each(|value| self.push_leaf(value));
-        left
     }
 
     /// Writes the prediction for each column of `points`.
-    pub fn predict(&self, points: &Matrix, out: &mut [f64]) {
-        let is_small = self.splits.len() <= 6 * self.depth;
-        vectorised(
-            #[inline(always)]
-            || {
-                for (block, out) in out.chunks_mut(BLOCK).enumerate() {
-                    let leaves = match is_small {
-                        true => self.sweep(points, block),
-                        false => self.descend(points, block),
-                    };
-                    for (prediction, leaf) in out.iter_mut().zip(leaves) {
-                        *prediction = self.nodes[leaf].value;
+    pub fn predict(&mut self, points: &Matrix, out: &mut [f64]) {
+        if self.splits.len() <= (6 * self.depth).min(64) {
+            vectorised(
+                #[inline(always)]
+                || self.blend(points, out),
+            );
+        } else {
+            self.descend(points, out);
+        }
+    }
+
+    /// For a small tree: from the leaves up, every split chooses between its children's
+    /// predictions at every point, in SIMD.
+    #[inline(always)]
+    fn blend(&mut self, points: &Matrix, out: &mut [f64]) {
+        let Self { nodes, splits, predictions, .. } = self;
+        predictions.clear();
+        predictions.extend(nodes.iter().map(|node| [[node.value; BLOCK]; BLOCKS]));
+        for (out, first) in out.chunks_mut(BLOCK * BLOCKS).zip((0..).step_by(BLOCKS)) {
+            for &split in splits.iter().rev() {
+                let Node { feature, threshold, left, .. } = nodes[split];
+                let (earlier, children) = predictions.split_at_mut(left);
+                let (parent, children) = (&mut earlier[split], &children[..2]);
+                let blocks = &points.padded_row(feature).as_chunks::<BLOCK>().0[first..];
+                for (block, values) in blocks.iter().take(BLOCKS).enumerate() {
+                    let (mut chosen, right) = (children[0][block], children[1][block]);
+                    for ((chosen, right), &value) in chosen.iter_mut().zip(right).zip(values) {
+                        *chosen = if value > threshold { right } else { *chosen };
                     }
+                    parent[block] = chosen;
                 }
-            },
-        );
+            }
+            out.copy_from_slice(&predictions[0].as_flattened()[..out.len()]);
+        }
     }
 
-    /// Finds the leaves of a block of points by trying every split on all of them, in SIMD.
-    #[inline(always)]
-    fn sweep(&self, points: &Matrix, block: usize) -> [usize; BLOCK] {
-        let mut places = [0; BLOCK];
-        for &split in &self.splits {
-            let Node { feature, threshold, left, .. } = self.nodes[split];
-            let values = &points.padded_row(feature).as_chunks::<BLOCK>().0[block];
-            for (place, &value) in places.iter_mut().zip(values) {
-                let child = left + usize::from(value > threshold);
-                *place = if *place == split { child } else { *place };
+    /// For a large tree: a block of points goes down a level at a time, so that loads overlap.
+    fn descend(&self, points: &Matrix, out: &mut [f64]) {
+        for (out, first) in out.chunks_mut(BLOCK).zip((0..).step_by(BLOCK)) {
+            let mut places = [0; BLOCK];
+            for _ in 0..self.depth {
+                for (place, point) in places.iter_mut().zip(first..) {
+                    let Node { feature, threshold, left, .. } = self.nodes[*place];
+                    *place = left + usize::from(points.padded_row(feature)[point] > threshold);
+                }
+            }
+            for (prediction, leaf) in out.iter_mut().zip(places) {
+                *prediction = self.nodes[leaf].value;
             }
         }
-        places
-    }
-
-    /// Finds them a level at a time, so that the points' loads overlap.
-    #[inline(always)]
-    fn descend(&self, points: &Matrix, block: usize) -> [usize; BLOCK] {
-        let mut places = [0; BLOCK];
-        for _ in 0..self.depth {
-            for (place, point) in places.iter_mut().zip(block * BLOCK..) {
-                let Node { feature, threshold, left, .. } = self.nodes[*place];
-                *place = left + usize::from(points.padded_row(feature)[point] > threshold);
-            }
-        }
-        places
     }
 }

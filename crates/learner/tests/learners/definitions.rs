@@ -67,8 +67,10 @@ fn knn() {
 
 #[test]
 fn tree() {
-    for seed in 0..200 {
-        let mut case = Case::draw(seed, 250, 8);
+    for seed in 0..400 {
+        // Long and wide samples take different searches.
+        let (most_points, most_features) = [(250, 8), (70, 50)][seed as usize % 2];
+        let mut case = Case::draw(seed, most_points, most_features);
         let max_depth = case.pick(&[0, 1, 2, 4, 8, usize::MAX]);
         check(seed, &case, &Tree { max_depth }, |s| naive::tree(&case.population, s, max_depth));
     }

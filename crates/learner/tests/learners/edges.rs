@@ -133,8 +133,10 @@ fn a_tree_takes_the_first_feature_and_then_the_lowest_threshold() {
         for [a, b, c] in [[0.1, 0.2, 0.3], [0.3, 0.2, 0.1]] {
             let population = table(&[[0.0], [1.0], [2.0]], &[a, b, c].map(|y| scale * y));
             let expected = [a, (b + c) / 2.0, (b + c) / 2.0].map(|y| scale * y);
-            let error = distance(&run_one(&stump, &population, &rows(0..3)), &expected);
-            assert!(error < 1e-15 * scale.abs());
+            for n in [3, 300] {
+                let found = run_one(&stump, &population, &rows((0..n).map(|i| i % 3)));
+                assert!(distance(&found, &expected) < 1e-15 * scale.abs());
+            }
         }
     }
 }
