@@ -2,7 +2,7 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
-use crate::{Matrix, NotPositiveDefinite, solve_positive_definite};
+use crate::{LANES, Matrix, NotPositiveDefinite, solve_positive_definite};
 
 /// With more unknowns than this, a system fills the registers by itself.
 const MOST_IN_LANES: usize = 48;
@@ -41,44 +41,60 @@ impl WithSimd for InLanes<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
         let lanes = S::F64_LANES;
-        let is_small = |system: &Matrix| unknowns(system) <= MOST_IN_LANES;
         for group in self.systems.chunks_mut(lanes) {
-            let small = || group.iter().filter(|system| is_small(system));
-            let Some(size) = small().map(unknowns).max() else { continue };
-            // Column by column, with the right-hand side in row `size` and room for a last tile.
-            let size = size.next_multiple_of(2);
-            let height = size + TILE;
-            let place = |i: usize, j: usize| (j * height + i) * lanes;
-            // Smaller systems are padded with the identity, which adds only exact zeros.
-            self.buffer.clear();
-            self.buffer.resize(size * height * lanes, 0.0);
-            let entries = self.buffer.as_mut_slice();
-            (0..size).for_each(|j| entries[place(j, j)..][..lanes].fill(1.0));
-            for (lane, system) in small().enumerate() {
-                let last = unknowns(system);
-                for i in 0..=last {
-                    let (row, length) = if i < last { (i, i + 1) } else { (size, last) };
-                    for (j, &entry) in system.row(i)[..length].iter().enumerate() {
-                        entries[place(row, j) + lane] = entry;
-                    }
-                }
+            // A lane without a small system gets one of no unknowns.
+            let mut sizes = [0; LANES];
+            for (size, system) in sizes.iter_mut().zip(&*group) {
+                *size = if unknowns(system) <= MOST_IN_LANES { unknowns(system) } else { 0 };
             }
+            let size = sizes.into_iter().fold(0, usize::max).next_multiple_of(2);
+            self.buffer.clear();
+            self.buffer.resize(size * (size + TILE) * lanes, 0.0);
+            interleave::<S>(group, &sizes, size, self.buffer);
 
-            let (registers, _) = S::as_mut_simd_f64s(entries);
+            let (registers, _) = S::as_mut_simd_f64s(self.buffer);
             eliminate(simd, registers, size);
             substitute_back(simd, registers, size);
 
-            if !(0..size).flat_map(|j| &entries[place(j, j)..][..lanes]).all(|x| x.is_finite()) {
-                return Err(NotPositiveDefinite);
-            }
-            for (lane, system) in group.iter_mut().filter(|system| is_small(system)).enumerate() {
-                let last = unknowns(system);
-                for (j, entry) in system.row_mut(last)[..last].iter_mut().enumerate() {
-                    *entry = entries[place(size, j) + lane];
+            for (j, column) in self.buffer.chunks_exact((size + TILE) * lanes).enumerate() {
+                if !column[j * lanes..][..lanes].iter().all(|scale| scale.is_finite()) {
+                    return Err(NotPositiveDefinite);
+                }
+                for (lane, (system, &own)) in group.iter_mut().zip(&sizes).enumerate() {
+                    if j < own {
+                        system[(own, j)] = column[size * lanes + lane];
+                    }
                 }
             }
         }
         Ok(())
+    }
+}
+
+/// Lays the systems over zeros, column by column, with the right-hand side in row `size` and room
+/// for a last tile. Smaller systems are padded with the identity, which adds only exact zeros.
+#[inline(always)]
+fn interleave<S: Simd>(group: &[Matrix], sizes: &[usize; LANES], size: usize, out: &mut [f64]) {
+    let lanes = S::F64_LANES;
+    let column_length = (size + TILE) * lanes;
+    for i in 0..size {
+        let mut rows = [&[0.0; MOST_IN_LANES][..=i]; LANES];
+        for lane in (0..lanes).filter(|&lane| i < sizes[lane]) {
+            rows[lane] = &group[lane].row(i)[..=i];
+        }
+        for j in 0..i + 1 {
+            let entries = &mut out[j * column_length + i * lanes..][..lanes];
+            entries.iter_mut().zip(rows).for_each(|(entry, row)| *entry = row[j]);
+        }
+    }
+    for (j, column) in out.chunks_exact_mut(column_length).enumerate() {
+        for (lane, &own) in sizes[..lanes].iter().enumerate() {
+            if j < own {
+                column[size * lanes + lane] = group[lane][(own, j)];
+            } else {
+                column[j * lanes + lane] = 1.0;
+            }
+        }
     }
 }
 
