@@ -2,6 +2,9 @@
 
 use stabilab_linalg::{LANES, lesser, vectorised};
 
+/// Up to this many comparisons, one SIMD pass for each key wanted beats any branching.
+const MOST_RESCANNED: usize = 2048;
+
 /// Packs a squared distance and an index into one key, which sorts by distance and then by index.
 ///
 /// The index takes the distance's lowest bits. A key sorts alike as an integer and as a float.
@@ -51,9 +54,13 @@ impl Ranking {
     /// The least `count` keys, or all if there are fewer, in rising order.
     pub fn least(&mut self, keys: &[f64], count: usize) -> &[u64] {
         let count = count.min(keys.len());
+        self.least.clear();
+        if count * keys.len() <= MOST_RESCANNED {
+            self.rescan(keys, count);
+            return &self.least;
+        }
         // This many groups balance the two stages of `shortlist`.
         let groups = ((count * keys.len()).isqrt() / 2).next_multiple_of(LANES);
-        self.least.clear();
         if count < groups && 2 * groups <= keys.len() {
             self.shortlist(keys, count, groups);
         } else {
@@ -65,6 +72,30 @@ impl Ranking {
         }
         self.least.sort_unstable();
         &self.least[..count]
+    }
+
+    /// Finds each key in turn, as the least that is above the one before.
+    fn rescan(&mut self, keys: &[f64], count: usize) {
+        let (whole, rest) = keys.as_chunks::<LANES>();
+        let mut last = [f64::INFINITY; LANES];
+        last[..rest.len()].copy_from_slice(rest);
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut floor = -1.0;
+                for _ in 0..count {
+                    let above = |key: f64| if key > floor { key } else { f64::INFINITY };
+                    let mut lows = last;
+                    lows.iter_mut().for_each(|low| *low = above(*low));
+                    for keys in whole {
+                        (0..LANES)
+                            .for_each(|lane| lows[lane] = lesser(lows[lane], above(keys[lane])));
+                    }
+                    floor = lows.into_iter().fold(f64::INFINITY, lesser);
+                    self.least.push(floor.to_bits());
+                }
+            },
+        );
     }
 
     /// Lists a few keys that include the least `count`. The keys are dealt into groups, whose

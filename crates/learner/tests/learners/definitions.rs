@@ -75,3 +75,35 @@ fn tree() {
         check(seed, &case, &Tree { max_depth }, |s| naive::tree(&case.population, s, max_depth));
     }
 }
+
+/// The random cases are mostly too small for the shortlist, or for it to run short.
+#[test]
+fn knn_on_large_samples() {
+    for seed in 0..12 {
+        let mut case = Case::draw(seed, 300, 4);
+        let n = 500 + 37 * seed as usize;
+        case.population.draw_sample(n, &mut case.stream, &mut case.sample);
+        case.population.draw_sample(n, &mut case.stream, &mut case.ghost);
+        case.signs.draw(16, n, &mut case.stream);
+        let k = case.pick(&[1, 5, 12]);
+        check(seed, &case, &Knn { k }, |s| naive::knn(&case.population, s, k));
+        let listed = run(&Knn { k }, &case.population, Batch::Listed(&case.mixed().to_list()));
+        assert_eq!(run(&Knn { k }, &case.population, case.mixed()), listed);
+    }
+}
+
+/// The random cases are mostly too small for sign vectors to be taken in large groups.
+#[test]
+fn ridge_on_large_mixed_samples() {
+    for seed in 0..12 {
+        let mut case = Case::draw(seed, 300, 40);
+        let n = 100 << (seed % 8);
+        case.population.draw_sample(n, &mut case.stream, &mut case.sample);
+        case.population.draw_sample(n, &mut case.stream, &mut case.ghost);
+        case.signs.draw(9 + seed as usize, n, &mut case.stream);
+        let ridge = Ridge { lambda: case.lambda() };
+        let listed = run(&ridge, &case.population, Batch::Listed(&case.mixed().to_list()));
+        let mixed = run(&ridge, &case.population, case.mixed());
+        assert!(distance(&mixed.concat(), &listed.concat()) < 1e-10, "case {seed}");
+    }
+}
