@@ -1,5 +1,6 @@
 //! Penalised logistic regression.
 
+mod hessian;
 mod newton;
 
 use stabilab_linalg::Matrix;

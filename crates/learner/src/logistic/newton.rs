@@ -1,14 +1,12 @@
 //! Newton's method for the logistic objective, keeping a Hessian for as long as it serves.
 
-use stabilab_linalg::{
-    Matrix, add_scaled, combine_rows, dot, factorise, max_abs, norm, sigmoid, solve_factored,
-    vectorised,
-};
+use stabilab_linalg::{Matrix, add_scaled, combine_rows, dot, max_abs, norm, sigmoid, vectorised};
 use stabilab_sampler::{Population, Row};
 
+use super::hessian::Hessian;
 use crate::FitError;
-use crate::conditioning::{check_condition, is_tiny};
-use crate::linear::{gather_columns, sum_outer_products};
+use crate::conditioning::is_tiny;
+use crate::linear::gather_columns;
 
 /// The error allowed in a score w·x.
 const TOLERANCE: f64 = 1e-12;
@@ -18,25 +16,25 @@ const SAFE_MOVE: f64 = 0.5;
 /// A Hessian is kept while each step shrinks the gradient to this share.
 const GOOD_PROGRESS: f64 = 0.1;
 
-/// Weights, and the Cholesky factor of a Hessian from near them.
+/// Weights, and a Hessian from near them.
 #[derive(Default)]
 pub(super) struct Iterate {
     pub weights: Vec<f64>,
-    factor: Matrix,
-    has_factor: bool,
+    hessian: Hessian,
+    has_hessian: bool,
 }
 
 impl Iterate {
     pub fn reset(&mut self, dimension: usize) {
         self.weights.clear();
         self.weights.resize(dimension, 0.0);
-        self.has_factor = false;
+        self.has_hessian = false;
     }
 
     pub fn copy_from(&mut self, other: &Self) {
         self.weights.clone_from(&other.weights);
-        self.factor.copy_from(&other.factor);
-        self.has_factor = other.has_factor;
+        self.hessian.copy_from(&other.hessian);
+        self.has_hessian = other.has_hessian;
     }
 }
 
@@ -53,7 +51,6 @@ pub(super) struct Newton {
     /// What a full step takes from the weights, and from the margins.
     step: Vec<f64>,
     moves: Vec<f64>,
-    block: Matrix,
 }
 
 impl Newton {
@@ -96,13 +93,12 @@ impl Newton {
             if error_bound <= TOLERANCE && !is_tiny(lambda, r) {
                 return Ok(());
             }
-            let fresh = !iterate.has_factor || steepness >= GOOD_PROGRESS * last_steepness;
+            let fresh = !iterate.has_hessian || steepness >= GOOD_PROGRESS * last_steepness;
             if fresh {
-                self.find_hessian(population, lambda, &mut iterate.factor);
-                factorise(&mut iterate.factor, iterate.weights.len())?;
+                iterate.hessian.find(population, &self.sample, &self.slopes, lambda)?;
             }
             self.step.clone_from(&self.gradient);
-            solve_factored(&iterate.factor, &mut self.step);
+            iterate.hessian.solve(&mut self.step);
             combine_rows(&self.step, &self.signed, &mut self.moves);
             let longest_move = max_abs(&self.moves);
             if !longest_move.is_finite() {
@@ -114,13 +110,10 @@ impl Newton {
             // Under a small penalty rounding defeats that bound, but a true Newton step still
             // measures the error.
             if fresh && r * norm(&self.step) <= TOLERANCE * (r * norm(&iterate.weights)).max(1.0) {
-                iterate.has_factor = true;
-                return match is_tiny(lambda, r) {
-                    true => check_condition(&iterate.factor, self.step.len(), &mut self.moves),
-                    false => Ok(()),
-                };
+                iterate.has_hessian = true;
+                return if is_tiny(lambda, r) { iterate.hessian.check_condition() } else { Ok(()) };
             }
-            iterate.has_factor = longest_move <= SAFE_MOVE;
+            iterate.has_hessian = longest_move <= SAFE_MOVE;
             last_steepness = steepness;
         }
         Err(FitError::NoConvergence)
@@ -149,17 +142,6 @@ impl Newton {
                 }
             },
         );
-    }
-
-    fn find_hessian(&mut self, population: &Population, lambda: f64, hessian: &mut Matrix) {
-        let (n, d) = (self.sample.len(), population.dimension());
-        let write = |i: usize, scaled: &mut [f64]| {
-            let (row, slope) = (self.sample[i], self.slopes[i]);
-            let scale = population.y(row) * (slope * (1.0 - slope) / n as f64).sqrt();
-            scaled.iter_mut().zip(population.x(row)).for_each(|(entry, x)| *entry = scale * x);
-        };
-        sum_outer_products((n, d), write, &mut self.block, hessian);
-        (0..d).for_each(|k| hessian[(k, k)] += 2.0 * lambda);
     }
 
     /// Halves the step until it is safe or the objective still falls at its end.
