@@ -20,9 +20,14 @@ mod generator;
 mod points;
 mod population;
 mod stream;
+mod table;
 
 pub use batch::{Batch, SampleList, Signs, Swap};
 pub use generator::{Generator, GeneratorKind};
 pub use points::Points;
 pub use population::{Population, PopulationError, Row};
 pub use stream::{Purpose, Stream, stream};
+pub use table::{
+    Column, ColumnReport, LabelKind, MAX_TABLE_BYTES, Missing, Scale, Table, TableError,
+    TableOptions, TableReport, read_table,
+};

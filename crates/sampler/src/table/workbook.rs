@@ -1,0 +1,140 @@
+//! Rewrites one sheet of an xlsx workbook as tab-separated text, a line for each row.
+
+use std::fmt::Display;
+use std::io::Cursor;
+use std::iter::repeat_n;
+use std::panic::catch_unwind;
+
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use zip::ZipArchive;
+
+use super::limits::{check_size, check_source_shape};
+use super::names::{fold, suggest};
+use super::report::{listed, quoted};
+use super::source::unpacked_size;
+use super::{Result, TableError, TableOptions};
+
+type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+
+/// The text, and the name of its sheet.
+pub(super) fn to_text(bytes: &[u8], options: &TableOptions) -> Result<(String, String)> {
+    let read = || {
+        check_unpacked_size(bytes)?;
+        let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
+        let sheet = choose_sheet(&mut workbook, options.sheet.as_deref())?;
+        Ok((write_sheet(&mut workbook, &sheet, options.decimal.unwrap_or('.'))?, sheet))
+    };
+    // The parser is not ours, and does unchecked arithmetic on what the file says.
+    catch_unwind(read).unwrap_or_else(|_| Err(unreadable("it is damaged")))
+}
+
+fn unreadable(reason: impl Display) -> TableError {
+    let cause = format!("the file is a zip archive but no readable xlsx workbook ({reason})");
+    TableError::new(cause, "unpack it, or save the table as CSV or xlsx")
+}
+
+fn check_unpacked_size(bytes: &[u8]) -> Result<()> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let mut total = 0;
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).map_err(unreadable)?;
+        check_size(part.size())?;
+        total += unpacked_size(part).map_err(unreadable)?;
+        check_size(total)?;
+    }
+    Ok(())
+}
+
+fn choose_sheet(workbook: &mut Workbook, wanted: Option<&str>) -> Result<String> {
+    if let Some(wanted) = wanted {
+        let names = workbook.sheet_names();
+        return names.iter().find(|name| fold(name) == fold(wanted)).cloned().ok_or_else(|| {
+            let fix = format!("set `sheet` to {}", suggest(wanted, &names));
+            TableError::new(format!("there is no sheet {}", quoted(wanted)), fix)
+        });
+    }
+    let mut filled = Vec::new();
+    for sheet in workbook.sheets_metadata().to_vec() {
+        let is_shown = sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible;
+        if is_shown && has_cells(workbook, &sheet.name)? {
+            filled.push(sheet.name);
+        }
+        if filled.len() > 1 {
+            let fix = format!("set `sheet` to one of {}", listed(&workbook.sheet_names()));
+            return Err(TableError::new("the workbook has several sheets with data", fix));
+        }
+    }
+    filled.pop().ok_or_else(|| TableError::new("the workbook is empty", "check the file"))
+}
+
+fn has_cells(workbook: &mut Workbook, sheet: &str) -> Result<bool> {
+    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
+    while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+        if *cell.get_value() != DataRef::Empty {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn write_sheet(workbook: &mut Workbook, sheet: &str, decimal: char) -> Result<String> {
+    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
+    // Each row's text and last column. The width is known only at the end.
+    let mut rows: Vec<(String, usize)> = Vec::new();
+    let (mut width, mut size, mut previous) = (0, 0, None);
+    while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+        let Some(written) = write_cell(cell.get_value(), decimal) else { continue };
+        let position = cell.get_position();
+        if previous.replace(position) >= Some(position) {
+            return Err(unreadable("its cells are out of order"));
+        }
+        let (row, column) = (position.0 as usize, position.1 as usize);
+        width = width.max(column + 1);
+        size += written.len() as u64;
+        check_source_shape(row + 1, width)?;
+        check_size(size)?;
+        rows.resize(row + 1, Default::default());
+        let (line, last) = &mut rows[row];
+        line.extend(repeat_n('\t', column - *last));
+        line.push_str(&written);
+        *last = column;
+    }
+    let mut text = String::new();
+    for (line, last) in rows {
+        text.push_str(&line);
+        text.extend(repeat_n('\t', width - 1 - last));
+        text.push('\n');
+    }
+    Ok(text)
+}
+
+fn write_cell(value: &DataRef, decimal: char) -> Option<String> {
+    let text = |text: &str| format!("\"{}\"", text.replace('"', "\"\"").replace(['\r', '\n'], " "));
+    let number = |number: f64| {
+        let mut written = number.to_string();
+        // A fourth decimal keeps 1.234 from being taken for a thousand and more.
+        if written.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3) {
+            written.push('0');
+        }
+        written.replace('.', &decimal.to_string())
+    };
+    Some(match value {
+        DataRef::Empty => return None,
+        DataRef::Int(value) => value.to_string(),
+        DataRef::Float(value) => number(*value),
+        DataRef::Bool(value) => value.to_string(),
+        DataRef::SharedString(value) => text(value),
+        DataRef::String(value) | DataRef::DateTimeIso(value) | DataRef::DurationIso(value) => {
+            text(value)
+        }
+        DataRef::Error(error) => text(&error.to_string()),
+        // Durations and times of day stay numbers of days, as does what is past the year 9999.
+        DataRef::DateTime(time) if time.is_duration() || !(1.0..2.9e6).contains(&time.as_f64()) => {
+            number(time.as_f64())
+        }
+        DataRef::DateTime(time) => {
+            let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
+            format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}.{milli:03}")
+        }
+    })
+}
