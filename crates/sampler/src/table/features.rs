@@ -36,7 +36,6 @@ pub(super) fn encode(
     let (origins, names): (Vec<_>, Vec<_>) =
         plan(&values, levels, roles, options)?.into_iter().unzip();
     let width = origins.len();
-    check_shape(rows, width, "add text columns with many values to `ignore`")?;
     rearrange(&mut values, source_width, &origins);
 
     let weights = weights.map_or_else(|| vec![1.0; rows], <[f64]>::to_vec);
@@ -89,11 +88,16 @@ fn plan(
             let mut sorted: Vec<(&String, usize)> = levels[feature].names.iter().zip(0..).collect();
             sorted.sort();
             columns.extend(sorted.iter().map(|&(level, code)| {
-                (Origin::Level { feature, code: code as f64 }, format!("{}={level}", field.name))
+                (
+                    Origin::Level { feature, code: code as f64 },
+                    format!("{:.200}={level}", field.name),
+                )
             }));
         } else {
             columns.push((Origin::Copy { feature }, field.name.clone()));
         }
+        let rows = values.len() / levels.len();
+        check_shape(rows, columns.len(), "add text columns with many values to `ignore`")?;
         field.note = match field.kind {
             Kind::Text => one_hot_note(&levels[feature].names),
             Kind::YesNo => "yes or true is 1, no or false is 0".to_owned(),

@@ -96,7 +96,8 @@ impl<'a> Shape<'a> {
 
     /// R gives the column of row names no heading.
     pub fn lacks_first_heading(&self, line: &Line) -> bool {
-        line.cells.len() + 1 == self.reach && line.cells.len() > 1
+        let is_one_short = [self.reach, self.width].contains(&(line.cells.len() + 1));
+        is_one_short && line.reach() + 1 == self.reach && line.reach() > 1
     }
 
     fn fits_as_header(&self, line: &Line) -> bool {
@@ -130,7 +131,8 @@ impl<'a> Shape<'a> {
     }
 
     fn is_headings(&self, line: &Line) -> bool {
-        let mut columns = line.cells.iter().zip(&self.holds_values).skip(1);
+        let below = self.holds_values.iter().skip(self.lacks_first_heading(line).into());
+        let mut columns = line.cells.iter().zip(below).skip(1);
         self.fits_as_header(line)
             && columns.all(|(cell, holds)| !cell.is_empty() || holds.is_none())
             && self.above_values(line).any(|cell| cell == Cell::Word)
@@ -156,6 +158,18 @@ impl<'a> Shape<'a> {
         self.lines.iter().filter(|line| line.cells.get(column) == cell).count() > 1
     }
 
+    /// Whether two neighbouring cells are years, above columns that are not.
+    fn heads_years(&self, line: &Line) -> bool {
+        let has_year = |line: &Line, column: usize| {
+            let number = line.cells.get(column).and_then(|cell| cell.parse::<u16>().ok());
+            number.is_some_and(|number| (1900..2100).contains(&number))
+        };
+        let below = || self.lines.iter().filter(|other| other.offset > line.offset);
+        let is_heading =
+            |column| has_year(line, column) && !below().all(|row| has_year(row, column));
+        (1..self.width).any(|column| is_heading(column - 1) && is_heading(column))
+    }
+
     /// Refuses a first row that could as well be a header.
     fn check_headless(&self, first_row: usize) -> Result<()> {
         let line = &self.lines[first_row];
@@ -168,6 +182,7 @@ impl<'a> Shape<'a> {
         let is_doubtful = match self.has_values() {
             true => {
                 self.above_values(line).any(|cell| cell == Cell::Word)
+                    || self.heads_years(line)
                     || counts_up && (line.reach() > 2 && line.filled().count() > 1)
             }
             false => !(0..self.reach).all(|column| self.recurs(first_row, column)),

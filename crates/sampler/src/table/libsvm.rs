@@ -56,7 +56,8 @@ fn index_range(text: &str) -> Result<(usize, usize)> {
     let (mut first, mut last, mut rows) = (1, 0, 0);
     for (offset, line) in lines(text) {
         let refuse = |word: &str, fault: &str| {
-            let fix = "write each line as `label index:value …`, with rising indices";
+            let fix =
+                "write each line as `label index:value …`, with rising indices, or set `separator`";
             TableError::new(format!("{} {fault} in this LIBSVM file", quoted(word)), fix)
                 .at(text, offset)
         };

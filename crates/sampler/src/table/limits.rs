@@ -7,6 +7,7 @@ pub const MAX_TABLE_BYTES: u64 = 2 << 30;
 pub(super) const MAX_ROW_BYTES: usize = 4 << 20;
 pub(super) const MAX_COLUMNS: usize = 25_000;
 pub(super) const MAX_LEVELS: usize = 1000;
+pub(super) const MAX_SHEETS: usize = 200;
 const MAX_ROWS: usize = 10_000_000;
 const MAX_CELLS: usize = 250_000_000;
 

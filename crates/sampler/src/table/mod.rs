@@ -68,7 +68,7 @@ pub fn read_table(bytes: &[u8], options: &TableOptions) -> Result<Table> {
     let grid = Grid::find(&source, options, &mut notices)?;
     let (profiles, row_count) = profile::profile(&grid, &mut notices)?;
     let mut roles = Roles::assign(&grid, &profiles, options)?;
-    notation::settle(&grid, &profiles, &mut roles, options)?;
+    notation::settle(&grid, &profiles, &mut roles, options, &mut notices)?;
     let rows = rows::read(&grid, row_count, &roles, options, &mut notices)?;
 
     let labels = labels::encode(rows.target, &mut roles.target, options)?;

@@ -15,13 +15,23 @@ pub(super) fn settle(
     profiles: &[Profile],
     roles: &mut Roles,
     options: &TableOptions,
+    notices: &mut Vec<String>,
 ) -> Result<()> {
     let numeric = roles.fields_mut().filter(|field| field.kind == Kind::Number);
     let used: Vec<&Evidence> = numeric.map(|field| &profiles[field.column].decimal).collect();
     let decimal = match options.decimal {
         Some(mark) => usize::from(mark == ','),
-        None => decimal_mark(grid, &used, profiles)?,
+        None => decimal_mark(grid, &used)?,
     };
+    // The reading that is a thousand times the other is worth a word.
+    let grouping = if decimal == POINT { ',' } else { '.' };
+    let mut ambiguous = used.iter().filter_map(|column| column.ambiguous.as_ref());
+    if let Some(cell) = ambiguous.find(|cell| cell.quoted.contains(grouping)) {
+        notices.push(format!(
+            "Read the mark in numbers like {} as setting apart thousands.",
+            cell.quoted
+        ));
+    }
     for field in roles.fields_mut() {
         field.convention = match field.kind {
             Kind::Date => date_order(grid, &profiles[field.column].date_order, &field.name)?,
@@ -39,17 +49,17 @@ fn proofs<'a>(columns: &[&'a Evidence]) -> [Option<&'a Example>; 2] {
     })
 }
 
-fn decimal_mark(grid: &Grid, used: &[&Evidence], profiles: &[Profile]) -> Result<usize> {
-    let numeric = profiles.iter().filter(|profile| profile.kind() == Kind::Number);
-    let all: Vec<&Evidence> = numeric.map(|profile| &profile.decimal).collect();
-    match (proofs(used), proofs(&all)) {
-        ([Some(point), Some(comma)], _) => {
-            let fix = "write all numbers one way, or add the odd column to `ignore`; `decimal` says which way is right";
+/// Only the columns in use count: one that is ignored may hold lists such as "1,2".
+fn decimal_mark(grid: &Grid, used: &[&Evidence]) -> Result<usize> {
+    match proofs(used) {
+        [Some(point), Some(comma)] => {
+            let fix =
+                "set `decimal` and correct the other numbers, or add their column to `ignore`";
             Err(conflict(grid, [point, comma], "decimal mark", fix))
         }
-        ([Some(_), None], _) | (_, [Some(_), None]) => Ok(POINT),
-        ([None, Some(_)], _) | (_, [None, Some(_)]) => Ok(COMMA),
-        _ => {
+        [Some(_), None] => Ok(POINT),
+        [None, Some(_)] => Ok(COMMA),
+        [None, None] => {
             // Programs that separate with commas or spaces do not write 1.234 for 1234.
             let is_doubtful =
                 |cell: &&Example| cell.quoted.contains(',') || !b", ".contains(&grid.separator);

@@ -81,6 +81,7 @@ impl<'a> Records<'a> {
             return Ok(());
         }
         let raw = raw.replace('\t', " ");
+        let mut rest = raw.as_str();
         for cell in &self.record {
             if cell.starts_with(' ')
                 && trim(cell).starts_with('"')
@@ -89,11 +90,17 @@ impl<'a> Records<'a> {
                 let fix = "remove the space between the separator and the quote";
                 return Err(self.refuse("a quoted cell starts with a space", fix));
             }
-            let written = || cell.trim_end_matches(' ').replace('"', "\"\"").replace('\t', " ");
-            if cell.contains(['\r', '\n'])
-                && !raw.contains(&format!("\"{}\"", written()))
-                && !raw.contains(&format!("\"{}\"", cell.replace('"', "\"\"").replace('\t', " ")))
-            {
+            if cell.contains(['\r', '\n']) {
+                let written = format!(
+                    "\"{}",
+                    cell.replace('"', "\"\"").replace('\t', " ").trim_end_matches(' ')
+                );
+                let after =
+                    rest.split_once(&written).map(|(_, after)| after.trim_start_matches(' '));
+                if let Some(after) = after.and_then(|after| after.strip_prefix('"')) {
+                    rest = after;
+                    continue;
+                }
                 let fix = "close it, and double any quote inside the cell";
                 return Err(self.refuse("a quote is not closed", fix));
             }

@@ -150,6 +150,9 @@ fn reason_to_leave_out(
     let is_varied = (distinct == filled && filled > 2) || (distinct > 20 && 2 * distinct > filled);
     let reason = match () {
         _ if kind == Kind::Empty => "it is empty",
+        _ if grid.short_header && column == 0 => {
+            "it holds row names, as the header is one cell short"
+        }
         _ if is_unnamed => "it holds row names",
         _ if is_index && profile.counts_rows() => "it numbers the rows",
         _ if scale == Scale::None && kind != Kind::Text => return None,

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use super::cell::Cell;
 use super::names::heading_of;
-use super::records::Sample;
+use super::records::{Line, Sample};
 use super::{Result, TableError, TableOptions};
 
-/// Spaces come last, so that they lose a tie against a tab, or a comma with a space after it.
+/// Spaces come last, so that they lose a tie against a tab.
 const CANDIDATES: [u8; 5] = *b"\t;|, ";
 
 pub(super) fn describe(separator: u8) -> String {
@@ -35,6 +35,11 @@ impl Fit {
     fn measure(sample: &Sample, separator: u8, options: &TableOptions) -> Option<Self> {
         let width = Some(sample.width()).filter(|&width| width > 1)?;
         let regular = || sample.lines.iter().filter(|line| line.cells.len() == width);
+        // In "1, 2, 3" the spaces only pad another separator.
+        let is_padded = |line: &Line| line.filled().any(|cell| cell.ends_with([',', ';', '|']));
+        if separator == b' ' && regular().all(is_padded) {
+            return None;
+        }
         let is_target = heading_of(&options.target);
         let names_target = (sample.lines.iter().filter(|line| line.cells.len() + 1 >= width))
             .any(|line| line.cells.len() > 1 && line.filled().any(&is_target));

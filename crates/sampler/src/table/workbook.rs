@@ -5,11 +5,11 @@ use std::io::Cursor;
 use std::iter::repeat_n;
 use std::panic::catch_unwind;
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{DataRef, Reader, Sheet, SheetType, SheetVisible, Xlsx};
 use zip::ZipArchive;
 
-use super::limits::{check_size, check_source_shape};
-use super::names::{fold, suggest};
+use super::limits::{MAX_COLUMNS, MAX_SHEETS, check_size, check_source_shape};
+use super::names::{fold, heading_of, suggest};
 use super::report::{listed, quoted};
 use super::source::unpacked_size;
 use super::{Result, TableError, TableOptions};
@@ -21,7 +21,7 @@ pub(super) fn to_text(bytes: &[u8], options: &TableOptions) -> Result<(String, S
     let read = || {
         check_unpacked_size(bytes)?;
         let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
-        let sheet = choose_sheet(&mut workbook, options.sheet.as_deref())?;
+        let sheet = choose_sheet(&mut workbook, options)?;
         Ok((write_sheet(&mut workbook, &sheet, options.decimal.unwrap_or('.'))?, sheet))
     };
     // The parser is not ours, and does unchecked arithmetic on what the file says.
@@ -45,36 +45,64 @@ fn check_unpacked_size(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-fn choose_sheet(workbook: &mut Workbook, wanted: Option<&str>) -> Result<String> {
-    if let Some(wanted) = wanted {
+/// The named sheet, or the only one with data, or the only one with the target's name on it.
+fn choose_sheet(workbook: &mut Workbook, options: &TableOptions) -> Result<String> {
+    if let Some(wanted) = &options.sheet {
         let names = workbook.sheet_names();
         return names.iter().find(|name| fold(name) == fold(wanted)).cloned().ok_or_else(|| {
             let fix = format!("set `sheet` to {}", suggest(wanted, &names));
             TableError::new(format!("there is no sheet {}", quoted(wanted)), fix)
         });
     }
-    let mut filled = Vec::new();
-    for sheet in workbook.sheets_metadata().to_vec() {
-        let is_shown = sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible;
-        if is_shown && has_cells(workbook, &sheet.name)? {
-            filled.push(sheet.name);
+    let sheets = workbook.sheets_metadata();
+    if sheets.len() > MAX_SHEETS {
+        return Err(TableError::new(
+            format!("the workbook has over {MAX_SHEETS} sheets"),
+            "set `sheet`",
+        ));
+    }
+    let is_shown = |sheet: &&Sheet| {
+        sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
+    };
+    let shown: Vec<String> =
+        sheets.iter().filter(is_shown).map(|sheet| sheet.name.clone()).collect();
+    let is_target = heading_of(&options.target);
+    let (mut filled, mut with_target) = (Vec::new(), Vec::new());
+    for sheet in shown {
+        let texts = first_cells(workbook, &sheet)?;
+        if texts.iter().any(|text| is_target(text)) {
+            with_target.push(sheet.clone());
         }
-        if filled.len() > 1 {
-            let fix = format!("set `sheet` to one of {}", listed(&workbook.sheet_names()));
-            return Err(TableError::new("the workbook has several sheets with data", fix));
+        if !texts.is_empty() {
+            filled.push(sheet);
         }
     }
-    filled.pop().ok_or_else(|| TableError::new("the workbook is empty", "check the file"))
+    match (&filled[..], &with_target[..]) {
+        ([sheet], _) | (_, [sheet]) => Ok(sheet.clone()),
+        ([], _) => Err(TableError::new("the workbook is empty", "check that it was saved in full")),
+        _ => {
+            let fix = format!("set `sheet` to one of {}", listed(&filled));
+            Err(TableError::new("the workbook has several sheets with data", fix))
+        }
+    }
 }
 
-fn has_cells(workbook: &mut Workbook, sheet: &str) -> Result<bool> {
+/// Enough filled cells to take in a header: the start of their text, if they have any.
+fn first_cells(workbook: &mut Workbook, sheet: &str) -> Result<Vec<String>> {
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
-    while let Some(cell) = cells.next_cell().map_err(unreadable)? {
-        if *cell.get_value() != DataRef::Empty {
-            return Ok(true);
-        }
+    let mut texts = Vec::new();
+    while texts.len() < 2 * MAX_COLUMNS
+        && let Some(cell) = cells.next_cell().map_err(unreadable)?
+    {
+        let text = match cell.get_value() {
+            DataRef::Empty => continue,
+            DataRef::SharedString(text) => text,
+            DataRef::String(text) => text.as_str(),
+            _ => "",
+        };
+        texts.push(text.chars().take(1000).collect());
     }
-    Ok(false)
+    Ok(texts)
 }
 
 fn write_sheet(workbook: &mut Workbook, sheet: &str, decimal: char) -> Result<String> {
