@@ -73,12 +73,13 @@ impl<const TRANSPOSED: bool> Product<'_, TRANSPOSED> {
         let depth = self.right.rows();
         let (right, right_stride) = self.right.raw();
         let (left, left_stride) = self.left.raw();
-        let left_rows: [&[f64]; HEIGHT] =
-            std::array::from_fn(
-                |i| {
-                    if TRANSPOSED { left } else { &self.left.row(row + i)[..depth] }
-                },
-            );
+        // Filled by a loop: `array::from_fn` hides the lengths, and leaves bounds checks below.
+        let mut left_rows = [left; HEIGHT];
+        if !TRANSPOSED {
+            for (i, left_row) in left_rows.iter_mut().enumerate() {
+                *left_row = &self.left.row(row + i)[..depth];
+            }
+        }
         for pair in pairs {
             let mut sums = [[simd.splat_f64s(0.0); 2]; HEIGHT];
             let offset = 2 * pair * S::F64_LANES;

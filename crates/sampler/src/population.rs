@@ -77,9 +77,14 @@ impl Population {
         };
         // Adding 0 turns −0 into 0, so that equal rows have equal bits.
         features.mapv_inplace(|value| value + 0.0);
+        // Weights that already sum to 1 keep their bits, so that a written population reads back.
+        let normalised = (weights.iter().sum::<f64>() - 1.0).abs() < 1e-14;
         let heaviest = weights.iter().copied().fold(0.0, f64::max);
         let total: f64 = weights.iter().map(|weight| weight / heaviest).sum();
-        let weights: Vec<f64> = weights.iter().map(|weight| weight / heaviest / total).collect();
+        let weights: Vec<f64> = weights
+            .iter()
+            .map(|&weight| if normalised { weight } else { weight / heaviest / total })
+            .collect();
         let running_sum = |sum: &mut f64, weight: &f64| {
             *sum += weight;
             Some(*sum)

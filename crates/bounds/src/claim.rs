@@ -1,0 +1,183 @@
+//! A statement that measurement can bear out or refute.
+
+use std::fmt;
+
+use stabilab_estimator::{Constants, Pass};
+
+use crate::{Formula, FormulaError, parse_inequality};
+
+/// The name of the constant that a claim leaves open, and whose least value is reported.
+pub const FREE_CONSTANT: &str = "C";
+
+/// Whose statement a claim is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Form {
+    /// The source's, as printed.
+    Printed,
+    /// This project's repair of a printed statement.
+    Corrected,
+    /// This project's, where the source gives no constants.
+    Derived,
+    /// The user's.
+    User,
+}
+
+impl Form {
+    /// The word that files use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Printed => "printed",
+            Self::Corrected => "corrected",
+            Self::Derived => "derived",
+            Self::User => "user",
+        }
+    }
+}
+
+/// In what sense `left ≤ right` is claimed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Statement {
+    /// Between the summary's values: means and worst cases.
+    Mean,
+    /// For a trial's value on the left, except with this probability.
+    Tail(Formula),
+    /// The same, read as a bound on a probability: P[left > right] ≤ `bound`, or with ≥.
+    Probability {
+        /// The bound on the probability.
+        bound: Formula,
+        /// Whether equality counts towards the event.
+        inclusive: bool,
+    },
+    /// In every case: for each swap if `per_swap`, and else for each trial.
+    Cases {
+        /// Whether a trial's value is the worst over its swaps.
+        per_swap: bool,
+        /// The inequality that is checked in each case, if it is not the claim's own.
+        checked_as: Option<(Formula, Formula)>,
+    },
+}
+
+/// A free parameter of a claim.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameter {
+    /// Its name.
+    pub name: &'static str,
+    /// Its default, over m and the parameters before it; `None` if the evidence supplies one.
+    pub default: Option<Formula>,
+    /// If it is a count, the least that it can be. Any other parameter is not negative.
+    pub least_count: Option<usize>,
+}
+
+/// One statement, in one form.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Claim {
+    /// Its name. The forms of one statement share it.
+    pub id: String,
+    /// Whose statement it is.
+    pub form: Form,
+    /// Where it comes from.
+    pub source: &'static str,
+    /// The side that is claimed to be smaller.
+    pub left: Formula,
+    /// The side that is claimed to be larger.
+    pub right: Formula,
+    /// In what sense.
+    pub statement: Statement,
+    /// It concerns a cell that has all the traits of any one of these lists.
+    pub concerns: Vec<Vec<&'static str>>,
+    /// Inequalities between constants that it assumes.
+    pub assumptions: Vec<(Formula, Formula)>,
+    /// Its free parameters.
+    pub parameters: Vec<Parameter>,
+    /// Whether it has a proof and bounds the gap, so that it can be a guarantee.
+    pub guarantees: bool,
+    /// The pass that it needs, given its parameters. Such a claim is checked only on request.
+    pub simulation: Option<fn(&Constants) -> Pass>,
+}
+
+impl Claim {
+    /// The claim `inequality`, for any cell.
+    pub fn new(
+        id: &str,
+        form: Form,
+        inequality: &str,
+        statement: Statement,
+    ) -> Result<Self, FormulaError> {
+        let (left, right) = parse_inequality(inequality)?;
+        Ok(Self {
+            id: id.to_owned(),
+            form,
+            source: "",
+            left,
+            right,
+            statement,
+            concerns: vec![Vec::new()],
+            assumptions: Vec::new(),
+            parameters: Vec::new(),
+            guarantees: false,
+            simulation: None,
+        })
+    }
+
+    /// Whether it is about a cell with these traits, such as its family and its loss.
+    pub fn is_about(&self, traits: &[String]) -> bool {
+        self.concerns
+            .iter()
+            .any(|all| all.iter().all(|wanted| traits.iter().any(|had| had == wanted)))
+    }
+
+    /// Every name in its formulas, each once.
+    pub fn names(&self) -> Vec<&str> {
+        let mut formulas = vec![&self.left, &self.right];
+        match &self.statement {
+            Statement::Tail(level) | Statement::Probability { bound: level, .. } => {
+                formulas.push(level)
+            }
+            Statement::Cases { checked_as: Some((left, right)), .. } => {
+                formulas.extend([left, right])
+            }
+            Statement::Mean | Statement::Cases { .. } => {}
+        }
+        formulas.extend(self.assumptions.iter().flat_map(|(left, right)| [left, right]));
+        let mut names: Vec<&str> = Vec::new();
+        for name in formulas.iter().flat_map(|formula| formula.names()) {
+            if !names.contains(&name.as_str()) {
+                names.push(name);
+            }
+        }
+        names
+    }
+
+    /// The names of its inputs, with `mean_X` read as X.
+    pub fn inputs(&self) -> impl Iterator<Item = &str> {
+        self.names().into_iter().map(|name| name.strip_prefix("mean_").unwrap_or(name))
+    }
+
+    /// The formula whose value is the bound.
+    pub fn bound(&self) -> &Formula {
+        if let Statement::Probability { bound, .. } = &self.statement { bound } else { &self.right }
+    }
+}
+
+impl fmt::Display for Claim {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { left, right, .. } = self;
+        match &self.statement {
+            Statement::Mean => write!(formatter, "{left} <= {right}"),
+            Statement::Tail(level) => {
+                write!(formatter, "{left} <= {right}, but with probability {level}")
+            }
+            Statement::Probability { bound, inclusive } => {
+                write!(
+                    formatter,
+                    "P[{left} {} {right}] <= {bound}",
+                    if *inclusive { ">=" } else { ">" }
+                )
+            }
+            Statement::Cases { .. } => write!(formatter, "{left} <= {right}, in every case"),
+        }
+    }
+}

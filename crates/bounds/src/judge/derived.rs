@@ -1,0 +1,89 @@
+//! Inputs that single claims form from the trials.
+
+use stabilab_estimator::statistics::quantile;
+
+use super::TOLERANCE;
+use super::inputs::{Doubt, Input, Inputs, in_trial};
+use crate::Interval;
+
+/// `None` for a name that is not one of these, and `Some(None)` if the trials are too few.
+pub(super) fn input<'a>(name: &str, inputs: &Inputs<'a>) -> Option<Option<Input<'a>>> {
+    let intervals = match name {
+        "expected_max" => expected_max(inputs),
+        "transductive_max" => transductive_max(inputs),
+        "ghost_rate" => inputs
+            .settings
+            .get("epsilon")
+            .and_then(|epsilon| rate_above(inputs, "ghost_gap", epsilon / 2.0)),
+        "beta0" => weak_beta(inputs).map(|beta| [Interval::point(beta); 3]),
+        "delta0" => weak_beta(inputs).and_then(|beta| rate_above(inputs, "local_beta", beta)),
+        "delta0_both" => {
+            weak_beta(inputs).and_then(|beta| rate_above(inputs, "local_beta_both", beta))
+        }
+        _ => return None,
+    };
+    Some(intervals.map(Input::known))
+}
+
+fn values(inputs: &Inputs<'_>, column: &str) -> Option<Vec<Interval>> {
+    let series = inputs.series(column)?;
+    Some(inputs.trials.iter().map(|&trial| in_trial(series, trial)).collect())
+}
+
+/// The probability that a column exceeds a threshold.
+fn rate_above(inputs: &Inputs<'_>, column: &str, threshold: f64) -> Option<[Interval; 3]> {
+    let values = values(inputs, column)?;
+    let (least, surely, _) =
+        inputs.rate(values.iter().map(|value| value.low > threshold + TOLERANCE));
+    let (most, possibly, _) =
+        inputs.rate(values.iter().map(|value| value.high > threshold + TOLERANCE));
+    let confident = Interval::new(surely.low, possibly.high);
+    Some([Interval::new(least, most), confident, confident])
+}
+
+/// The β of weak stability: the study's, or else the least that is proved of nine samples in ten.
+fn weak_beta(inputs: &Inputs<'_>) -> Option<f64> {
+    inputs.settings.get("beta0").or_else(|| {
+        let local = values(inputs, "local_beta")?;
+        quantile(local.iter().map(|beta| beta.high), inputs.evidence.probabilities(), 0.9)
+    })
+}
+
+/// E max(0, Ψ_1, …, Ψ_p) over independent samples.
+fn expected_max(inputs: &Inputs<'_>) -> Option<[Interval; 3]> {
+    let (p, gaps) = (inputs.settings.get("p")?, values(inputs, "gap_sup")?);
+    let Some(probabilities) = inputs.evidence.probabilities() else {
+        let largest = |block: &[Interval]| {
+            block.iter().fold(Interval::point(0.0), |a, &b| a.rising_with(b, f64::max))
+        };
+        let limits = inputs.mean_limits(gaps.chunks_exact(p as usize).map(largest), 1.0)?;
+        return Some(limits.map(|limits| limits.rising(|end| end.clamp(0.0, 1.0))));
+    };
+    let exact = |end: fn(&Interval) -> f64| {
+        let mut law: Vec<(f64, f64)> =
+            gaps.iter().map(end).zip(probabilities.iter().copied()).collect();
+        law.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let step = |(mean, below): (f64, f64), &(value, probability): &(f64, f64)| {
+            (
+                mean + value.max(0.0) * ((below + probability).powf(p) - below.powf(p)),
+                below + probability,
+            )
+        };
+        law.iter().fold((0.0, 0.0), step).0
+    };
+    Some([Interval::new(exact(|gap| gap.low), exact(|gap| gap.high)); 3])
+}
+
+/// The largest R̂_U: exact under enumeration, and else at least its mean and at most 1.
+fn transductive_max(inputs: &Inputs<'_>) -> Option<[Interval; 3]> {
+    let peaks = values(inputs, "transductive_peak")?;
+    if inputs.evidence.probabilities().is_some() {
+        return Some([peaks.into_iter().reduce(|a, b| a.rising_with(b, f64::max))?; 3]);
+    }
+    let series = inputs.series("transductive_peak")?;
+    let means = inputs.mean_limits(peaks.iter().copied(), series.most - series.least)?;
+    // The union does not depend on the signs, so by Jensen's inequality R̂_U is never negative.
+    let mut intervals = means.map(|mean| Interval::new(mean.low.clamp(0.0, 1.0), 1.0));
+    intervals[Doubt::Estimate as usize].high = intervals[Doubt::Estimate as usize].low;
+    Some(intervals)
+}

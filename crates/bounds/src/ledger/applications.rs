@@ -1,0 +1,117 @@
+//! The paper's statements about particular families.
+
+use stabilab_estimator::Pass;
+
+use super::{every_swap, every_trial, gap_bound, mean, tail};
+use crate::Claim;
+use crate::Form::{Corrected, Derived};
+
+pub(super) fn claims() -> Vec<Claim> {
+    [linear(), stable_families(), bagging(), anti_distillation()].concat()
+}
+
+/// The first branch of Theorem 10.
+fn through_complexity(complexity: &str, beta: &str) -> String {
+    format!("2*{complexity} + (1 + 2*{beta}*m)*sqrt(ln(2/delta)/(2*m))")
+}
+
+fn about(family: &'static str, claims: Vec<Claim>) -> Vec<Claim> {
+    claims.into_iter().map(|claim| claim.about(&[family])).collect()
+}
+
+fn linear() -> Vec<Claim> {
+    vec![
+        mean("lemma11", "Lemma 11", "rademacher_h <= norm_product*radius*sqrt(2*ln(4*m)/m)")
+            .about(&["linear-span"]),
+        mean("lemma12", "Lemma 12", "rademacher_h <= radius*r/sqrt(m)")
+            .about(&["pcr", "fixed class=linear"]),
+        every_swap("pcr-projection", "Appendix K.2", "projection_shift <= projection_bound")
+            .in_form(Derived)
+            .about(&["pcr"])
+            .simulating(|_| Pass::Projection),
+        gap_bound(
+            "fixed-ball",
+            "Appendix K.2",
+            "2*mu*ball_radius*r/sqrt(m) + sqrt(ln(1/delta)/(2*m))",
+        )
+        .in_form(Derived)
+        .about(&["pcr", "linear-span", "fixed class=linear"]),
+    ]
+}
+
+fn stable_families() -> Vec<Claim> {
+    let mixture = vec![
+        every_swap("mixture-beta", "§6.1", "beta <= mu*s"),
+        every_trial("mixture-diameter", "§6.1", "diameter <= 2*mu*radius"),
+        gap_bound(
+            "mixture",
+            "§6.1",
+            "sqrt(e/m) + sqrt(e)*mu*s + 4*sqrt((1/m + 2*mu*s)*ln(6/delta))",
+        )
+        .assuming("radius <= 1/(2*mu*sqrt(m))"),
+    ];
+    let feature_map = vec![
+        every_swap("feature-map-beta", "§6.2", "beta <= mu*radius*s"),
+        gap_bound("feature-map", "§6.2", &through_complexity("rademacher", "mu*radius*s")),
+    ];
+    let distillation = vec![
+        every_swap("distillation-beta", "§6.3", "beta <= mu*s"),
+        gap_bound("distillation", "§6.3", &through_complexity("rademacher", "mu*s")),
+    ];
+    [
+        about("mixture", mixture),
+        about("feature-map", feature_map),
+        about("distillation", distillation),
+    ]
+    .concat()
+}
+
+fn bagging() -> Vec<Claim> {
+    const COMPLEXITY: &str = "mu*sqrt(2*p*ln(4*m)/m)";
+    const CHERNOFF: &str = "k*p/m + sqrt(2*(k*p/m)*ln(m/delta))";
+    const BERNSTEIN: &str = "k*p/m + ln(m/delta)/3 + sqrt(ln(m/delta)^2/9 + 2*(k*p/m)*ln(m/delta))";
+    let printed_beta = "(p/m + sqrt(2*p*ln(1/delta)/(k*m)))*cap*mu*s";
+    let corrected_beta = &format!("(({BERNSTEIN})/k)*cap*mu*s");
+    let count = |most: &str| tail("bagging-count", "§6.4", &format!("seed_count <= {most}"));
+    let stability = |beta: &str| tail("bagging-beta", "§6.4", &format!("seed_beta <= {beta}"));
+    let gap = |beta: &str| {
+        tail(
+            "bagging",
+            "§6.4, J.2",
+            &format!("seed_gap <= {}", through_complexity(COMPLEXITY, beta)),
+        )
+        .at_level("2*delta")
+    };
+    let over_seeds = [
+        count(CHERNOFF),
+        count(BERNSTEIN).in_form(Corrected),
+        stability(printed_beta),
+        stability(corrected_beta).in_form(Corrected),
+        gap(printed_beta),
+        Claim { guarantees: true, ..gap(corrected_beta).in_form(Corrected) },
+    ];
+    let mut claims = about(
+        "bagging bags=drawn",
+        over_seeds.map(|claim| claim.simulating(|_| Pass::Seeds)).into(),
+    );
+    claims.push(
+        mean("bagging-rademacher", "§6.4", &format!("rademacher <= {COMPLEXITY}"))
+            .about(&["bagging"]),
+    );
+    claims
+}
+
+fn anti_distillation() -> Vec<Claim> {
+    let stability = |bound: &str| {
+        every_swap("anti-distillation-beta", "Appendix K.1", &format!("beta <= {bound}"))
+    };
+    let gap = |bound: &str| gap_bound("anti-distillation", "Appendix K.1", bound);
+    let claims = vec![
+        stability("mu*s"),
+        stability("mu*(s + max(0, gamma - sample_gamma))").in_form(Corrected),
+        gap("sqrt(e)*mu*(sample_gamma + s) + 4*sqrt((1/m + 2*mu*s)*ln(6/delta))").unproved(),
+        gap("mu*s + (1 + 2*mu*s*m)*sqrt(ln(1/delta)/(2*m)) + mu*(gamma + sample_gamma)")
+            .in_form(Corrected),
+    ];
+    about("anti-distillation", claims)
+}

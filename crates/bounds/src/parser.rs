@@ -1,0 +1,225 @@
+//! Reads formulas. `^` binds tightest and to the right, so `-m^2` is negative and `2^3^2` is 512.
+
+use crate::Formula;
+use crate::formula::{Function, Node, Operator};
+
+/// Together these bound the depth of recursion in reading and in evaluating.
+const MOST_CHARACTERS: usize = 1000;
+const MOST_DEPTH: usize = 50;
+
+const FUNCTIONS: [(&str, Function); 10] = [
+    ("sqrt", Function::Sqrt),
+    ("ln", Function::Ln),
+    ("log", Function::Ln),
+    ("log2", Function::Log2),
+    ("log10", Function::Log10),
+    ("exp", Function::Exp),
+    ("abs", Function::Abs),
+    ("ceil", Function::Ceil),
+    ("floor", Function::Floor),
+    ("round", Function::Round),
+];
+
+/// Why a text is not a formula.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{cause} at character {column}")]
+pub struct FormulaError {
+    /// What is wrong.
+    pub cause: String,
+    /// Where, counted from 1.
+    pub column: usize,
+}
+
+impl Formula {
+    /// Reads a formula.
+    pub fn parse(text: &str) -> Result<Self, FormulaError> {
+        let mut parser = Parser::new(text)?;
+        let formula = parser.formula()?;
+        parser.finish().map(|()| formula)
+    }
+}
+
+/// Reads `a <= b` or `b >= a`, and returns a and b.
+pub fn parse_inequality(text: &str) -> Result<(Formula, Formula), FormulaError> {
+    let mut parser = Parser::new(text)?;
+    let first = parser.formula()?;
+    let rising = parser.take("<=") || parser.take("≤");
+    if !(rising || parser.take(">=") || parser.take("≥")) {
+        return Err(parser.error("expected `<=` or `>=`"));
+    }
+    let second = parser.formula()?;
+    parser.finish().map(|()| if rising { (first, second) } else { (second, first) })
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    rest: &'a str,
+    names: Vec<String>,
+    depth: usize,
+}
+
+type Parsed = Result<Node, FormulaError>;
+
+fn binary(operator: Operator, a: Node, b: Node) -> Node {
+    Node::Binary(operator, Box::new(a), Box::new(b))
+}
+
+impl<'a> Parser<'a> {
+    fn new(text: &'a str) -> Result<Self, FormulaError> {
+        if text.chars().count() > MOST_CHARACTERS {
+            let cause = format!("the formula passes the limit of {MOST_CHARACTERS} characters");
+            return Err(FormulaError { cause, column: MOST_CHARACTERS + 1 });
+        }
+        Ok(Self { text, rest: text.trim_start(), names: Vec::new(), depth: 0 })
+    }
+
+    fn error(&self, cause: impl Into<String>) -> FormulaError {
+        FormulaError {
+            cause: cause.into(),
+            column: self.text[..self.text.len() - self.rest.len()].chars().count() + 1,
+        }
+    }
+
+    fn take(&mut self, token: &str) -> bool {
+        self.rest.strip_prefix(token).inspect(|rest| self.rest = rest.trim_start()).is_some()
+    }
+
+    fn expect(&mut self, token: &str) -> Result<(), FormulaError> {
+        if self.take(token) { Ok(()) } else { Err(self.error(format!("expected `{token}`"))) }
+    }
+
+    fn finish(&self) -> Result<(), FormulaError> {
+        match self.rest.chars().next() {
+            None => Ok(()),
+            Some(next) if next.is_alphanumeric() || next == '(' => {
+                Err(self.error("expected an operator, such as `*`,"))
+            }
+            Some(next) => Err(self.error(format!("unexpected `{}`", next.escape_debug()))),
+        }
+    }
+
+    fn formula(&mut self) -> Result<Formula, FormulaError> {
+        let start = self.rest;
+        let root = self.sum()?;
+        let text = start[..start.len() - self.rest.len()].trim_end().to_owned();
+        Ok(Formula { text, names: std::mem::take(&mut self.names), root })
+    }
+
+    fn sum(&mut self) -> Parsed {
+        self.chain(
+            &[("+", Operator::Add), ("-", Operator::Subtract), ("−", Operator::Subtract)],
+            Self::product,
+        )
+    }
+
+    fn product(&mut self) -> Parsed {
+        self.chain(
+            &[("*", Operator::Multiply), ("·", Operator::Multiply), ("/", Operator::Divide)],
+            Self::signed,
+        )
+    }
+
+    fn chain(
+        &mut self,
+        operators: &[(&str, Operator)],
+        operand: fn(&mut Self) -> Parsed,
+    ) -> Parsed {
+        let mut node = operand(self)?;
+        while let Some(&(_, operator)) = operators.iter().find(|(token, _)| self.take(token)) {
+            node = binary(operator, node, operand(self)?);
+        }
+        Ok(node)
+    }
+
+    fn signed(&mut self) -> Parsed {
+        self.depth += 1;
+        if self.depth > MOST_DEPTH {
+            return Err(
+                self.error(format!("the formula passes the limit of {MOST_DEPTH} nested levels"))
+            );
+        }
+        let node = if self.take("-") || self.take("−") {
+            Node::Unary(Function::Negate, Box::new(self.signed()?))
+        } else if self.take("+") {
+            self.signed()?
+        } else {
+            let base = self.atom()?;
+            if self.take("^") || self.take("**") {
+                binary(Operator::Power, base, self.signed()?)
+            } else {
+                base
+            }
+        };
+        self.depth -= 1;
+        Ok(node)
+    }
+
+    fn atom(&mut self) -> Parsed {
+        if self.take("(") {
+            let inner = self.sum()?;
+            return self.expect(")").map(|()| inner);
+        }
+        if self.rest.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
+            return self.number();
+        }
+        let length =
+            self.rest.find(|c: char| !(c.is_alphanumeric() || c == '_')).unwrap_or(self.rest.len());
+        let (name, after) = self.rest.split_at(length);
+        if name.is_empty() {
+            return Err(self.error("expected a number, a name or `(`"));
+        }
+        if after.trim_start().starts_with('(') {
+            return self.call(name);
+        }
+        self.take(name);
+        Ok(match name {
+            "e" => Node::Number(std::f64::consts::E),
+            "pi" => Node::Number(std::f64::consts::PI),
+            _ => {
+                Node::Name(self.names.iter().position(|known| known == name).unwrap_or_else(|| {
+                    self.names.push(name.to_owned());
+                    self.names.len() - 1
+                }))
+            }
+        })
+    }
+
+    /// The longest start of the rest that is a number.
+    fn number(&mut self) -> Parsed {
+        let rest = self.rest;
+        let most =
+            rest.find(|c: char| !(c.is_ascii_digit() || ".eE+-".contains(c))).unwrap_or(rest.len());
+        let longest =
+            (1..=most).rev().find_map(|length| Some((length, rest[..length].parse::<f64>().ok()?)));
+        let (length, value) = longest
+            .filter(|(_, value)| value.is_finite())
+            .ok_or_else(|| self.error("expected a finite number"))?;
+        self.take(&rest[..length]);
+        Ok(Node::Number(value))
+    }
+
+    fn call(&mut self, name: &str) -> Parsed {
+        let function = FUNCTIONS.iter().find(|(known, _)| *known == name);
+        if function.is_none() && !matches!(name, "min" | "max") {
+            let known = FUNCTIONS.map(|(known, _)| known).join(", ");
+            return Err(
+                self.error(format!("`{name}` is none of the functions ({known}, min, max)"))
+            );
+        }
+        self.take(name);
+        self.take("(");
+        let mut node = self.sum()?;
+        if let Some(&(_, function)) = function {
+            node = Node::Unary(function, Box::new(node));
+        } else {
+            while self.take(",") {
+                node = binary(
+                    if name == "min" { Operator::Min } else { Operator::Max },
+                    node,
+                    self.sum()?,
+                );
+            }
+        }
+        self.expect(")").map(|()| node)
+    }
+}

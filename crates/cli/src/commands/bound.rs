@@ -1,0 +1,155 @@
+//! `claims` and `bound`.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use stabilab_bounds::{Claim, Formula, ledger};
+use stabilab_study::{Error, csv_number, nearest};
+
+use super::pick;
+use crate::arguments::Bound;
+use crate::terminal::{self, BOLD};
+
+pub(super) fn claims() -> String {
+    let describe = |claim: &Claim| {
+        let about = claim
+            .concerns
+            .iter()
+            .map(|traits| traits.join(" with "))
+            .join(", or ")
+            .replace("hypothesis-set", "any family");
+        let mut lines = vec![claim.to_string(), format!("about: {about}")];
+        let proofs = [("mu", "a Lipschitz loss"), ("s", "a proved sensitivity s")];
+        let needed = proofs
+            .into_iter()
+            .filter(|(name, _)| claim.names().contains(name))
+            .map(|(_, words)| words.to_owned());
+        let assumed = needed
+            .chain(claim.assumptions.iter().map(|(left, right)| format!("{left} <= {right}")))
+            .join("; ");
+        lines.extend((!assumed.is_empty()).then(|| format!("assumes: {assumed}")));
+        let default = |formula: &Option<Formula>| {
+            formula.as_ref().map_or("from the trials".to_owned(), Formula::to_string)
+        };
+        let parameters = claim
+            .parameters
+            .iter()
+            .map(|parameter| format!("{} = {}", parameter.name, default(&parameter.default)))
+            .join(", ");
+        lines.extend((!parameters.is_empty()).then(|| format!("parameters: {parameters}")));
+        lines.extend(claim.simulation.map(|_| "checked when listed under `verify`".to_owned()));
+        format!(
+            "{BOLD}{}{BOLD:#}  ({}; {})\n    {}\n",
+            claim.id,
+            claim.form.name(),
+            claim.source,
+            lines.join("\n    ")
+        )
+    };
+    let preface =
+        "Every claim assumes losses in [0, 1], independent draws, and sets that are not empty.\n\n";
+    preface.to_owned() + &ledger().iter().map(describe).join("\n")
+}
+
+pub(super) fn bound(arguments: &Bound) -> Result<String, Error> {
+    let id = pick("claim", &arguments.claim, ledger().iter().map(|claim| claim.id.as_str()))?;
+    let forms: Vec<&Claim> = ledger().iter().filter(|claim| claim.id == id).collect();
+    let form = arguments
+        .form
+        .as_deref()
+        .map(|form| pick("such form", form, forms.iter().map(|claim| claim.form.name())))
+        .transpose()?;
+    let claim = forms
+        .iter()
+        .find(|claim| Some(claim.form.name()) == form)
+        .unwrap_or(&forms[forms.len() - 1]);
+    if form.is_none() && forms.len() > 1 {
+        terminal::note(&format!(
+            "This is the corrected form of {id}; --form printed gives the paper's."
+        ));
+    }
+    let values = solve(claim, &arguments.inputs)?;
+    let value = |formula: &Formula| formula.number(|name| values.get(name).copied());
+    if let Some((left, right)) = claim.assumptions.iter().find(|(left, right)| {
+        value(left).zip(value(right)).is_some_and(|(a, b)| a > b * (1.0 + 1e-9))
+    }) {
+        return Err(Error::Input(format!("{id} needs {left} <= {right}; change the inputs")));
+    }
+    let missing =
+        claim.bound().names().iter().filter(|name| !values.contains_key(*name)).join(", ");
+    if !missing.is_empty() {
+        return Err(Error::Input(format!(
+            "the bound of {id} is {}, so it also needs: {missing}; give each as NAME=VALUE",
+            claim.bound()
+        )));
+    }
+    let number = value(claim.bound()).filter(|number| number.is_finite());
+    let number = number.ok_or_else(|| {
+        Error::Input(format!(
+            "{} has no finite value at these inputs; check their ranges",
+            claim.bound()
+        ))
+    })?;
+    Ok(csv_number(number) + "\n")
+}
+
+/// The value of each input. They may be given in any order, so long as none depends on itself.
+fn solve(claim: &Claim, inputs: &[String]) -> Result<BTreeMap<String, f64>, Error> {
+    let mut formulas: BTreeMap<String, Formula> = BTreeMap::new();
+    for input in inputs {
+        let (name, text) = input.split_once('=').ok_or_else(|| {
+            Error::Input(format!("`{input}` is not NAME=VALUE; write it like m=1000"))
+        })?;
+        let formula = Formula::parse(text).map_err(|error| {
+            Error::Input(format!("cannot read the value in `{input}`: {error}"))
+        })?;
+        if formulas.insert(name.trim().to_owned(), formula).is_some() {
+            return Err(Error::Input(format!("`{name}` is given twice; remove one")));
+        }
+    }
+    let known = || ledger().iter().flat_map(Claim::names);
+    if let Some(name) = formulas.keys().find(|&name| {
+        !known().any(|known| known == name) && !formulas.values().any(|f| f.names().contains(name))
+    }) {
+        return Err(Error::Input(format!(
+            "no claim has an input `{name}`; {}",
+            nearest(name, claim.bound().names().iter().map(String::as_str))
+        )));
+    }
+    let given: Vec<String> = formulas.keys().cloned().collect();
+    let defaults = claim
+        .parameters
+        .iter()
+        .filter_map(|parameter| Some((parameter.name, parameter.default.clone()?)));
+    for (name, default) in defaults.chain(Formula::parse("0.05").map(|delta| ("delta", delta))) {
+        formulas.entry(name.to_owned()).or_insert(default);
+    }
+    let mut values = BTreeMap::new();
+    for _ in 0..formulas.len() {
+        for (name, formula) in &formulas {
+            let value =
+                formula.number(|name| values.get(name).copied()).filter(|value| value.is_finite());
+            values.extend(value.map(|value| (name.clone(), value)));
+        }
+    }
+    for name in given {
+        let Some(&value) = values.get(&name) else {
+            return Err(Error::Input(format!(
+                "{name} = {} has no value; give every name in it a number",
+                formulas[&name]
+            )));
+        };
+        let (range, allowed) = match name.as_str() {
+            "delta" => ("above 0 and below 1", 0.0 < value && value < 1.0),
+            "m" | "n" | "k" | "p" => ("at least 1", value >= 1.0),
+            "rademacher" | "chi" | "chi_bar" | "mean_gap_sup" | "rademacher_transductive" => {
+                ("from -1 to 1", value.abs() <= 1.0)
+            }
+            _ => ("at least 0", value >= 0.0),
+        };
+        if !allowed {
+            return Err(Error::Input(format!("{name} is {value}, but it must be {range}")));
+        }
+    }
+    Ok(values)
+}

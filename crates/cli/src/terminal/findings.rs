@@ -1,0 +1,177 @@
+//! A study's findings as tables, with one column for each m.
+
+use std::iter::once;
+use std::path::Path;
+
+use anstyle::Style;
+use itertools::Itertools;
+use stabilab_bounds::{Form, Guarantee, Judgement, Verdict};
+use stabilab_estimator::{Basis, Estimate};
+use stabilab_study::{CellFindings, Findings};
+
+use super::{BOLD, GREEN, Grid, RED, significant};
+
+const COLUMNS: usize = 4;
+const RISKS: [(&str, &str); 2] = [("risk_train", "  sample risk"), ("risk_erm", "  true risk")];
+
+pub(crate) fn render(findings: &Findings, folder: &Path) -> String {
+    let mut grid = Grid::default();
+    grid.heading([&findings.name]);
+    for data in &findings.data {
+        let labels = if data.binary { "two classes" } else { "real labels" };
+        grid.row([format!(
+            "Data: {}; {} rows, {} dimensions, {labels}.",
+            data.description, data.rows, data.dimension
+        )]);
+    }
+    let mut text = grid.to_string();
+    for line in findings.cells.chunk_by(|a, b| a.plan.line == b.plan.line) {
+        for cells in line.chunks(COLUMNS) {
+            text += &format!("\n{}", block(findings, cells));
+        }
+    }
+    let mut grid = Grid::default();
+    grid.row(["a ± b is a 95 % interval. a … b is what is not pinned down: for a worst case, witness … proof."]);
+    grid.row(["Slack is the bound's lower end over what was measured. Only its upper end guarantees anything."]);
+    let verdicts =
+        findings.cells.iter().flat_map(|cell| &cell.judgements).map(|row| row.verdict).sorted();
+    let tally = verdicts
+        .dedup_with_count()
+        .map(|(count, verdict)| format!("{count} {}", verdict.name()))
+        .join(", ");
+    if !tally.is_empty() {
+        grid.heading([format!("Verdicts: {tally}. The notes in claims.csv give the reasons.")]);
+    }
+    grid.heading([format!("Results are in {}", folder.display())]);
+    format!("{text}\n{grid}")
+}
+
+fn block(findings: &Findings, cells: &[CellFindings]) -> Grid {
+    let mut grid = Grid::default();
+    let plan = &cells[0].plan;
+    let setting = |key: &str, words: fn(&String) -> String| plan.resolved.get(key).map(words);
+    let delta = plan.settings.get("delta").map(|delta| format!("δ = {delta}"));
+    let what = [
+        setting("family.kind", String::clone),
+        setting("loss.kind", |loss| format!("{loss} loss")),
+        delta,
+    ];
+    let swept =
+        findings.swept_keys.iter().zip(&plan.swept).map(|(key, value)| format!("{key} = {value}"));
+    grid.heading([what.into_iter().flatten().chain(swept).join(", ")]);
+    let across = |label: &str, text: &dyn Fn(&CellFindings) -> String| {
+        once(label.to_owned()).chain(cells.iter().map(text)).collect::<Vec<_>>()
+    };
+    grid.heading(across("", &|cell| format!("m = {}", cell.plan.m)));
+    grid.row(across(if findings.exhaustive { "Samples, all listed" } else { "Trials" }, &|cell| {
+        cell.done.to_string()
+    }));
+    let measured = |label: &str, quantity: &str| {
+        across(label, &|cell| cell.estimate(quantity).map_or(String::new(), estimate))
+    };
+    if RISKS.iter().any(|(quantity, _)| cells[0].estimate(quantity).is_some()) {
+        grid.heading(["Empirical minimiser"]);
+        RISKS
+            .iter()
+            .filter(|(quantity, _)| cells[0].estimate(quantity).is_some())
+            .for_each(|(quantity, label)| grid.row(measured(label, quantity)));
+        grid.row(across("  best constant's risk", &|cell| {
+            cell.plan.constants.get("constant_risk").map_or(String::new(), significant)
+        }));
+    }
+    grid.heading(["Measured"]);
+    for row in &cells[0].estimates {
+        if row.quantity != "erm_slack"
+            && !RISKS.iter().any(|(quantity, _)| *quantity == row.quantity)
+        {
+            grid.row(measured(&format!("  {}", row.quantity), row.quantity));
+            let upper_end = |cell: &CellFindings| {
+                let bracket =
+                    cell.estimate(row.quantity).filter(|row| row.basis == Basis::Bracket)?;
+                Some(format!("+ up to {:.0e}", round_up(bracket.upper? - bracket.estimate?)))
+            };
+            if cells.iter().any(|cell| upper_end(cell).is_some()) {
+                grid.row(across("    bracket", &|cell| upper_end(cell).unwrap_or_default()));
+            }
+        }
+    }
+    if !cells[0].judgements.is_empty() {
+        grid.heading(["Claims: verdict and slack"]);
+    }
+    for index in 0..cells[0].judgements.len() {
+        add_claim(
+            &mut grid,
+            &cells.iter().filter_map(|cell| cell.judgements.get(index)).collect::<Vec<_>>(),
+        );
+    }
+    for cell in cells {
+        cell.cautions()
+            .iter()
+            .for_each(|caution| grid.row([format!("At m = {}: {caution}", cell.plan.m)]));
+    }
+    grid
+}
+
+fn add_claim(grid: &mut Grid, rows: &[&Judgement]) {
+    let Some(first) = rows.first() else { return };
+    let form = if first.form == Form::Corrected { ", corrected" } else { "" };
+    let mut add = |label: String, text: fn(&Judgement) -> Option<(String, Style)>| {
+        if rows.iter().any(|row| text(row).is_some()) {
+            grid.styled_row(
+                once((label, Style::new()))
+                    .chain(rows.iter().map(|row| text(row).unwrap_or_default())),
+            );
+        }
+    };
+    add(format!("  {}{form}", first.claim), |row| {
+        let slack = row.ratio().map_or(String::new(), |ratio| format!(" ×{}", significant(ratio)));
+        Some((
+            format!("{}{slack}", row.verdict.name()),
+            if row.verdict == Verdict::Refuted { RED } else { BOLD },
+        ))
+    });
+    add("    bound".to_owned(), |row| Some((range(row.bound?.low, row.bound?.high), Style::new())));
+    add("    least C".to_owned(), |row| {
+        let least = row.least_constant?;
+        Some((range(least.low, least.high.unwrap_or(f64::INFINITY)), Style::new()))
+    });
+    add("    guarantee".to_owned(), |row| match (row.guarantee, row.guarantee_from_m) {
+        (Guarantee::Proved, _) => {
+            Some((format!("gap ≤ {:.3}", (row.bound?.high * 1e3).ceil() / 1e3), GREEN))
+        }
+        (Guarantee::Vacuous, Some(m)) if m < 1e5 => Some((format!("from m ≈ {m}"), Style::new())),
+        (Guarantee::Vacuous, Some(m)) => Some((format!("from m ≈ {m:e}"), Style::new())),
+        (Guarantee::Vacuous, None) => Some(("none in sight".to_owned(), Style::new())),
+        _ => row
+            .note
+            .contains("nothing is proved")
+            .then(|| ("none: no proof".to_owned(), Style::new())),
+    });
+}
+
+/// The next number with one significant digit.
+fn round_up(value: f64) -> f64 {
+    let unit = 10f64.powf(value.max(1e-16).log10().floor());
+    (value / unit).ceil() * unit
+}
+
+fn range(low: f64, high: f64) -> String {
+    let (low, high) = (significant(low), significant(high));
+    if low == high { low } else { format!("{low} … {high}") }
+}
+
+fn estimate(row: &Estimate) -> String {
+    let Some(value) = row.estimate else { return "no value".to_owned() };
+    match (row.basis, row.interval.map(|(low, high)| (high - low) / 2.0)) {
+        (Basis::Witness, _) => range(value, row.upper.unwrap_or(f64::INFINITY)),
+        (_, None) => format!("{} ± ?", significant(value)),
+        (_, Some(margin)) if margin < 1e-13 => significant(value),
+        (_, Some(margin)) if margin < 1e-5 => {
+            format!("{} ± {:.0e}", significant(value), round_up(margin))
+        }
+        (_, Some(margin)) => {
+            let decimals = (1.0 - margin.log10().floor()).clamp(0.0, 5.0) as usize;
+            format!("{value:.decimals$} ± {margin:.decimals$}")
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Runs, merges and replays studies. Internal to stabilab.
+//!
+//! [`run`] computes what a run folder lacks of a study, and writes its results; [`report`] only
+//! writes them again. [`merge`] joins the folders of shards. [`evaluate`] does all of a small
+//! study in memory. The engine knows nothing of terminals: it tells an [`Observer`].
+//!
+//! ```
+//! use stabilab_study::{Extensions, Study};
+//!
+//! let text = r#"
+//!     m = 30
+//!     trials = 20
+//!     measure = ["gap_sup"]
+//!     data = { kind = "hypercube", size = 200 }
+//!     family = { kind = "fixed", class = "stumps" }
+//! "#;
+//! let study = Study::parse(text, "example.toml".as_ref())?;
+//! let cells = stabilab_engine::evaluate(&study, &Extensions::default())?;
+//! assert!(cells[0].estimate("gap_sup").unwrap().estimate > Some(0.0));
+//! # Ok::<(), stabilab_study::Error>(())
+//! ```
+
+mod cpu;
+mod evaluate;
+mod merge;
+mod replay;
+mod run;
+
+pub use evaluate::evaluate;
+pub use merge::merge;
+pub use replay::{Replay, replay};
+pub use run::{Observer, RunOptions, Silent, report, run};

@@ -1,0 +1,151 @@
+//! The Rademacher complexity of Definition 5, whose set moves with the signs.
+
+use stabilab_hypothesis_set::{Body, Bracket, Sets, Solver};
+use stabilab_learner::FitError;
+use stabilab_linalg::dot;
+use stabilab_sampler::{Batch, Points, Population, Purpose, Row, Signs};
+
+use super::{Bench, scatter};
+use crate::enumeration::{Enumeration, signed_counts};
+use crate::statistics::Moments;
+use crate::{Experiment, Mode};
+
+/// Sign vectors are drawn and fitted this many at a time.
+const SIGNS_IN_A_BATCH: usize = 64;
+/// The chance that R̂_{S,T} of one trial lies beyond one given end of its bracket.
+const CONCENTRATION_ERROR: f64 = 1e-9;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Complexities {
+    pub(super) losses: Bracket,
+    pub(super) predictions: f64,
+    /// r_T·r_{S∪T} of Lemma 11.
+    pub(super) norm_product: f64,
+}
+
+#[derive(Default)]
+struct Buffers {
+    ghost: Vec<Row>,
+    signs: Signs,
+    at: Points,
+    point_at: Vec<usize>,
+    c: Vec<f64>,
+}
+
+impl Bench<'_> {
+    /// The complexity of the losses, of the predictions, or of both, in one trial.
+    pub(super) fn complexities(
+        &mut self,
+        trial: usize,
+        sample: &[Row],
+        asked: [bool; 2],
+    ) -> Result<Complexities, FitError> {
+        let Experiment { population, family, loss, m, mode, .. } = self.experiment;
+        let mut found = Complexities::default();
+        let mut add = |solver: &mut Solver, body: Body<'_>, at: &Points, c: &[f64], weight: f64| {
+            if asked[0] {
+                found.losses.add_weighted(weight, solver.supremum(body, at, *loss, c)?);
+            }
+            if asked[1] {
+                found.predictions += weight * solver.support(body, at, c)?;
+            }
+            Ok(())
+        };
+        let norm_product = if let Mode::MonteCarlo { sigmas, .. } = *mode {
+            self.visit_mixed_sets(trial, sample, sigmas, |solver, body, at, c| {
+                add(solver, body, at, c, 1.0 / sigmas as f64)
+            })?;
+            self.scratch.with(|Buffers { ghost, .. }, _| match asked[1] {
+                true => {
+                    population.draw_sample(
+                        *m,
+                        &mut self.experiment.stream(Purpose::Ghost, trial),
+                        ghost,
+                    );
+                    norm_product(population, sample, ghost)
+                }
+                false => 0.0,
+            })
+        } else {
+            let (at, law) = (population.points(), signed_counts(population, sample));
+            family.visit_sets(
+                &Sets::new(population, Batch::single(sample), at),
+                &mut self.scratch,
+                &mut |_, body| {
+                    law.iter().try_for_each(|(counts, &probability)| {
+                        let c: Vec<f64> =
+                            counts.iter().map(|&count| f64::from(count) / *m as f64).collect();
+                        add(&mut self.solver, body, at, &c, probability)
+                    })
+                },
+            )?;
+            let ghosts = asked[1].then(|| Enumeration::new(population, *m, true));
+            ghosts
+                .iter()
+                .flat_map(Enumeration::iter)
+                .map(|(ghost, p)| p * norm_product(population, sample, ghost))
+                .sum()
+        };
+        Ok(Complexities { norm_product, ..found })
+    }
+
+    /// Confidence limits for R̂_{S,T}, from `count` sign vectors.
+    pub(super) fn empirical_rademacher(
+        &mut self,
+        trial: usize,
+        sample: &[Row],
+        count: usize,
+    ) -> Result<Bracket, FitError> {
+        let (loss, mut suprema) = (self.experiment.loss, Vec::new());
+        self.visit_mixed_sets(trial, sample, count, |solver, body, at, c| {
+            suprema.push(solver.supremum(body, at, loss, c)?);
+            Ok(())
+        })?;
+        let limit = |end: fn(&Bracket) -> f64, side: f64| {
+            let moments = Moments::of(suprema.iter().map(end), None);
+            moments.map_or(side, |moments| {
+                (moments.mean + side * moments.margin(CONCENTRATION_ERROR)).clamp(-1.0, 1.0)
+            })
+        };
+        Ok(Bracket {
+            lower: limit(|found| found.lower, -1.0),
+            upper: limit(|found| found.upper, 1.0),
+        })
+    }
+
+    /// For each sign vector, builds the set of S_{T,σ} and visits it at T with the weights σ/m.
+    fn visit_mixed_sets(
+        &mut self,
+        trial: usize,
+        sample: &[Row],
+        count: usize,
+        mut visit: impl FnMut(&mut Solver, Body<'_>, &Points, &[f64]) -> Result<(), FitError>,
+    ) -> Result<(), FitError> {
+        let experiment = self.experiment;
+        let Experiment { population, family, m, .. } = experiment;
+        let signed_share = [1.0 / *m as f64, -1.0 / *m as f64];
+        self.scratch.with(|Buffers { ghost, signs, at, point_at, c }, scratch| {
+            population.draw_sample(*m, &mut experiment.stream(Purpose::Ghost, trial), ghost);
+            at.gather(population, ghost, point_at);
+            let mut stream = experiment.stream(Purpose::Signs, trial);
+            (0..count).step_by(SIGNS_IN_A_BATCH).try_for_each(|first| {
+                signs.draw(SIGNS_IN_A_BATCH.min(count - first), *m, &mut stream);
+                let sets = Sets::new(population, Batch::Mixed { sample, ghost, signs }, at);
+                family.visit_sets(&sets, scratch, &mut |vector, body| {
+                    let weights = signs
+                        .negative(vector)
+                        .iter()
+                        .map(|&negative| signed_share[usize::from(negative)]);
+                    scatter(point_at, weights, at.count(), c);
+                    visit(&mut self.solver, body, at, c)
+                })
+            })
+        })
+    }
+}
+
+fn norm_product(population: &Population, sample: &[Row], ghost: &[Row]) -> f64 {
+    let squared = |&row: &Row| dot(population.x(row), population.x(row));
+    let mean = ghost.iter().map(squared).sum::<f64>() / ghost.len() as f64;
+    (mean * sample.iter().chain(ghost).map(squared).fold(0.0, f64::max)).sqrt()
+}

@@ -1,0 +1,142 @@
+//! From stored trials to estimates. Nothing here needs the data.
+
+mod constants;
+mod estimate;
+
+pub use self::constants::Constants;
+pub use self::estimate::{Basis, Estimate};
+use crate::statistics::Moments;
+use crate::{Quantity, QuantityKind, SecondLook, Status, Table, Witness};
+
+/// Everything that is known about one cell.
+#[derive(Clone, Debug)]
+pub struct Evidence {
+    /// The quantities that the study asks for.
+    pub quantities: Vec<Quantity>,
+    /// One table for each pass, all of one length.
+    pub tables: Vec<Table>,
+    /// The worst cases found.
+    pub witnesses: Vec<Witness>,
+    /// The cell's constants and proved values.
+    pub constants: Constants,
+}
+
+/// One measured value over the trials. NaN marks a trial that gave none.
+#[derive(Clone, Copy, Debug)]
+pub struct Series<'a> {
+    /// The values, or the lower ends of their brackets.
+    pub lower: &'a [f64],
+    /// The upper ends.
+    pub upper: &'a [f64],
+    /// The least that a value can be.
+    pub least: f64,
+    /// The most that a value can be.
+    pub most: f64,
+}
+
+/// What is known of a worst case.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Supremum {
+    /// It is at least this.
+    pub witness: f64,
+    /// The measurement behind `witness`, if that is a confidence limit.
+    pub second_look: Option<SecondLook>,
+    /// It is at most this. Only a false proof puts it below the witness.
+    pub upper: f64,
+    /// Whether `upper` comes from a proof or an enumeration, and is not merely the trivial one.
+    pub is_proved: bool,
+    /// How the two ends came about.
+    pub basis: Basis,
+}
+
+impl Evidence {
+    /// The probability of each trial in exhaustive mode; `None` in Monte Carlo mode.
+    pub fn probabilities(&self) -> Option<&[f64]> {
+        self.tables.iter().find_map(|table| table.column("weight"))
+    }
+
+    /// The number of trials that the study asks for.
+    pub fn planned_trials(&self) -> usize {
+        self.tables.first().map_or(0, |table| table.statuses().len())
+    }
+
+    /// A trial's status: missing if any pass is, else the first failure, else ok.
+    pub fn status(&self, trial: usize) -> Status {
+        let statuses = || self.tables.iter().map(|table| table.statuses()[trial]);
+        let missing = statuses().find(|&status| status == Status::Missing);
+        missing.or_else(|| statuses().find(|&status| status != Status::Ok)).unwrap_or(Status::Ok)
+    }
+
+    /// How many trials have this status.
+    pub fn count(&self, status: Status) -> usize {
+        (0..self.planned_trials()).filter(|&trial| self.status(trial) == status).count()
+    }
+
+    /// The quantity of this name, if the study measures it.
+    pub fn quantity(&self, name: &str) -> Option<&Quantity> {
+        self.quantities.iter().find(|quantity| quantity.name == name)
+    }
+
+    /// A column of the trials. Where two passes have it, the one named `preferred` wins.
+    pub fn series(&self, column: &str, preferred: Option<&str>) -> Option<Series<'_>> {
+        let first =
+            self.tables.iter().filter(|table| Some(table.layout.name.as_str()) == preferred);
+        first.chain(&self.tables).find_map(|table| {
+            let described =
+                table.layout.columns.iter().find(|described| described.name == column)?;
+            let lower = table.column(column)?;
+            let upper = table.column(&format!("{column}_upper")).unwrap_or(lower);
+            let (least, most) = match (column, self.constants.get("reach"), self.constants.get("r"))
+            {
+                ("rademacher_h", Some(reach), _) => (-reach, reach),
+                ("norm_product", _, Some(r)) => (0.0, r * r),
+                _ => (described.least, described.most),
+            };
+            Some(Series { lower, upper, least, most })
+        })
+    }
+
+    /// The mean of some values, one for each trial.
+    pub fn moments(&self, values: impl Iterator<Item = f64> + Clone) -> Option<Moments> {
+        Moments::of(values, self.probabilities())
+    }
+
+    /// The worst case of a quantity that has one, once a trial has measured it.
+    pub fn supremum(&self, quantity: &Quantity) -> Option<Supremum> {
+        let distance = self.series("set_distance", None).filter(|_| quantity.name == "beta");
+        let series = distance.or_else(|| self.series(quantity.column, None))?;
+        let largest = |values: &[f64]| {
+            values.iter().copied().filter(|value| !value.is_nan()).reduce(f64::max)
+        };
+        let (seen, seen_upper) = (largest(series.lower)?, largest(series.upper)?);
+        let proved = self.constants.get(&format!("{}_proved", quantity.name));
+        let found = self.witnesses.iter().find(|witness| witness.quantity == quantity.name);
+        let mut supremum = Supremum {
+            witness: found.map_or(seen, |witness| witness.value.max(seen)),
+            second_look: None,
+            upper: proved.unwrap_or(series.most),
+            is_proved: proved.is_some(),
+            basis: Basis::Witness,
+        };
+        if self.probabilities().is_none() {
+            if quantity.kind == QuantityKind::LargestMean {
+                // The largest of many noisy values overshoots, so only a second look counts.
+                (supremum.witness, supremum.second_look) = (found?.value, found?.second_look);
+            }
+        } else if series.lower.iter().all(|value| !value.is_nan()) {
+            supremum.witness = seen;
+            if seen_upper - seen <= estimate::ROUNDING {
+                supremum =
+                    Supremum { upper: seen, is_proved: true, basis: Basis::Exact, ..supremum };
+            } else if distance.is_none() {
+                supremum = Supremum {
+                    upper: seen_upper,
+                    is_proved: true,
+                    basis: Basis::Bracket,
+                    ..supremum
+                };
+            }
+        }
+        Some(supremum)
+    }
+}

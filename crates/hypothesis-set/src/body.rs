@@ -1,0 +1,171 @@
+//! A hypothesis set, seen as the predictions that it allows at some points.
+
+use stabilab_linalg::Matrix;
+use stabilab_sampler::{Points, Population, Row};
+
+use crate::Loss;
+
+/// The predictions of one hypothesis set at some points.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Body<'a> {
+    /// One hypothesis.
+    Point(&'a [f64]),
+    /// One hypothesis in each row of the matrix. The first wins ties.
+    Finite(&'a Matrix),
+    /// Both constants ±1, and each ±sign(x_j − t) for every feature j and threshold t.
+    Stumps(&'a Population),
+    /// Every function of x between two others.
+    Band(Band<'a>),
+    /// The linear image of a convex set.
+    Linear(Linear<'a>),
+}
+
+/// All functions with `low ≤ h ≤ high` at each point. Both lie in [-1, 1] and depend on x alone.
+#[derive(Clone, Copy, Debug)]
+pub struct Band<'a> {
+    /// The least prediction at each point.
+    pub low: &'a [f64],
+    /// The member that ties go to.
+    pub centre: &'a [f64],
+    /// The greatest prediction at each point.
+    pub high: &'a [f64],
+}
+
+/// The hypotheses Σ_i w_i · basis_i, for w in a convex shape. They are not clipped.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Linear<'a> {
+    /// One row for each coordinate of w, one column for each point.
+    pub basis: &'a Matrix,
+    /// Where w lies.
+    pub shape: Shape<'a>,
+    /// A proved bound on every |prediction|. At most 1, it spares a look at the intervals.
+    pub reach: f64,
+    /// The range of predictions at each point, if the family has a faster way to it.
+    pub intervals: Option<&'a Ranges>,
+}
+
+impl<'a> Linear<'a> {
+    /// A body whose intervals the solver finds.
+    pub fn new(basis: &'a Matrix, shape: Shape<'a>, reach: f64) -> Self {
+        Self { basis, shape, reach, intervals: None }
+    }
+
+    /// Whether the reach keeps predictions in [-1, 1]. Scaling leaves r within rounding of 1, and
+    /// that must not cost the exact methods.
+    pub(crate) fn is_within_unit(&self) -> bool {
+        self.reach <= 1.0 + 1e-13
+    }
+
+    /// Whether the loss is (1 − u·y)/2 on the whole body.
+    pub(crate) fn is_affine_under(&self, loss: Loss, at: &Points) -> bool {
+        self.is_within_unit() && loss == Loss::Absolute && at.is_binary()
+    }
+}
+
+/// A convex set of coefficient vectors w.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Shape<'a> {
+    /// ‖w‖₂ ≤ radius.
+    Ball {
+        /// The radius.
+        radius: f64,
+    },
+    /// The hull of ±radius·x over the rows of a sample.
+    Span {
+        /// Where the rows come from.
+        population: &'a Population,
+        /// The rows.
+        sample: &'a [Row],
+        /// The bound on ‖α‖₁.
+        radius: f64,
+    },
+    /// The hull of all orderings of some weights, which are given largest first and sum to 1.
+    /// A capped simplex is one, and so is a simplex cut by an ℓ1 ball about its centre.
+    Ranked(&'a [f64]),
+    /// A polytope given by two-sided constraints.
+    Slab(Slab<'a>),
+}
+
+/// {w : |w·normal_j − middle_j| ≤ half_width for every j}, known not to be empty.
+#[derive(Clone, Copy, Debug)]
+pub struct Slab<'a> {
+    /// One column for each constraint. The rows are orthonormal.
+    pub(crate) normals: &'a Matrix,
+    /// As many constraints as w has coordinates, with independent normals.
+    pub(crate) independent: &'a [usize],
+    pub(crate) middle: &'a [f64],
+    pub(crate) half_width: f64,
+}
+
+/// An interval at each point.
+#[derive(Clone, Debug, Default)]
+pub struct Ranges {
+    /// The lower ends.
+    pub low: Vec<f64>,
+    /// The upper ends.
+    pub high: Vec<f64>,
+}
+
+impl Ranges {
+    pub(crate) fn resize(&mut self, count: usize) {
+        self.low.resize(count, 0.0);
+        self.high.resize(count, 0.0);
+    }
+
+    #[inline(always)]
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (&mut f64, &mut f64)> {
+        self.low.iter_mut().zip(&mut self.high)
+    }
+
+    /// Becomes [−factor·size, factor·size] at each point.
+    pub(crate) fn set_symmetric(&mut self, factor: f64, sizes: &[f64]) {
+        self.resize(sizes.len());
+        for ((low, high), size) in self.iter_mut().zip(sizes) {
+            (*low, *high) = (-factor * size, factor * size);
+        }
+    }
+}
+
+/// Two certain ends for a supremum: a member attains `lower`, and no member exceeds `upper`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Bracket {
+    /// The value of the best member found.
+    pub lower: f64,
+    /// A certified upper bound.
+    pub upper: f64,
+}
+
+impl Bracket {
+    /// Ends closer than this differ by rounding alone.
+    const ROUNDING: f64 = 1e-12;
+
+    /// A solved supremum.
+    pub fn exact(value: f64) -> Self {
+        Self { lower: value, upper: value }
+    }
+
+    /// The bracket with these ends, which become one if only rounding parts them.
+    pub fn new(lower: f64, upper: f64) -> Self {
+        debug_assert!(upper >= lower - 1e-7, "a member at {lower} exceeds the bound {upper}");
+        if upper - lower <= Self::ROUNDING { Self::exact(lower) } else { Self { lower, upper } }
+    }
+
+    /// Adds `other`, times a weight that is not negative.
+    pub fn add_weighted(&mut self, weight: f64, other: Self) {
+        self.lower += weight * other.lower;
+        self.upper += weight * other.upper;
+    }
+
+    /// The bracket of the larger of two values.
+    pub fn max(self, other: Self) -> Self {
+        Self { lower: self.lower.max(other.lower), upper: self.upper.max(other.upper) }
+    }
+
+    /// Whether the ends meet.
+    pub fn is_exact(self) -> bool {
+        self.lower == self.upper
+    }
+}

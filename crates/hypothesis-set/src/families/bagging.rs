@@ -1,0 +1,233 @@
+//! Blends of one learner fitted on several bags of the sample (§6.4).
+
+use std::sync::{Arc, OnceLock};
+
+use itertools::Itertools;
+use rand::RngExt;
+use stabilab_learner::{FitError, Fits, Learner, Scratch, predict};
+use stabilab_linalg::Matrix;
+use stabilab_sampler::{Batch, Purpose, Row, SampleList, Swap, stream};
+
+use super::blend::RankedWeights;
+use crate::solve::ranked::SortedMembers;
+use crate::{Family, Proved, Ranges, Sets, Visitor};
+
+/// Which positions of the sample each bag holds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Bags {
+    /// `k` bags of `p` uniform positions, drawn once from the seed.
+    Drawn {
+        /// The number of bags.
+        k: usize,
+        /// The size of each; at most m without replacement.
+        p: usize,
+        /// Whether a bag may hold a position more than once.
+        replace: bool,
+    },
+    /// The positions outright, each below m.
+    Given(Vec<Vec<usize>>),
+}
+
+/// Σ w_i learner(B_i), for weights that sum to 1 and are at most cap/k.
+pub struct Bagging {
+    learner: Arc<dyn Learner>,
+    seed: u64,
+    m: usize,
+    cap: f64,
+    bags: Bags,
+    weights: RankedWeights,
+    layout: OnceLock<Layout>,
+}
+
+struct Layout {
+    positions: Vec<Vec<usize>>,
+    /// For each position, the bags that hold it, each as often as it does.
+    holders: Vec<Vec<usize>>,
+}
+
+impl Bagging {
+    /// Bagging for samples of size `m`. The seed draws the bags and seeds the learner.
+    pub fn new(learner: Arc<dyn Learner>, seed: u64, m: usize, cap: f64, bags: Bags) -> Self {
+        let k = match &bags {
+            Bags::Drawn { k, .. } => *k,
+            Bags::Given(given) => given.len(),
+        };
+        let weights = RankedWeights::from_totals(k, |best| best as f64 * cap / k as f64);
+        Self { learner, seed, m, cap, bags, weights, layout: OnceLock::new() }
+    }
+
+    fn layout(&self) -> &Layout {
+        self.layout.get_or_init(|| {
+            let mut stream = stream(self.seed, Purpose::Bags, self.m, 0);
+            let mut draw = |p: usize, replace: bool| match replace {
+                true => (0..p).map(|_| stream.random_range(0..self.m)).sorted_unstable().collect(),
+                false => rand::seq::index::sample(&mut stream, self.m, p)
+                    .into_iter()
+                    .sorted_unstable()
+                    .collect(),
+            };
+            let positions: Vec<Vec<usize>> = match self.bags {
+                Bags::Drawn { k, p, replace } => (0..k).map(|_| draw(p, replace)).collect(),
+                Bags::Given(ref given) => given.clone(),
+            };
+            let mut holders = vec![Vec::new(); self.m];
+            for (bag, held) in positions.iter().enumerate() {
+                held.iter().for_each(|&position| holders[position].push(bag));
+            }
+            Layout { positions, holders }
+        })
+    }
+
+    /// Fits the listed bags of `sample`, one row of `out` for each.
+    fn fit_bags(
+        &self,
+        sets: &Sets<'_>,
+        sample: &[Row],
+        bags: impl Iterator<Item = usize>,
+        out: &mut Matrix,
+        scratch: &mut Scratch,
+    ) -> Result<(), FitError> {
+        scratch.with(|(list, seeds): &mut (SampleList, Vec<u64>), scratch| {
+            list.clear();
+            seeds.clear();
+            for bag in bags {
+                list.push(self.layout().positions[bag].iter().map(|&position| sample[position]));
+                seeds.push(self.seed.wrapping_add(bag as u64));
+            }
+            predict(
+                &*self.learner,
+                &Fits::new(sets.population, Batch::Listed(list), sets.at, seeds),
+                out,
+                scratch,
+            )
+        })
+    }
+
+    /// Refits only the bags that each swap touches, and updates the sorted predictions.
+    fn visit_swaps(
+        &self,
+        sets: &Sets<'_>,
+        swaps: &[Swap],
+        buffers: &mut Buffers,
+        scratch: &mut Scratch,
+        visit: &mut Visitor<'_>,
+    ) -> Result<(), FitError> {
+        let Buffers { members, refits, touched, sorted, intervals, mean, sample } = buffers;
+        let ranked = sets.wants_intervals && !self.weights.is_uniform();
+        if ranked {
+            sorted.sort(members, self.weights.as_slice(), !swaps.is_empty(), intervals);
+        }
+        visit(0, self.weights.body(members, ranked.then_some(intervals), mean))?;
+        for (swap, index) in swaps.iter().zip(1..) {
+            touched.clear();
+            touched.extend(self.layout().holders[swap.position].iter().dedup());
+            if !touched.is_empty() {
+                self.fit_bags(
+                    sets,
+                    sets.batch.sample(index, sample),
+                    touched.iter().copied(),
+                    refits,
+                    scratch,
+                )?;
+            }
+            exchange_rows(members, touched, refits);
+            if ranked {
+                sorted.update(members, touched, refits, self.weights.as_slice(), intervals);
+            }
+            visit(index, self.weights.body(members, ranked.then_some(intervals), mean))?;
+            exchange_rows(members, touched, refits);
+        }
+        Ok(())
+    }
+
+    fn proved_for(&self, total_movement: Option<f64>) -> Proved {
+        let shift = total_movement.map(|movement| self.weights.as_slice()[0] * movement);
+        Proved::new(shift, Some(self.weights.width())).clipped()
+    }
+
+    /// The most that the members, added up, move when one position is replaced.
+    fn total_movement(&self, r: f64) -> Option<f64> {
+        let Layout { positions, holders } = self.layout();
+        let sensitivities: Vec<f64> = positions
+            .iter()
+            .map(|bag| self.learner.sensitivity(bag.len(), r))
+            .collect::<Option<_>>()?;
+        let movement = |bags: &Vec<usize>| {
+            let repeats = bags.chunk_by(|a, b| a == b);
+            repeats.map(|bag| (bag.len() as f64 * sensitivities[bag[0]]).min(2.0)).sum()
+        };
+        Some(holders.iter().map(movement).fold(0.0, f64::max))
+    }
+}
+
+fn exchange_rows(members: &mut Matrix, rows: &[usize], others: &mut Matrix) {
+    for (other, &row) in rows.iter().enumerate() {
+        members.row_mut(row).swap_with_slice(others.row_mut(other));
+    }
+}
+
+#[derive(Default)]
+struct Buffers {
+    members: Matrix,
+    refits: Matrix,
+    touched: Vec<usize>,
+    sorted: SortedMembers,
+    intervals: Ranges,
+    mean: Vec<f64>,
+    sample: Vec<Row>,
+}
+
+impl Family for Bagging {
+    fn visit_sets(
+        &self,
+        sets: &Sets<'_>,
+        scratch: &mut Scratch,
+        visit: &mut Visitor<'_>,
+    ) -> Result<(), FitError> {
+        let all_bags = || 0..self.weights.as_slice().len();
+        scratch.with(|buffers: &mut Buffers, scratch| {
+            if let Batch::Neighbours { sample, swaps } = sets.batch {
+                self.fit_bags(sets, sample, all_bags(), &mut buffers.members, scratch)?;
+                return self.visit_swaps(sets, swaps, buffers, scratch, visit);
+            }
+            sets.for_each(scratch, |index, sample, scratch| {
+                self.fit_bags(sets, sample, all_bags(), &mut buffers.members, scratch)?;
+                visit(index, self.weights.body(&buffers.members, None, &mut buffers.mean))
+            })
+        })
+    }
+
+    fn proved(&self, _m: usize, r: f64) -> Proved {
+        let Layout { positions, holders } = self.layout();
+        let p = positions.iter().map(Vec::len).all_equal_value().ok();
+        self.proved_for(self.total_movement(r))
+            .with("s", p.and_then(|p| self.learner.sensitivity(p, r)))
+            .with("k", positions.len() as f64)
+            .with("p", p.map(|p| p as f64))
+            .with("bag_count", holders.iter().map(|bags| bags.len() as f64).reduce(f64::max))
+    }
+
+    fn projected(&self, m: usize, r: f64) -> Proved {
+        let (k, p, replace) = match self.bags {
+            Bags::Drawn { k, p, replace } => (k as f64, p, replace),
+            Bags::Given(_) => return Proved::default(),
+        };
+        // By Bernstein's inequality, 19 seeds in 20 put no position in more bags than this.
+        let (mean, log) = (k * p as f64 / m as f64, (20.0 * m as f64).ln());
+        let count = mean + log / 3.0 + (log * log / 9.0 + 2.0 * mean * log).sqrt();
+        let count = if replace { count.floor() } else { count.floor().min(k) };
+        self.proved_for(self.learner.sensitivity(p, r).map(|s| count * s.min(2.0)))
+    }
+
+    fn busiest_position(&self) -> Option<usize> {
+        self.layout().holders.iter().position_max_by_key(|bags| bags.len())
+    }
+
+    fn reseeded(&self, seed: u64) -> Option<Box<dyn Family>> {
+        let drawn = matches!(self.bags, Bags::Drawn { .. });
+        drawn.then(|| {
+            Box::new(Self::new(self.learner.clone(), seed, self.m, self.cap, self.bags.clone()))
+                as _
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! All students near a teacher: distillation (§6.3) and anti-distillation (K.1).
+
+use std::sync::Arc;
+
+use stabilab_learner::{FitError, Learner, Scratch};
+use stabilab_linalg::{Matrix, greater, lesser, vectorised};
+
+use crate::{Band, Body, Family, Proved, Ranges, Sets, Visitor};
+
+/// Every function into [-1, 1] that is within `gamma` of the teacher at every row.
+pub struct Distillation {
+    /// The algorithm that fits the teacher.
+    pub teacher: Arc<dyn Learner>,
+    /// The seed of its own randomness.
+    pub seed: u64,
+    /// How far a student may be from the teacher.
+    pub gamma: f64,
+    /// For anti-distillation: how far it may be at the sample's x, where that is less.
+    pub sample_gamma: Option<f64>,
+}
+
+#[derive(Default)]
+struct Buffers {
+    teachers: Matrix,
+    band: Ranges,
+    in_sample: Vec<bool>,
+    sample: Vec<stabilab_sampler::Row>,
+}
+
+#[inline(always)]
+fn around(centre: f64, gamma: f64) -> (f64, f64) {
+    (greater(centre - gamma, -1.0), lesser(centre + gamma, 1.0))
+}
+
+impl Distillation {
+    fn gamma_on_sample(&self) -> f64 {
+        self.sample_gamma.map_or(self.gamma, |narrow| narrow.min(self.gamma))
+    }
+}
+
+impl Family for Distillation {
+    fn visit_sets(
+        &self,
+        sets: &Sets<'_>,
+        scratch: &mut Scratch,
+        visit: &mut Visitor<'_>,
+    ) -> Result<(), FitError> {
+        let (population, gamma, narrow) = (sets.population, self.gamma, self.gamma_on_sample());
+        scratch.with(|Buffers { teachers, band, in_sample, sample }, scratch| {
+            sets.predict(&*self.teacher, self.seed, teachers, scratch)?;
+            band.resize(sets.at.count());
+            for index in 0..teachers.rows() {
+                let centre = teachers.row(index);
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for ((low, high), &teacher) in band.iter_mut().zip(centre) {
+                            (*low, *high) = around(teacher, gamma);
+                        }
+                    },
+                );
+                if narrow < gamma {
+                    in_sample.clear();
+                    in_sample.resize(population.size(), false);
+                    for &row in sets.batch.sample(index, sample) {
+                        in_sample[population.site(row).index()] = true;
+                    }
+                    for (j, &row) in sets.at.rows().iter().enumerate() {
+                        if in_sample[population.site(row).index()] {
+                            (band.low[j], band.high[j]) = around(centre[j], narrow);
+                        }
+                    }
+                }
+                visit(index, Body::Band(Band { low: &band.low, centre, high: &band.high }))?;
+            }
+            Ok(())
+        })
+    }
+
+    fn proved(&self, m: usize, r: f64) -> Proved {
+        let (s, narrow) = (self.teacher.sensitivity(m, r), self.gamma_on_sample());
+        // The narrow part of the band moves with the sample.
+        let shift = s.map(|s| s + (self.gamma - narrow));
+        Proved::new(shift, Some(2.0 * narrow.min(1.0))).clipped().with("s", s)
+    }
+
+    fn ignores_order(&self) -> bool {
+        self.teacher.ignores_order()
+    }
+}

@@ -1,0 +1,70 @@
+//! Sets that ignore the sample: the classical setting of Rademacher complexity.
+
+use stabilab_learner::{FitError, Scratch};
+use stabilab_linalg::Matrix;
+
+use crate::{Band, Body, Cover, Family, Linear, Proved, Sets, Shape, Visitor};
+
+/// H_S = H, whatever S is.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Fixed {
+    /// x ↦ w·x with ‖w‖₂ ≤ radius.
+    Linear {
+        /// The bound on ‖w‖₂.
+        radius: f64,
+    },
+    /// The constants ±1, and ±1 on the two sides of any threshold on any feature.
+    Stumps,
+    /// Every function into [-1, 1].
+    All,
+    /// The one function that predicts this value in [-1, 1] everywhere.
+    Constant(f64),
+}
+
+impl Family for Fixed {
+    fn visit_sets(
+        &self,
+        sets: &Sets<'_>,
+        scratch: &mut Scratch,
+        visit: &mut Visitor<'_>,
+    ) -> Result<(), FitError> {
+        scratch.with(|levels: &mut Matrix, _| {
+            let body = match *self {
+                Self::Linear { radius } => {
+                    let reach = radius * sets.population.radius();
+                    Body::Linear(Linear::new(sets.at.features(), Shape::Ball { radius }, reach))
+                }
+                Self::Constant(value) => {
+                    levels.reshape(1, sets.at.count());
+                    levels.row_mut(0).fill(value);
+                    Body::Point(levels.row(0))
+                }
+                Self::Stumps => Body::Stumps(sets.population),
+                Self::All => Body::Band(all_functions(sets.at.count(), levels)),
+            };
+            (0..sets.batch.count()).try_for_each(|index| visit(index, body))
+        })
+    }
+
+    fn proved(&self, _m: usize, r: f64) -> Proved {
+        let radius = if let Self::Linear { radius } = *self { Some(radius) } else { None };
+        let reach = radius.map_or(1.0, |radius| radius * r);
+        let width = if let Self::Constant(_) = self { 0.0 } else { 2.0 * reach };
+        Proved::new(Some(0.0), Some(width))
+            .reaching(reach)
+            .covered_by(Cover::Fixed)
+            .with("ball_radius", radius)
+    }
+
+    fn ignores_order(&self) -> bool {
+        true
+    }
+}
+
+/// The band from −1 to 1 about 0, stored in `levels`.
+pub(super) fn all_functions(count: usize, levels: &mut Matrix) -> Band<'_> {
+    levels.reshape(3, count);
+    (0..3).for_each(|i| levels.row_mut(i).fill(i as f64 - 1.0));
+    Band { low: levels.row(0), centre: levels.row(1), high: levels.row(2) }
+}

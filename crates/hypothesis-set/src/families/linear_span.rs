@@ -1,0 +1,69 @@
+//! Linear predictors in the ℓ1 span of the sample (§2).
+
+use std::sync::OnceLock;
+
+use stabilab_learner::{FitError, Scratch};
+use stabilab_sampler::Batch;
+
+use super::span_products::{Leaders, SpanProducts};
+use crate::{Body, Cover, Family, Linear, Proved, Ranges, Sets, Shape, Visitor};
+
+/// x ↦ w·x for w = Σ α_i x_i with ‖α‖₁ ≤ radius.
+pub struct LinearSpan {
+    radius: f64,
+    leaders: OnceLock<Option<Leaders>>,
+}
+
+impl LinearSpan {
+    /// The span with ‖α‖₁ ≤ `radius`.
+    pub fn new(radius: f64) -> Self {
+        Self { radius, leaders: OnceLock::new() }
+    }
+}
+
+impl Family for LinearSpan {
+    fn visit_sets(
+        &self,
+        sets: &Sets<'_>,
+        scratch: &mut Scratch,
+        visit: &mut Visitor<'_>,
+    ) -> Result<(), FitError> {
+        let (population, radius) = (sets.population, self.radius);
+        let reach = radius * population.radius().powi(2);
+        scratch.with(|(products, ranges): &mut (SpanProducts, Ranges), scratch| {
+            let incremental = match sets.batch {
+                Batch::Neighbours { sample, swaps } if sets.wants_intervals => {
+                    let leaders = self
+                        .leaders
+                        .get_or_init(|| Leaders::if_worthwhile(population, sample.len()));
+                    products.prepare(population, sample, swaps, sets.at, leaders.as_ref());
+                    true
+                }
+                _ => false,
+            };
+            sets.for_each(scratch, |index, sample, _| {
+                if incremental {
+                    ranges.set_symmetric(radius, products.largest(index));
+                }
+                let shape = Shape::Span { population, sample, radius };
+                let intervals = incremental.then_some(&*ranges);
+                visit(
+                    index,
+                    Body::Linear(Linear { basis: sets.at.features(), shape, reach, intervals }),
+                )
+            })
+        })
+    }
+
+    fn proved(&self, _m: usize, r: f64) -> Proved {
+        let reach = self.radius * r * r;
+        Proved::new(Some(reach), Some(2.0 * reach))
+            .reaching(reach)
+            .covered_by(Cover::Supersample)
+            .with("ball_radius", self.radius * r)
+    }
+
+    fn ignores_order(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,140 @@
+//! Distillation into linear students (§6.3): a polytope, reached through linear programs.
+
+use std::sync::{Arc, OnceLock};
+
+use stabilab_learner::{FitError, Learner, Scratch};
+use stabilab_linalg::{Matrix, add_scaled, combine_rows, dot, norm};
+use stabilab_sampler::Population;
+
+use crate::solve::simplex::Simplex;
+use crate::{Body, Family, Linear, Proved, Sets, Shape, Slab, Visitor};
+
+/// Every x ↦ w·x that is within `gamma` of the teacher at every row. It may be empty.
+pub struct LinearStudents {
+    teacher: Arc<dyn Learner>,
+    seed: u64,
+    gamma: f64,
+    space: OnceLock<StudentSpace>,
+}
+
+impl LinearStudents {
+    /// The students within `gamma` of a teacher whose own randomness has this seed.
+    pub fn new(teacher: Arc<dyn Learner>, seed: u64, gamma: f64) -> Self {
+        Self { teacher, seed, gamma, space: OnceLock::new() }
+    }
+}
+
+/// The linear functions on the population, without the redundancy of dependent features.
+struct StudentSpace {
+    /// Orthonormal functions, each given by its value at every row.
+    basis: Matrix,
+    /// One row for each function, at which together they are independent.
+    independent: Vec<usize>,
+}
+
+impl StudentSpace {
+    fn of(population: &Population) -> Self {
+        let features = population.points().features();
+        let functions =
+            orthonormalise((0..features.rows()).map(|i| features.row(i).to_vec()).collect());
+        let basis = Matrix::from_fn(functions.len(), population.size(), |i, j| functions[i].1[j]);
+        let at_rows =
+            (0..basis.columns()).map(|j| (0..basis.rows()).map(|i| basis[(i, j)]).collect());
+        let independent =
+            orthonormalise(at_rows.collect()).into_iter().map(|(row, _)| row).collect();
+        Self { basis, independent }
+    }
+}
+
+/// Gram–Schmidt, longest remainder first: an orthonormal basis, with each vector's source.
+fn orthonormalise(mut vectors: Vec<Vec<f64>>) -> Vec<(usize, Vec<f64>)> {
+    let dependent: Vec<f64> = vectors.iter().map(|vector| 1e-9 * norm(vector)).collect();
+    let mut basis: Vec<(usize, Vec<f64>)> = Vec::new();
+    loop {
+        let lengths = vectors.iter().map(|vector| norm(vector)).enumerate();
+        let longest =
+            lengths.filter(|&(i, length)| length > dependent[i]).max_by(|a, b| a.1.total_cmp(&b.1));
+        let Some((source, length)) = longest else { return basis };
+        let unit: Vec<f64> = vectors[source].iter().map(|entry| entry / length).collect();
+        // Twice, since once leaves rounding along the vector taken out.
+        for _ in 0..2 {
+            for vector in &mut vectors {
+                let along = dot(vector, &unit);
+                add_scaled(vector, -along, &unit);
+            }
+        }
+        basis.push((source, unit));
+    }
+}
+
+#[derive(Default)]
+struct Buffers {
+    teachers: Matrix,
+    basis_at_points: Matrix,
+    simplex: Simplex,
+    direction: Vec<f64>,
+    vertex: Vec<f64>,
+}
+
+impl Family for LinearStudents {
+    fn visit_sets(
+        &self,
+        sets: &Sets<'_>,
+        scratch: &mut Scratch,
+        visit: &mut Visitor<'_>,
+    ) -> Result<(), FitError> {
+        let space = self.space.get_or_init(|| StudentSpace::of(sets.population));
+        scratch.with(
+            |Buffers { teachers, basis_at_points, simplex, direction, vertex }, scratch| {
+                // The constraints stand at every row, wherever the body is wanted.
+                let everywhere = Sets::new(sets.population, sets.batch, sets.population.points());
+                everywhere.predict(&*self.teacher, self.seed, teachers, scratch)?;
+                basis_at_points.reshape(space.basis.rows(), sets.at.count());
+                for i in 0..space.basis.rows() {
+                    let values = sets.at.rows().iter().map(|row| space.basis[(i, row.index())]);
+                    basis_at_points
+                        .row_mut(i)
+                        .iter_mut()
+                        .zip(values)
+                        .for_each(|(entry, value)| *entry = value);
+                }
+                for index in 0..teachers.rows() {
+                    let middle = teachers.row(index);
+                    let slab = Slab {
+                        normals: &space.basis,
+                        independent: &space.independent,
+                        middle,
+                        half_width: self.gamma,
+                    };
+                    // Any one program tells whether the set is empty.
+                    direction.clear();
+                    direction.resize(space.basis.rows(), 1.0);
+                    simplex.restart();
+                    simplex.maximise(&slab, direction, vertex)?;
+                    if space.basis.rows() == 0 {
+                        combine_rows(&[], basis_at_points, vertex);
+                        visit(index, Body::Point(vertex))?;
+                        continue;
+                    }
+                    let reach = stabilab_linalg::max_abs(middle) + self.gamma;
+                    visit(
+                        index,
+                        Body::Linear(Linear::new(basis_at_points, Shape::Slab(slab), reach)),
+                    )?;
+                }
+                Ok(())
+            },
+        )
+    }
+
+    fn proved(&self, m: usize, r: f64) -> Proved {
+        // Adding f_S′ − f_S keeps a student linear only if the teacher is linear and never clipped.
+        let closed = self.teacher.linear_reach(r).is_some_and(|reach| reach <= 1.0 + 1e-12);
+        let s = self.teacher.sensitivity(m, r).filter(|_| closed);
+        Proved::new(s, Some(2.0 * self.gamma)).reaching(1.0 + self.gamma).with("s", s)
+    }
+
+    fn ignores_order(&self) -> bool {
+        self.teacher.ignores_order()
+    }
+}

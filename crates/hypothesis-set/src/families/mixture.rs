@@ -1,0 +1,66 @@
+//! Mixtures of several learners, near the uniform one (§6.1).
+
+use std::sync::Arc;
+
+use stabilab_learner::{FitError, Learner, Scratch};
+use stabilab_linalg::Matrix;
+
+use super::blend::RankedWeights;
+use crate::{Family, Proved, Sets, Visitor};
+
+/// Σ α_j learner_j(S), for α in the simplex and within an ℓ1 radius of uniform.
+pub struct Mixture {
+    learners: Vec<Arc<dyn Learner>>,
+    seed: u64,
+    weights: RankedWeights,
+}
+
+impl Mixture {
+    /// The mixtures of one or more learners, whose own randomness has this seed.
+    pub fn new(learners: Vec<Arc<dyn Learner>>, seed: u64, radius: f64) -> Self {
+        let count = learners.len();
+        // An ℓ1 distance of `radius` moves half that much weight from the worst to the best.
+        let total =
+            |best: usize| if best == 0 { 0.0 } else { best as f64 / count as f64 + radius / 2.0 };
+        Self { learners, seed, weights: RankedWeights::from_totals(count, total) }
+    }
+}
+
+#[derive(Default)]
+struct Buffers {
+    by_learner: Vec<Matrix>,
+    members: Matrix,
+    mean: Vec<f64>,
+}
+
+impl Family for Mixture {
+    fn visit_sets(
+        &self,
+        sets: &Sets<'_>,
+        scratch: &mut Scratch,
+        visit: &mut Visitor<'_>,
+    ) -> Result<(), FitError> {
+        scratch.with(|Buffers { by_learner, members, mean }, scratch| {
+            by_learner.resize_with(self.learners.len(), Matrix::default);
+            for ((learner, predictions), offset) in
+                self.learners.iter().zip(&mut *by_learner).zip(0..)
+            {
+                sets.predict(&**learner, self.seed.wrapping_add(offset), predictions, scratch)?;
+            }
+            (0..sets.batch.count()).try_for_each(|index| {
+                members.set_rows(by_learner.len(), sets.at.count(), |i| by_learner[i].row(index));
+                visit(index, self.weights.body(members, None, mean))
+            })
+        })
+    }
+
+    fn proved(&self, m: usize, r: f64) -> Proved {
+        let s = (self.learners.iter())
+            .try_fold(0.0, |most: f64, learner| Some(most.max(learner.sensitivity(m, r)?)));
+        Proved::new(s, Some(self.weights.width())).clipped().with("s", s)
+    }
+
+    fn ignores_order(&self) -> bool {
+        self.learners.iter().all(|learner| learner.ignores_order())
+    }
+}

@@ -1,0 +1,48 @@
+//! A family that is stable at almost every sample, and as unstable as can be at the rest (J.1).
+
+use stabilab_learner::{FitError, Scratch};
+use stabilab_linalg::Matrix;
+use stabilab_sampler::{Population, Row};
+
+use super::fixed::all_functions;
+use crate::{Body, Family, LocalShift, Proved, Sets, Visitor};
+
+/// Every function into [-1, 1] if most labels of S are positive, and else only the zero function.
+#[derive(Clone, Copy, Debug)]
+pub struct Switching;
+
+fn positives(population: &Population, sample: &[Row]) -> usize {
+    sample.iter().filter(|&&row| population.y(row) > 0.0).count()
+}
+
+impl Family for Switching {
+    fn visit_sets(
+        &self,
+        sets: &Sets<'_>,
+        scratch: &mut Scratch,
+        visit: &mut Visitor<'_>,
+    ) -> Result<(), FitError> {
+        scratch.with(|levels: &mut Matrix, scratch| {
+            let all = all_functions(sets.at.count(), levels);
+            sets.for_each(scratch, |index, sample, _| {
+                let rich = 2 * positives(sets.population, sample) > sample.len();
+                visit(index, if rich { Body::Band(all) } else { Body::Point(all.centre) })
+            })
+        })
+    }
+
+    fn proved(&self, _m: usize, _r: f64) -> Proved {
+        Proved::new(Some(1.0), Some(2.0)).clipped()
+    }
+
+    fn ignores_order(&self) -> bool {
+        true
+    }
+
+    fn local_shift(&self, population: &Population, sample: &[Row]) -> Option<LocalShift> {
+        let (count, least_rich) = (positives(population, sample), sample.len() / 2 + 1);
+        // The zero function is in both sets, so growing moves nothing in the outward direction.
+        let (can_shrink, can_grow) = (count == least_rich, count + 1 == least_rich);
+        Some(LocalShift { outward: f64::from(can_shrink), both: f64::from(can_shrink || can_grow) })
+    }
+}

@@ -1,0 +1,203 @@
+//! What a family of data-dependent hypothesis sets is asked, and what it answers.
+
+use stabilab_learner::{FitError, Fits, Learner, Scratch, predict};
+use stabilab_linalg::Matrix;
+use stabilab_sampler::{Batch, Points, Population, Row, Swap};
+
+use crate::{Body, Loss};
+
+/// Receives a sample's index in its batch, and the body of its set.
+pub type Visitor<'v> = dyn FnMut(usize, Body<'_>) -> Result<(), FitError> + 'v;
+
+/// A map from samples of one size m to hypothesis sets, S ↦ H_S.
+pub trait Family: Send + Sync {
+    /// Builds the set of each sample and hands it to `visit`, in order.
+    fn visit_sets(
+        &self,
+        sets: &Sets<'_>,
+        scratch: &mut Scratch,
+        visit: &mut Visitor<'_>,
+    ) -> Result<(), FitError>;
+
+    /// What is proved for samples of size `m` from any population with ‖x‖₂ ≤ `r`.
+    fn proved(&self, m: usize, r: f64) -> Proved {
+        let _ = (m, r);
+        Proved::default()
+    }
+
+    /// What can be expected to be proved at an `m` too large to set up.
+    fn projected(&self, m: usize, r: f64) -> Proved {
+        self.proved(m, r)
+    }
+
+    /// Whether the order of a sample never matters.
+    fn ignores_order(&self) -> bool {
+        false
+    }
+
+    /// A proved bound on the shift at this one sample, where that beats the uniform one.
+    fn local_shift(&self, population: &Population, sample: &[Row]) -> Option<LocalShift> {
+        let _ = (population, sample);
+        None
+    }
+
+    /// The position whose replacement is likely to move the set most, if they differ.
+    fn busiest_position(&self) -> Option<usize> {
+        None
+    }
+
+    /// The same family with its own randomness drawn again, if it has any.
+    fn reseeded(&self, seed: u64) -> Option<Box<dyn Family>> {
+        let _ = seed;
+        None
+    }
+
+    /// If the set projects onto a subspace: ‖Π_S − Π_S′‖ for each swap, and a proved bound on it.
+    fn projection_shifts(
+        &self,
+        population: &Population,
+        sample: &[Row],
+        swaps: &[Swap],
+    ) -> Result<Option<(Vec<f64>, f64)>, FitError> {
+        let _ = (population, sample, swaps);
+        Ok(None)
+    }
+}
+
+/// A request for the sets of several samples.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Sets<'a> {
+    /// Where the rows come from. A family is only ever used with one population.
+    pub population: &'a Population,
+    /// The samples.
+    pub batch: Batch<'a>,
+    /// The points at which the bodies are wanted.
+    pub at: &'a Points,
+    /// Whether the range of predictions will be asked for at every point.
+    pub wants_intervals: bool,
+}
+
+impl<'a> Sets<'a> {
+    /// A request that does not announce a need for intervals.
+    pub fn new(population: &'a Population, batch: Batch<'a>, at: &'a Points) -> Self {
+        Self { population, batch, at, wants_intervals: false }
+    }
+
+    /// The same request, announcing that intervals will be asked for.
+    pub fn with_intervals(self) -> Self {
+        Self { wants_intervals: true, ..self }
+    }
+
+    /// Calls `work` with the index and rows of each sample in turn: the plain path.
+    pub fn for_each(
+        &self,
+        scratch: &mut Scratch,
+        mut work: impl FnMut(usize, &[Row], &mut Scratch) -> Result<(), FitError>,
+    ) -> Result<(), FitError> {
+        scratch.with(|rows: &mut Vec<Row>, scratch| {
+            (0..self.batch.count()).try_for_each(|i| work(i, self.batch.sample(i, rows), scratch))
+        })
+    }
+
+    /// Fills `out` with the learner's clipped predictions, one row for each sample.
+    pub fn predict(
+        &self,
+        learner: &dyn Learner,
+        seed: u64,
+        out: &mut Matrix,
+        scratch: &mut Scratch,
+    ) -> Result<(), FitError> {
+        predict(learner, &Fits::new(self.population, self.batch, self.at, &[seed]), out, scratch)
+    }
+}
+
+/// What is proved of a family, in units of the prediction. `None` means that nothing is.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Proved {
+    /// After any swap, each member has a counterpart within this at every row.
+    pub shift: Option<f64>,
+    /// The widest range of predictions at a point of the sample.
+    pub width: Option<f64>,
+    /// The largest |prediction|.
+    pub reach: Option<f64>,
+    /// A set that holds the sets of all subsamples of a supersample.
+    pub cover: Cover,
+    /// The constants that the family's own claims name, such as the learner's sensitivity `s`.
+    pub constants: Vec<(&'static str, f64)>,
+}
+
+impl Proved {
+    /// A shift and a width, either of which may be unknown.
+    pub fn new(shift: Option<f64>, width: Option<f64>) -> Self {
+        Self { shift, width, ..Self::default() }
+    }
+
+    /// Adds that every prediction lies in [-1, 1].
+    pub(crate) fn clipped(self) -> Self {
+        self.reaching(1.0).covered_by(Cover::Clipped)
+    }
+
+    pub(crate) fn reaching(self, reach: impl Into<Option<f64>>) -> Self {
+        Self { reach: reach.into(), ..self }
+    }
+
+    pub(crate) fn covered_by(self, cover: Cover) -> Self {
+        Self { cover, ..self }
+    }
+
+    /// Adds a named constant, if it is known.
+    pub(crate) fn with(mut self, name: &'static str, value: impl Into<Option<f64>>) -> Self {
+        self.constants.extend(value.into().map(|value| (name, value)));
+        self
+    }
+
+    /// The proved β under a loss.
+    pub fn beta(&self, loss: Loss) -> Option<f64> {
+        loss_change(self.shift?, loss)
+    }
+
+    /// The proved Δ under a loss.
+    pub fn diameter(&self, loss: Loss) -> Option<f64> {
+        loss_change(self.width?, loss)
+    }
+}
+
+/// The most that a loss can change when the prediction moves by `distance`.
+fn loss_change(distance: f64, loss: Loss) -> Option<f64> {
+    if distance == 0.0 { Some(0.0) } else { Some((loss.mu()? * distance).min(1.0)) }
+}
+
+/// A set that holds H_S for every subsample S of a supersample U.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Cover {
+    /// None is known.
+    #[default]
+    Unknown,
+    /// The set does not depend on the sample.
+    Fixed,
+    /// H_U, the set that the family builds on all of U.
+    Supersample,
+    /// The linear functions with ‖w‖₂ at most this.
+    Ball(f64),
+    /// All functions into [-1, 1].
+    Clipped,
+}
+
+/// Bounds on how far the set of one sample S is from that of any neighbour S′.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LocalShift {
+    /// Each member of H_S has a counterpart in H_S′ within this: Definition 19 as printed.
+    pub outward: f64,
+    /// The same in both directions.
+    pub both: f64,
+}
+
+impl LocalShift {
+    /// The two bounds as changes of a loss.
+    pub fn betas(self, loss: Loss) -> [f64; 2] {
+        [self.outward, self.both].map(|shift| loss_change(shift, loss).unwrap_or(1.0))
+    }
+}

@@ -1,0 +1,165 @@
+//! The losses ℓ(u, y), all with values in [0, 1].
+
+use stabilab_linalg::{LANES, dot, greater, lesser, vectorised};
+use stabilab_sampler::Population;
+
+use crate::Ranges;
+
+/// Stands for a prediction just beside 0, where the zero-one loss jumps.
+const BESIDE_ZERO: f64 = 1e-150;
+
+/// A loss of the prediction u at the label y.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Loss {
+    /// min(1, |u − y| / 2).
+    Absolute,
+    /// min(1, (u − y)² / 4).
+    Squared,
+    /// clamp(1 − u·y / margin, 0, 1).
+    Ramp {
+        /// The value of u·y at which the loss reaches 0.
+        margin: f64,
+    },
+    /// 1 if u·y ≤ 0, else 0.
+    ZeroOne,
+}
+
+impl Loss {
+    /// ℓ(u, y).
+    #[inline(always)]
+    pub fn value(self, u: f64, y: f64) -> f64 {
+        match self {
+            Self::Absolute => lesser((u - y).abs() / 2.0, 1.0),
+            Self::Squared => lesser((u - y) * (u - y) / 4.0, 1.0),
+            Self::Ramp { margin } => lesser(greater(1.0 - u * y / margin, 0.0), 1.0),
+            Self::ZeroOne => f64::from(u * y <= 0.0),
+        }
+    }
+
+    /// The Lipschitz constant μ in the prediction, if there is one.
+    pub fn mu(self) -> Option<f64> {
+        match self {
+            Self::Absolute => Some(0.5),
+            Self::Squared => Some(1.0),
+            Self::Ramp { margin } => Some(1.0 / margin),
+            Self::ZeroOne => None,
+        }
+    }
+
+    /// Σ c_j ℓ(u_j, y_j).
+    pub fn weighted_sum(self, c: &[f64], predictions: &[f64], labels: &[f64]) -> f64 {
+        assert!(c.len() == labels.len() && predictions.len() == labels.len());
+        self.sum_over(
+            c.len(),
+            #[inline(always)]
+            |loss, j| c[j] * loss.value(predictions[j], labels[j]),
+        )
+    }
+
+    /// The true risk of the best constant prediction.
+    pub fn constant_risk(self, population: &Population) -> f64 {
+        let (labels, weights) = (population.labels(), population.weights());
+        let risk =
+            |u: f64| self.sum_over(labels.len(), |loss, j| weights[j] * loss.value(u, labels[j]));
+        match self {
+            Self::Squared => risk(dot(weights, labels)),
+            Self::Absolute => {
+                let mut rows: Vec<usize> = (0..labels.len()).collect();
+                rows.sort_by(|&a, &b| labels[a].total_cmp(&labels[b]));
+                let mut below = 0.0;
+                let median = rows.into_iter().find(|&row| {
+                    below += weights[row];
+                    below >= 0.5
+                });
+                risk(labels[median.unwrap_or(0)])
+            }
+            // Once the sign is chosen, more confidence never costs.
+            Self::Ramp { .. } | Self::ZeroOne => risk(-1.0).min(risk(1.0)),
+        }
+    }
+
+    /// The least and greatest loss over the predictions in [low, high].
+    #[inline(always)]
+    pub(crate) fn range(self, low: f64, high: f64, y: f64) -> (f64, f64) {
+        let (at_low, at_high) = (self.value(low, y), self.value(high, y));
+        let least = match self {
+            Self::Absolute | Self::Squared => self.value(lesser(greater(y, low), high), y),
+            Self::Ramp { .. } | Self::ZeroOne => lesser(at_low, at_high),
+        };
+        (least, greater(at_low, at_high))
+    }
+
+    /// [`range`](Self::range) at every point.
+    pub(crate) fn ranges(self, low: &[f64], high: &[f64], labels: &[f64], out: &mut Ranges) {
+        out.resize(labels.len());
+        self.specialised(
+            #[inline(always)]
+            |loss| {
+                let inputs = low.iter().zip(high).zip(labels);
+                for (((&low, &high), &y), (least, most)) in inputs.zip(out.iter_mut()) {
+                    (*least, *most) = loss.range(low, high, y);
+                }
+            },
+        );
+    }
+
+    /// The only places, other than an interval's ends, where c·ℓ(u, y) − slope·u can peak.
+    #[inline(always)]
+    pub(crate) fn peaks(self, c: f64, y: f64, slope: f64) -> [f64; 2] {
+        match self {
+            Self::Absolute | Self::Squared if c >= 0.0 => [y - 2.0, y + 2.0],
+            Self::Absolute => [y; 2],
+            Self::Squared => [y + 2.0 * slope / c; 2],
+            Self::Ramp { margin } if c < 0.0 && y != 0.0 => [margin / y; 2],
+            Self::Ramp { .. } => [0.0; 2],
+            Self::ZeroOne => [0.0, BESIDE_ZERO.copysign(y)],
+        }
+    }
+
+    /// Whether ℓ(·, y) is one straight line on [low, high].
+    pub(crate) fn is_affine_on(self, low: f64, high: f64, y: f64) -> bool {
+        // A kink within rounding of an end, as at radius·r = 1, does not count.
+        let outside = |kink: f64| kink <= low + 1e-13 || kink >= high - 1e-13;
+        match self {
+            Self::Absolute => [y - 2.0, y, y + 2.0].into_iter().all(outside),
+            Self::Squared => high - low <= 1e-13,
+            Self::Ramp { margin } => y == 0.0 || (outside(0.0) && outside(margin / y)),
+            Self::ZeroOne => self.value(low, y) == self.value(high, y),
+        }
+    }
+
+    /// Runs `work` under SIMD, compiled once for each loss so that its loops hold no branch.
+    #[inline(always)]
+    pub(crate) fn specialised<T>(self, mut work: impl FnMut(Self) -> T) -> T {
+        vectorised(
+            #[inline(always)]
+            || match self {
+                Self::Absolute => work(Self::Absolute),
+                Self::Squared => work(Self::Squared),
+                Self::Ramp { margin } => work(Self::Ramp { margin }),
+                Self::ZeroOne => work(Self::ZeroOne),
+            },
+        )
+    }
+
+    /// Σ term(loss, j) over j < count. Terms are formed a block at a time, which vectorises.
+    #[inline(always)]
+    pub(crate) fn sum_over(self, count: usize, term: impl Fn(Self, usize) -> f64) -> f64 {
+        const BLOCK: usize = 32 * LANES;
+        self.specialised(
+            #[inline(always)]
+            |loss| {
+                let (mut total, mut terms) = (0.0, [0.0; BLOCK]);
+                for start in (0..count).step_by(BLOCK) {
+                    let terms = &mut terms[..BLOCK.min(count - start)];
+                    for (offset, value) in terms.iter_mut().enumerate() {
+                        *value = term(loss, start + offset);
+                    }
+                    total += stabilab_linalg::sum(terms);
+                }
+                total
+            },
+        )
+    }
+}

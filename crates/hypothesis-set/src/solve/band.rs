@@ -1,0 +1,95 @@
+//! Bands, which separate into one small problem for each x.
+
+use std::iter::once;
+
+use stabilab_linalg::greater;
+use stabilab_sampler::Points;
+
+use super::TIE;
+use crate::{Band, Loss};
+
+pub(super) fn support(band: &Band<'_>, at: &Points, c: &[f64]) -> f64 {
+    let best = |weight: f64, j: usize| greater(weight * band.low[j], weight * band.high[j]);
+    let apart: f64 = c.iter().enumerate().map(|(j, &weight)| best(weight, j)).sum();
+    let corrections = at.shared_sites().map(|site| {
+        let (weight, alone, j) = site
+            .fold((0.0, 0.0, 0), |(weight, alone, _), j| (weight + c[j], alone + best(c[j], j), j));
+        best(weight, j) - alone
+    });
+    apart + corrections.sum::<f64>()
+}
+
+pub(super) fn supremum(
+    band: &Band<'_>,
+    at: &Points,
+    loss: Loss,
+    c: &[f64],
+    candidates: &mut Vec<f64>,
+) -> f64 {
+    let count = c.len();
+    let (low, high, labels) = (&band.low[..count], &band.high[..count], &at.labels()[..count]);
+    let alone = {
+        #[inline(always)]
+        |loss: Loss, j: usize| {
+            let (least, most) = loss.range(low[j], high[j], labels[j]);
+            greater(c[j] * least, c[j] * most)
+        }
+    };
+    // Treat every point as free, then pay back for those that share their prediction.
+    let mut total = loss.sum_over(count, alone);
+    for site in at.shared_sites() {
+        total += best_at_site(band, labels, loss, c, site.clone(), candidates).1;
+        total -= site.map(|j| alone(loss, j)).sum::<f64>();
+    }
+    total
+}
+
+pub(super) fn maximiser(
+    band: &Band<'_>,
+    at: &Points,
+    loss: Loss,
+    c: &[f64],
+    candidates: &mut Vec<f64>,
+    predictions: &mut Vec<f64>,
+) {
+    predictions.extend_from_slice(band.centre);
+    for j in (0..c.len()).filter(|&j| c[j] != 0.0) {
+        predictions[j] = best_at_site(band, at.labels(), loss, c, once(j), candidates).0;
+    }
+    for site in at.shared_sites() {
+        let (best, _) = best_at_site(band, at.labels(), loss, c, site.clone(), candidates);
+        site.for_each(|j| predictions[j] = best);
+    }
+}
+
+/// The prediction nearest the centre that maximises Σ c_j ℓ(u, y_j) over one site, and the sum.
+fn best_at_site(
+    band: &Band<'_>,
+    labels: &[f64],
+    loss: Loss,
+    c: &[f64],
+    site: impl Iterator<Item = usize> + Clone,
+    candidates: &mut Vec<f64>,
+) -> (f64, f64) {
+    let first = site.clone().next().unwrap_or(0);
+    let (low, centre, high) = (band.low[first], band.centre[first], band.high[first]);
+    let terms = site.map(|j| (c[j], labels[j])).filter(|&(weight, _)| weight != 0.0);
+    candidates.clear();
+    if loss == Loss::Squared {
+        // Within [-1, 1] the cap is never met, so the sum is one parabola.
+        let (weight, moment) = terms.clone().fold((0.0, 0.0), |(a, b), (c, y)| (a + c, b + c * y));
+        candidates.push(moment / weight);
+    } else {
+        candidates.extend(terms.clone().flat_map(|(c, y)| loss.peaks(c, y, 0.0)));
+    }
+    candidates.retain(|&u| low < u && u < high);
+    candidates.extend([low, high]);
+    candidates.sort_unstable_by(f64::total_cmp);
+    candidates.dedup();
+    let objective = |u: f64| terms.clone().map(|(c, y)| c * loss.value(u, y)).sum::<f64>();
+    let tie = TIE * terms.clone().map(|(c, _)| c.abs()).sum::<f64>();
+    candidates.iter().fold((centre, objective(centre)), |best, &u| {
+        let (value, nearer) = (objective(u), (u - centre).abs() < (best.0 - centre).abs());
+        if value > best.1 + tie || (value >= best.1 - tie && nearer) { (u, value) } else { best }
+    })
+}

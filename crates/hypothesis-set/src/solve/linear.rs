@@ -1,0 +1,190 @@
+//! Linear bodies: picks the strongest method that the loss allows on the body's intervals.
+
+use stabilab_learner::FitError;
+use stabilab_linalg::{Matrix, combine_rows, dot, product, sum};
+use stabilab_sampler::Points;
+
+use super::concave::Concave;
+use super::lagrangian::{Lagrangian, secants};
+use super::oracle::Oracle;
+use super::quadratic::Quadratic;
+use crate::{Bracket, Linear, Loss, Ranges, Shape};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Goal {
+    /// The supremum, for weights of either sign.
+    Value,
+    /// The maximiser nearest the centre, for weights that are never positive.
+    Minimiser,
+}
+
+/// Maximise Σ c_j ℓ(w · column j of the basis, labels_j) over the shape.
+pub(super) struct Problem<'a> {
+    pub(super) basis: &'a Matrix,
+    pub(super) shape: Shape<'a>,
+    pub(super) c: &'a [f64],
+    pub(super) labels: &'a [f64],
+}
+
+/// A problem less its points of weight zero.
+#[derive(Debug, Default)]
+struct Weighted {
+    points: Vec<usize>,
+    basis: Matrix,
+    c: Vec<f64>,
+    labels: Vec<f64>,
+}
+
+impl Weighted {
+    fn select<'a>(&'a mut self, whole: Problem<'a>) -> Problem<'a> {
+        self.points.clear();
+        self.points.extend((0..whole.c.len()).filter(|&j| whole.c[j] != 0.0));
+        if self.points.len() == whole.c.len() {
+            return whole;
+        }
+        self.basis.reshape(whole.basis.rows(), self.points.len());
+        for i in 0..whole.basis.rows() {
+            let source = whole.basis.row(i);
+            self.basis
+                .row_mut(i)
+                .iter_mut()
+                .zip(&self.points)
+                .for_each(|(entry, &j)| *entry = source[j]);
+        }
+        for (kept, source) in [(&mut self.c, whole.c), (&mut self.labels, whole.labels)] {
+            kept.clear();
+            kept.extend(self.points.iter().map(|&j| source[j]));
+        }
+        Problem { basis: &self.basis, shape: whole.shape, c: &self.c, labels: &self.labels }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct LinearSolver {
+    oracle: Oracle,
+    concave: Concave,
+    quadratic: Quadratic,
+    lagrangian: Lagrangian,
+    weighted: Weighted,
+    intervals: Ranges,
+    slopes: Vec<f64>,
+    direction: Vec<f64>,
+    /// The member that the last call to `maximise` found.
+    w: Vec<f64>,
+}
+
+impl LinearSolver {
+    pub(super) fn intervals<'a>(&'a mut self, body: &Linear<'a>) -> Result<&'a Ranges, FitError> {
+        if let Some(given) = body.intervals {
+            return Ok(given);
+        }
+        self.oracle.simplex.restart();
+        self.oracle.intervals(&body.shape, body.basis, &mut self.intervals)?;
+        Ok(&self.intervals)
+    }
+
+    pub(super) fn support(&mut self, body: &Linear<'_>, c: &[f64]) -> Result<f64, FitError> {
+        self.oracle.simplex.restart();
+        pull_back(body.basis, c, &mut self.direction);
+        self.oracle.maximise(&body.shape, &self.direction, &mut self.w)
+    }
+
+    pub(super) fn maximise(
+        &mut self,
+        body: &Linear<'_>,
+        at: &Points,
+        loss: Loss,
+        c: &[f64],
+        goal: Goal,
+    ) -> Result<Bracket, FitError> {
+        self.oracle.simplex.restart();
+        if body.is_affine_under(loss, at) {
+            self.slopes.clear();
+            self.slopes.extend(c.iter().zip(at.labels()).map(|(c, y)| -c * y / 2.0));
+            pull_back(body.basis, &self.slopes, &mut self.direction);
+            return self.maximise_affine(&body.shape, sum(c) / 2.0, goal);
+        }
+        let problem = self.weighted.select(Problem {
+            basis: body.basis,
+            shape: body.shape,
+            c,
+            labels: at.labels(),
+        });
+        let (oracle, w) = (&mut self.oracle, &mut self.w);
+        if body.is_within_unit() && loss == Loss::Squared {
+            return self.quadratic.maximise(&problem, goal, oracle, &mut self.concave, w);
+        }
+        let intervals = match body.intervals {
+            Some(given) if problem.c.len() == c.len() => given,
+            _ => {
+                oracle.intervals(&body.shape, problem.basis, &mut self.intervals)?;
+                &self.intervals
+            }
+        };
+        let uncapped = |low: f64, high: f64, y: f64| (y - low).max(high - y) <= 2.0 + 1e-13;
+        if loss == Loss::Squared && everywhere(intervals, problem.labels, uncapped) {
+            return self.quadratic.maximise(&problem, goal, oracle, &mut self.concave, w);
+        }
+        if !everywhere(intervals, problem.labels, |low, high, y| loss.is_affine_on(low, high, y)) {
+            return self.lagrangian.maximise(&problem, intervals, loss, goal, oracle, w);
+        }
+        secants(&problem, intervals, loss, &intervals.low, 1.0, &mut self.slopes);
+        pull_back(problem.basis, &self.slopes, &mut self.direction);
+        let at_low = loss.weighted_sum(problem.c, &intervals.low, problem.labels);
+        let constant = at_low - dot(&self.slopes, &intervals.low);
+        self.maximise_affine(&body.shape, constant, goal)
+    }
+
+    /// Maximises constant + direction·w.
+    fn maximise_affine(
+        &mut self,
+        shape: &Shape<'_>,
+        constant: f64,
+        goal: Goal,
+    ) -> Result<Bracket, FitError> {
+        let most = match goal {
+            Goal::Value => self.oracle.maximise(shape, &self.direction, &mut self.w)?,
+            Goal::Minimiser => self.oracle.maximise_centrally(
+                shape,
+                &self.direction,
+                &mut self.concave,
+                &mut self.w,
+            )?,
+        };
+        Ok(Bracket::new(constant + dot(&self.direction, &self.w), constant + most))
+    }
+
+    /// The predictions of the member last found.
+    pub(super) fn predictions(&self, body: &Linear<'_>, out: &mut Vec<f64>) {
+        combine_rows(&self.w, body.basis, out);
+    }
+
+    /// The predictions of each vertex, if they are few and the loss is affine on the body.
+    pub(super) fn affine_vertices(
+        &mut self,
+        body: &Linear<'_>,
+        at: &Points,
+        loss: Loss,
+    ) -> Result<Option<Matrix>, FitError> {
+        if !everywhere(self.intervals(body)?, at.labels(), |low, high, y| {
+            loss.is_affine_on(low, high, y)
+        }) {
+            return Ok(None);
+        }
+        Ok(self.oracle.vertices(&body.shape, body.basis.rows()).map(|vertices| {
+            let mut predictions = Matrix::default();
+            product(&vertices, body.basis, &mut predictions);
+            predictions
+        }))
+    }
+}
+
+/// Writes the direction in w that has the same effect as `slopes` on the predictions.
+pub(super) fn pull_back(basis: &Matrix, slopes: &[f64], direction: &mut Vec<f64>) {
+    direction.clear();
+    direction.extend((0..basis.rows()).map(|i| dot(basis.row(i), slopes)));
+}
+
+fn everywhere(intervals: &Ranges, labels: &[f64], holds: impl Fn(f64, f64, f64) -> bool) -> bool {
+    labels.iter().enumerate().all(|(j, &y)| holds(intervals.low[j], intervals.high[j], y))
+}

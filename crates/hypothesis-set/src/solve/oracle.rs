@@ -1,0 +1,217 @@
+//! Linear questions about a shape: its best point in a direction, and what follows from that.
+
+use itertools::Itertools;
+use stabilab_learner::FitError;
+use stabilab_linalg::{Matrix, dot, greater, norm, product, vectorised};
+use stabilab_sampler::{Population, Row};
+
+use super::TIE;
+use super::concave::Concave;
+use super::ranked::SortedMembers;
+use super::simplex::Simplex;
+use crate::{Ranges, Shape};
+
+/// Shapes other than the span are not listed vertex by vertex beyond this.
+const MOST_VERTICES: usize = 512;
+
+#[derive(Debug, Default)]
+pub(super) struct Oracle {
+    pub(super) simplex: Simplex,
+    order: Vec<usize>,
+    sorted: SortedMembers,
+    sizes: Vec<f64>,
+    spanning: Matrix,
+    products: Matrix,
+}
+
+impl Oracle {
+    /// Writes a maximiser of `direction · w` over the shape, and returns the maximum.
+    pub(super) fn maximise(
+        &mut self,
+        shape: &Shape<'_>,
+        direction: &[f64],
+        w: &mut Vec<f64>,
+    ) -> Result<f64, FitError> {
+        w.clear();
+        match *shape {
+            Shape::Ball { radius } => {
+                let length = norm(direction);
+                w.extend(
+                    direction.iter().map(|g| if length > 0.0 { radius * g / length } else { 0.0 }),
+                );
+            }
+            Shape::Span { population, sample, radius } => {
+                let (row, product) = (sample.iter())
+                    .map(|&row| (row, dot(population.x(row), direction)))
+                    .fold((sample[0], 0.0f64), |a, b| if b.1.abs() > a.1.abs() { b } else { a });
+                w.extend(population.x(row).iter().map(|x| radius.copysign(product) * x));
+            }
+            Shape::Ranked(weights) => {
+                self.order.clear();
+                self.order.extend(0..direction.len());
+                self.order.sort_unstable_by(|&i, &j| {
+                    direction[j].total_cmp(&direction[i]).then(i.cmp(&j))
+                });
+                w.resize(direction.len(), 0.0);
+                self.order.iter().zip(weights).for_each(|(&member, &weight)| w[member] = weight);
+            }
+            Shape::Slab(slab) => self.simplex.maximise(&slab, direction, w)?,
+        }
+        Ok(dot(direction, w))
+    }
+
+    /// Like [`Self::maximise`], but of all the maximisers writes the one nearest the centre.
+    pub(super) fn maximise_centrally(
+        &mut self,
+        shape: &Shape<'_>,
+        direction: &[f64],
+        concave: &mut Concave,
+        w: &mut Vec<f64>,
+    ) -> Result<f64, FitError> {
+        let most = self.maximise(shape, direction, w)?;
+        match *shape {
+            Shape::Ball { .. } | Shape::Span { .. } if most <= TIE => w.fill(0.0),
+            Shape::Ball { .. } => {}
+            Shape::Ranked(_) => {
+                for tied in self.order.chunk_by(|&i, &j| direction[i] - direction[j] <= TIE) {
+                    let share = tied.iter().map(|&i| w[i]).sum::<f64>() / tied.len() as f64;
+                    tied.iter().for_each(|&i| w[i] = share);
+                }
+            }
+            Shape::Span { population, sample, radius } => {
+                let reaches =
+                    |row: &&Row| radius * dot(population.x(**row), direction).abs() >= most - TIE;
+                let tied: Vec<Row> = sample
+                    .iter()
+                    .filter(reaches)
+                    .map(|&row| population.site(row))
+                    .unique()
+                    .collect();
+                if tied.len() > 1 {
+                    let face = Matrix::from_fn(tied.len(), w.len(), |i, j| {
+                        let x = population.x(tied[i]);
+                        radius.copysign(dot(x, direction)) * x[j]
+                    });
+                    let identity = Matrix::from_fn(w.len(), w.len(), |i, j| f64::from(i == j));
+                    concave.maximise_over_vertices(&identity, &face, &vec![0.0; tied.len()], w)?;
+                }
+            }
+            Shape::Slab(_) => {
+                // A small enough pull towards the centre picks among the maximisers and no others.
+                let pull = 1e-9 / (1.0 + dot(w, w));
+                let curvature = Matrix::from_fn(w.len(), w.len(), |i, j| pull * f64::from(i == j));
+                let centre = centre(shape, w.len());
+                let slope: Vec<f64> =
+                    (direction.iter().zip(centre)).map(|(g, c)| g + 2.0 * pull * c).collect();
+                concave.maximise_over_shape(&curvature, &slope, shape, self, w)?;
+            }
+        }
+        Ok(most)
+    }
+
+    /// Writes the least and greatest of `w · column` over the shape, for each column of `basis`.
+    pub(super) fn intervals(
+        &mut self,
+        shape: &Shape<'_>,
+        basis: &Matrix,
+        out: &mut Ranges,
+    ) -> Result<(), FitError> {
+        self.sizes.clear();
+        self.sizes.resize(basis.columns(), 0.0);
+        match *shape {
+            Shape::Ball { radius } => {
+                for i in 0..basis.rows() {
+                    self.sizes.iter_mut().zip(basis.row(i)).for_each(|(size, x)| *size += x * x);
+                }
+                self.sizes.iter_mut().for_each(|size| *size = size.sqrt());
+                out.set_symmetric(radius, &self.sizes);
+            }
+            Shape::Span { population, sample, radius } => {
+                self.largest_products(population, sample, basis);
+                out.set_symmetric(radius, &self.sizes);
+            }
+            Shape::Ranked(weights) => self.sorted.sort(basis, weights, false, out),
+            Shape::Slab(slab) => {
+                out.resize(basis.columns());
+                let (mut direction, mut w) = (vec![0.0; basis.rows()], Vec::new());
+                for (sign, ends) in [(-1.0, &mut out.low), (1.0, &mut out.high)] {
+                    for (j, end) in ends.iter_mut().enumerate() {
+                        direction
+                            .iter_mut()
+                            .enumerate()
+                            .for_each(|(i, g)| *g = sign * basis[(i, j)]);
+                        self.simplex.maximise(&slab, &direction, &mut w)?;
+                        *end = sign * dot(&direction, &w);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Raises `sizes` to the largest |x · column| over the sample.
+    fn largest_products(&mut self, population: &Population, sample: &[Row], basis: &Matrix) {
+        for rows in sample.chunks(12) {
+            self.spanning.set_rows(rows.len(), basis.rows(), |i| population.x(rows[i]));
+            product(&self.spanning, basis, &mut self.products);
+            vectorised(
+                #[inline(always)]
+                || {
+                    for i in 0..rows.len() {
+                        for (size, product) in self.sizes.iter_mut().zip(self.products.row(i)) {
+                            *size = greater(*size, product.abs());
+                        }
+                    }
+                },
+            );
+        }
+    }
+
+    /// Points whose hull is the shape, one a row, unless there are too many.
+    pub(super) fn vertices(&mut self, shape: &Shape<'_>, dimension: usize) -> Option<Matrix> {
+        let listed = match *shape {
+            Shape::Ball { radius } => {
+                (dimension == 1).then(|| vec![vec![-radius], vec![radius]])?
+            }
+            Shape::Span { population, sample, radius } => {
+                let sites = sample.iter().map(|&row| population.site(row)).sorted_unstable();
+                let sites: Vec<Row> = sites.dedup().collect();
+                return Some(Matrix::from_fn(2 * sites.len(), dimension, |i, j| {
+                    [radius, -radius][i % 2] * population.x(sites[i / 2])[j]
+                }));
+            }
+            Shape::Ranked(weights) => distinct_orderings(weights)?,
+            Shape::Slab(slab) => self.simplex.vertices(&slab, MOST_VERTICES)?,
+        };
+        Some(Matrix::from_fn(listed.len(), dimension, |i, j| listed[i][j]))
+    }
+}
+
+/// The point that ties go to. A slab's, the least-squares fit to its middles, may lie outside it.
+pub(super) fn centre(shape: &Shape<'_>, dimension: usize) -> Vec<f64> {
+    match shape {
+        Shape::Ball { .. } | Shape::Span { .. } => vec![0.0; dimension],
+        Shape::Ranked(_) => vec![1.0 / dimension as f64; dimension],
+        Shape::Slab(slab) => {
+            (0..dimension).map(|i| dot(slab.normals.row(i), slab.middle)).collect()
+        }
+    }
+}
+
+/// Each distinct ordering of weights that are given largest first, in falling dictionary order.
+fn distinct_orderings(weights: &[f64]) -> Option<Vec<Vec<f64>>> {
+    let repeats = weights.chunk_by(|a, b| a == b).flat_map(|equal| 1..=equal.len());
+    let count: f64 =
+        repeats.enumerate().map(|(i, repeat)| (i + 1) as f64 / repeat as f64).product();
+    (count <= MOST_VERTICES as f64).then(|| {
+        let next = |last: &Vec<f64>| {
+            let mut order = last.clone();
+            let descent = order.windows(2).rposition(|pair| pair[0] > pair[1])?;
+            let smaller = order.iter().rposition(|&weight| weight < order[descent])?;
+            order.swap(descent, smaller);
+            order[descent + 1..].reverse();
+            Some(order)
+        };
+        std::iter::successors(Some(weights.to_vec()), next).collect()
+    })
+}

@@ -1,0 +1,146 @@
+//! The range of a blend at each point: its members' predictions, sorted and weighted by rank.
+//!
+//! Points go in SIMD lanes, so sorting is a fixed network of minima and maxima.
+
+use stabilab_linalg::{Matrix, greater, lesser, vectorised};
+
+use crate::Ranges;
+
+const WIDTH: usize = 16;
+type Lanes = [f64; WIDTH];
+
+/// Each point's member predictions in rising order, in blocks of `WIDTH` points.
+#[derive(Debug, Default)]
+pub(crate) struct SortedMembers {
+    blocks: Vec<Lanes>,
+    block: Vec<Lanes>,
+    network: Vec<(u32, u32)>,
+}
+
+impl SortedMembers {
+    /// Writes the ranges of the blend. With `keep`, later calls may be to [`Self::update`].
+    pub(crate) fn sort(&mut self, members: &Matrix, weights: &[f64], keep: bool, out: &mut Ranges) {
+        if self.block.len() != members.rows() {
+            self.block.resize(members.rows(), [0.0; WIDTH]);
+            merge_exchange_network(members.rows(), &mut self.network);
+        }
+        if keep {
+            self.blocks.clear();
+        }
+        out.resize(members.columns());
+        vectorised(
+            #[inline(always)]
+            || {
+                for index in 0..members.columns().div_ceil(WIDTH) {
+                    for (member, lanes) in self.block.iter_mut().enumerate() {
+                        *lanes = load(members, member, index);
+                    }
+                    for &(i, j) in &self.network {
+                        let (a, b) = (self.block[i as usize], self.block[j as usize]);
+                        self.block[i as usize] = lanewise(a, b, lesser);
+                        self.block[j as usize] = lanewise(a, b, greater);
+                    }
+                    if keep {
+                        self.blocks.extend_from_slice(&self.block);
+                    }
+                    write_ranges(&self.block, weights, index, out);
+                }
+            },
+        );
+    }
+
+    /// Writes the ranges of `members`, which were kept sorted when the rows listed in `changed`
+    /// held those of `former`. The result has the same bits as sorting again.
+    pub(crate) fn update(
+        &mut self,
+        members: &Matrix,
+        changed: &[usize],
+        former: &Matrix,
+        weights: &[f64],
+        out: &mut Ranges,
+    ) {
+        let count = members.rows();
+        if 2 * changed.len() * count > self.network.len() {
+            return self.sort(members, weights, false, out);
+        }
+        out.resize(members.columns());
+        vectorised(
+            #[inline(always)]
+            || {
+                for (index, sorted) in self.blocks.chunks_exact(count).enumerate() {
+                    self.block.copy_from_slice(sorted);
+                    for (order, &member) in changed.iter().enumerate() {
+                        replace(
+                            &mut self.block,
+                            load(former, order, index),
+                            load(members, member, index),
+                        );
+                    }
+                    write_ranges(&self.block, weights, index, out);
+                }
+            },
+        );
+    }
+}
+
+#[inline(always)]
+fn load(matrix: &Matrix, row: usize, block: usize) -> Lanes {
+    matrix.padded_row(row).as_chunks::<WIDTH>().0[block]
+}
+
+#[inline(always)]
+fn lanewise(mut a: Lanes, b: Lanes, join: impl Fn(f64, f64) -> f64) -> Lanes {
+    for lane in 0..WIDTH {
+        a[lane] = join(a[lane], b[lane]);
+    }
+    a
+}
+
+/// Takes `old` out of each lane's sorted list and puts `new` in, in one pass.
+#[inline(always)]
+fn replace(sorted: &mut [Lanes], old: Lanes, new: Lanes) {
+    let mut carried = new;
+    for rank in 0..sorted.len() - 1 {
+        let (here, next) = (sorted[rank], sorted[rank + 1]);
+        let mut kept = next;
+        for lane in 0..WIDTH {
+            kept[lane] = if here[lane] < old[lane] { here[lane] } else { next[lane] };
+        }
+        sorted[rank] = lanewise(kept, carried, lesser);
+        carried = lanewise(kept, carried, greater);
+    }
+    sorted[sorted.len() - 1] = carried;
+}
+
+#[inline(always)]
+fn write_ranges(sorted: &[Lanes], weights: &[f64], block: usize, out: &mut Ranges) {
+    let (mut low, mut high) = ([0.0; WIDTH], [0.0; WIDTH]);
+    let from_both_ends = sorted.iter().zip(sorted.iter().rev());
+    for (&weight, (&small, &large)) in weights.iter().take_while(|&&w| w > 0.0).zip(from_both_ends)
+    {
+        low = lanewise(low, small, |sum, value| sum + weight * value);
+        high = lanewise(high, large, |sum, value| sum + weight * value);
+    }
+    let (start, end) = (block * WIDTH, out.low.len().min((block + 1) * WIDTH));
+    out.low[start..end].copy_from_slice(&low[..end - start]);
+    out.high[start..end].copy_from_slice(&high[..end - start]);
+}
+
+/// The comparators of Batcher's merge exchange sort (Knuth, Algorithm 5.2.2M).
+fn merge_exchange_network(count: usize, network: &mut Vec<(u32, u32)>) {
+    network.clear();
+    let top = count.next_power_of_two() / 2;
+    let mut p = top;
+    while p > 0 {
+        let (mut q, mut r, mut d) = (top, 0, p);
+        loop {
+            network
+                .extend((0..count - d).filter(|i| i & p == r).map(|i| (i as u32, (i + d) as u32)));
+            if q == p {
+                break;
+            }
+            (d, q, r) = (q - p, q / 2, p);
+        }
+        p /= 2;
+    }
+}

@@ -1,0 +1,57 @@
+//! What can go wrong, sorted by whose move it is.
+
+use std::path::Path;
+
+use stabilab_learner::FitError;
+
+/// An error whose message names the place, the cause and the fix.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The user's files or options are at fault. Nothing that was stored has been touched.
+    #[error("{0}")]
+    Input(String),
+    /// The run could not go on. What it finished is stored.
+    #[error("{0}")]
+    Failed(String),
+    /// A learner stopped the run. What it finished is stored.
+    #[error("a fit failed: {0}")]
+    Fit(#[from] FitError),
+}
+
+impl Error {
+    /// Turns a failure to write `path` into an error.
+    pub fn writing<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Self {
+        move |cause| {
+            let fix = "check the disk's space and permissions; the same command then carries on";
+            Self::Failed(format!("cannot write {}: {cause}; {fix}", path.display()))
+        }
+    }
+
+    /// Turns a failure to read `path` into an error.
+    pub fn reading<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Self {
+        move |cause| {
+            Self::Input(format!(
+                "cannot read {}: {cause}; check the path and the file",
+                path.display()
+            ))
+        }
+    }
+}
+
+/// Advice for a word that is none of `choices`: the nearest if one is near, and the whole list.
+pub fn nearest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
+    let mut choices: Vec<&str> = choices.into_iter().collect();
+    choices.dedup();
+    let word: String = word.to_lowercase().chars().take(100).collect();
+    let scored =
+        choices.iter().map(|choice| (strsim::jaro_winkler(&word, &choice.to_lowercase()), choice));
+    let all = choices.join(", ");
+    match scored.rev().max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((score, choice)) if score > 0.7 => {
+            format!("did you mean `{choice}`? The choices are: {all}")
+        }
+        Some(_) => format!("the choices are: {all}"),
+        None => "there is nothing to choose here, so remove it".to_owned(),
+    }
+}

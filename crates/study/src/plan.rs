@@ -1,0 +1,71 @@
+//! What a run folder remembers of its study, so that results need neither data nor learners.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use stabilab_estimator::{Constants, Witness};
+use stabilab_sampler::TableReport;
+
+/// Every cell of a study, as checked.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    /// The populations.
+    pub data: Vec<DataPlan>,
+    /// The cells: for each combination of swept values, each m in rising order.
+    pub cells: Vec<CellPlan>,
+    /// For each combination of swept values, the constants that larger samples would have.
+    pub outlooks: Vec<Vec<Constants>>,
+}
+
+/// One population.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DataPlan {
+    /// Where it came from, in a few words.
+    pub description: String,
+    /// The SHA-256 of its content.
+    pub hash: String,
+    /// N.
+    pub rows: usize,
+    /// d.
+    pub dimension: usize,
+    /// Whether its labels are ±1.
+    pub binary: bool,
+    /// How its table was read.
+    pub table: Option<TableReport>,
+}
+
+/// One cell.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CellPlan {
+    /// A hash of all that its trials depend on, and of nothing else.
+    pub id: String,
+    /// The sample size.
+    pub m: usize,
+    /// Which combination of swept values it has. Cells that share one differ only in m.
+    pub line: usize,
+    /// The value of each swept key, as written.
+    pub swept: Vec<String>,
+    /// Which population it has, if any.
+    pub data: Option<usize>,
+    /// Its trials; with `precision`, the most.
+    pub trials: usize,
+    /// Its family and its choices, such as `loss=absolute`, which decide the claims about it.
+    pub traits: Vec<String>,
+    /// Each setting that its trials depend on, by dotted key, as written.
+    pub written: BTreeMap<String, String>,
+    /// The same with formulas evaluated.
+    pub resolved: BTreeMap<String, String>,
+    /// δ and the family's numbers, by the names that claims use.
+    pub settings: Constants,
+    /// r, μ, the proved values and so on.
+    pub constants: Constants,
+    /// The parameters of each claim that has any.
+    pub parameters: BTreeMap<String, Constants>,
+}
+
+impl CellPlan {
+    /// The id of one of its witnesses.
+    pub fn witness_id(&self, witness: &Witness) -> String {
+        format!("{}-{}", self.id, witness.quantity)
+    }
+}

@@ -1,0 +1,107 @@
+//! `extras/`: what single claims simulate.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::path::PathBuf;
+
+use stabilab_estimator::statistics::{quantile, rate_limits};
+use stabilab_estimator::{Evidence, Status};
+
+use super::table::{CellTable, csv_number};
+use crate::{CellPlan, Error, Selection};
+
+pub(super) struct Extras<'a> {
+    pub(super) folder: PathBuf,
+    pub(super) swept: &'a [String],
+    pub(super) tables: BTreeMap<String, CellTable>,
+}
+
+impl Extras<'_> {
+    fn table(
+        &mut self,
+        name: &str,
+        columns: &[&str],
+        cell: &CellPlan,
+    ) -> Result<&mut CellTable, Error> {
+        let table = match self.tables.entry(name.to_owned()) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(CellTable::create(
+                &self.folder.join(format!("{name}.csv")),
+                self.swept,
+                columns,
+            )?),
+        };
+        Ok(table.of(cell))
+    }
+
+    pub(super) fn add(
+        &mut self,
+        cell: &CellPlan,
+        selection: &Selection<'_>,
+        evidence: &Evidence,
+    ) -> Result<(), Error> {
+        for forms in selection.checks.chunk_by(|a, b| a.claim.id == b.claim.id) {
+            let Some(pass) = forms[0].pass.map(|pass| &evidence.tables[pass]) else { continue };
+            let names = pass.layout.columns.iter().map(|column| column.name.as_str());
+            let table = self.table(
+                &forms[0].claim.id,
+                &["trial", "status"].into_iter().chain(names).collect::<Vec<_>>(),
+                cell,
+            )?;
+            for (trial, status) in
+                pass.statuses().iter().enumerate().filter(|(_, status)| **status != Status::Missing)
+            {
+                let values = pass.columns().iter().map(|column| csv_number(column[trial]));
+                table
+                    .row([trial.to_string(), status.name().to_owned()].into_iter().chain(values))?;
+            }
+        }
+        self.add_weak_stability_curve(cell, evidence)
+    }
+
+    /// δ₀ of Definition 19 against β: at least the share of samples with a witness above β, and at
+    /// most the share of which no better is proved. The limits are at 95 %.
+    fn add_weak_stability_curve(
+        &mut self,
+        cell: &CellPlan,
+        evidence: &Evidence,
+    ) -> Result<(), Error> {
+        let column = |name| evidence.series(name, None).map(|series| series.lower);
+        let (Some(proved), Some(witnessed)) =
+            (column("local_beta_both"), column("set_distance").or(column("beta")))
+        else {
+            return Ok(());
+        };
+        let probabilities = evidence.probabilities();
+        let levels = (0..=20).map(|step| f64::from(step) / 20.0).chain([0.99, 0.999]);
+        let quantiles = levels.flat_map(|level| {
+            [witnessed, proved].map(|values| quantile(values.iter().copied(), probabilities, level))
+        });
+        let mut betas: Vec<f64> = quantiles.flatten().chain([0.0]).collect();
+        betas.sort_by(f64::total_cmp);
+        betas.dedup();
+        let table = self.table(
+            "weak-stability-curve",
+            &["beta", "delta0_lower", "delta0_upper", "ci_low", "ci_high"],
+            cell,
+        )?;
+        for beta in betas {
+            let share = |values: &[f64]| {
+                let above = values.iter().map(|&value| {
+                    if value.is_nan() { value } else { f64::from(value > beta + 1e-9) }
+                });
+                evidence.moments(above).map_or((f64::NAN, (f64::NAN, f64::NAN)), |moments| {
+                    let hits = (moments.mean * moments.count as f64).round() as usize;
+                    let limits = probabilities.map_or_else(
+                        || rate_limits(hits, moments.count, 0.025),
+                        |_| (moments.mean, moments.mean),
+                    );
+                    (moments.mean, limits)
+                })
+            };
+            let ((lower, (ci_low, _)), (upper, (_, ci_high))) = (share(witnessed), share(proved));
+            table.row([beta, lower, upper, ci_low, ci_high].map(csv_number))?;
+        }
+        Ok(())
+    }
+}
