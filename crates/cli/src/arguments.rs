@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, Parser, Subcommand};
 use stabilab_study::Shard;
 
+use crate::commands::{Falsify, Reproduce, Slurm};
+
 /// Checks learning theory against measurement: stability, complexity and the generalization gap.
 #[derive(Debug, Parser)]
 #[command(
@@ -27,6 +29,7 @@ pub(crate) enum Command {
     /// Runs or continues a study
     #[command(after_help = "Example:\n  stabilab run wine.toml --trials 2000 --out out/wine")]
     Run(Run),
+    Reproduce(Reproduce),
     /// Prints a commented study, ready to run
     #[command(after_help = "\
 Examples:
@@ -67,6 +70,8 @@ Examples:
     /// Joins shards into one run folder
     #[command(after_help = "Example:\n  stabilab merge out/part-0 out/part-1 --out out/wine")]
     Merge(Merge),
+    Slurm(Slurm),
+    Falsify(Falsify),
     /// Prints a script that completes commands in a shell
     #[command(
         after_help = "Example:\n  stabilab completions bash > ~/.local/share/bash-completion/completions/stabilab"

@@ -24,9 +24,11 @@ mod cpu;
 mod evaluate;
 mod merge;
 mod replay;
+mod results;
 mod run;
 
 pub use evaluate::evaluate;
 pub use merge::merge;
 pub use replay::{Replay, replay};
-pub use run::{Observer, RunOptions, Silent, report, run};
+pub use results::report;
+pub use run::{Observer, RunOptions, Silent, run};

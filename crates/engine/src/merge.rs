@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use stabilab_study::{CellPlan, Error, Extensions, Findings, Journal, Plan, RunFolder, Study};
 
-use crate::run::{Work, write};
+use crate::results::write;
+use crate::run::Work;
 use crate::{Observer, RunOptions};
 
 /// Adds the shards' trials to `options.out`, in any order, each trial once. If some are missing,

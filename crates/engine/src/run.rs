@@ -1,6 +1,6 @@
 //! Computes what a run folder lacks of a study.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -8,8 +8,10 @@ use std::time::{Duration, Instant};
 use stabilab_estimator::{Status, run_trials};
 use stabilab_study::{
     Appender, Cell, CellPlan, Cells, Error, Extensions, Findings, Journal, RunFolder, Selection,
-    Shard, Study, write_results,
+    Shard, Study,
 };
+
+use crate::results::write;
 
 /// A kill loses at most the trials of this long.
 const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
@@ -96,15 +98,6 @@ pub fn run(
     pool.install(|| work.compute_cells())?;
     observer.stage("writing the results");
     write(&mut work.folder)
-}
-
-/// Writes a folder's results again from its stored trials.
-pub fn report(path: &Path) -> Result<Findings, Error> {
-    write(&mut RunFolder::open(path)?)
-}
-
-pub(crate) fn write(folder: &mut RunFolder) -> Result<Findings, Error> {
-    write_results(folder, |_, _| {})
 }
 
 /// A study that is being computed into its folder.

@@ -55,8 +55,7 @@ pub(super) fn judge(claim: &Claim, inputs: &mut Inputs<'_>) -> Judgement {
     let shown = found.high.or(found.estimate).unwrap_or(LARGEST);
     inputs.set_constant(FREE_CONSTANT, shown);
     let mut row = apply(claim, inputs);
-    let word =
-        |value: Option<f64>| value.map_or("unknown".to_owned(), |value| brief(value).to_string());
+    let word = |value: Option<f64>| value.map_or("unknown".to_owned(), brief);
     let (estimate, low, high) = (word(found.estimate), brief(found.low), word(found.high));
     row.add_note(&format!(
         "least {FREE_CONSTANT} = {estimate} ({low} to {high}), judged at {}",

@@ -32,8 +32,12 @@ pub(super) fn apply(claim: &Claim, inputs: &Inputs<'_>) -> Judgement {
 }
 
 /// A number to three significant digits.
-pub(super) fn brief(value: f64) -> f64 {
-    if value.fract() == 0.0 { value } else { format!("{value:.2e}").parse().unwrap_or(value) }
+pub(super) fn brief(value: f64) -> String {
+    match format!("{value:.2e}").parse::<f64>() {
+        _ if value.fract() == 0.0 => count(value),
+        Ok(rounded) if rounded.abs() >= 1e-4 => rounded.to_string(),
+        _ => format!("{value:.2e}"),
+    }
 }
 
 fn defined(interval: Interval) -> Option<Interval> {
@@ -146,11 +150,12 @@ fn tail(
         inputs.rate(left(Confident)?.iter().map(|value| value.high > threshold.low + margin));
     let estimates = left(Estimate)?.into_iter().map(|value| value.low);
     row.violations = Some(violations);
+    let shown_level = if level.low < 1.0 { level.low } else { inputs.settings.get("delta")? };
     (row.measured, row.bound) = if as_probability.is_some() {
         let likely = inputs.value(&claim.right, Estimate).high;
         (Some(inputs.rate(estimates.map(|value| value > likely + margin)).0), Some(level))
     } else {
-        (quantile(estimates, inputs.evidence.probabilities(), 1.0 - level.low), Some(threshold))
+        (quantile(estimates, inputs.evidence.probabilities(), 1.0 - shown_level), Some(threshold))
     };
     let (trials, exact) = (inputs.trials.len(), inputs.evidence.probabilities().is_some());
     Some(if surely.low > level.high + PROBABILITY_ROUNDING {
@@ -196,7 +201,7 @@ fn tail(
 
 /// A count, in powers of ten once it is too long to read.
 fn count(value: f64) -> String {
-    if value < 1e9 { value.to_string() } else { format!("{value:.0e}") }
+    if value.abs() < 1e9 { value.to_string() } else { format!("{value:.0e}") }
 }
 
 fn cases(

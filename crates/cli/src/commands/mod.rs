@@ -2,13 +2,19 @@
 
 mod bound;
 mod data;
+mod falsify;
 mod init;
 mod replay;
+mod reproduce;
 mod run;
+mod slurm;
 
 use clap::CommandFactory;
 use stabilab_study::{Error, nearest};
 
+pub(crate) use self::falsify::Falsify;
+pub(crate) use self::reproduce::Reproduce;
+pub(crate) use self::slurm::Slurm;
 use crate::arguments::{Arguments, Command};
 use crate::terminal::{findings, print};
 use crate::{Example, Exit};
@@ -17,6 +23,9 @@ pub(crate) fn execute(command: Command, examples: &[Example]) -> Result<Exit, Er
     let text = match command {
         Command::Run(arguments) => return run::run(&arguments),
         Command::Merge(arguments) => return run::merge(&arguments),
+        Command::Reproduce(arguments) => return reproduce::reproduce(&arguments, examples),
+        Command::Slurm(arguments) => return slurm::slurm(&arguments),
+        Command::Falsify(arguments) => return falsify::falsify(&arguments),
         Command::Data(arguments) => return data::data(&arguments).map(|()| Exit::Done),
         Command::Replay { folder, witness } => return replay::replay(&folder, &witness),
         Command::Init(arguments) => init::init(&arguments, examples)?,

@@ -1,0 +1,1 @@
+//! Statistical queries: mechanisms and analysts. Internal to stabilab.

@@ -1,0 +1,1 @@
+//! Figures and the HTML report, from a run folder alone. Internal to stabilab.

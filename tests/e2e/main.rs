@@ -1,0 +1,14 @@
+//! End-to-end tests, through the binary wherever a user could do the same.
+
+mod api;
+mod bad_input;
+mod commands;
+mod counterexamples;
+mod exact;
+mod falsify;
+mod honesty;
+mod lecture;
+mod long_runs;
+mod real_data;
+mod report;
+mod support;
