@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use stabilab_estimator::Witness;
-use stabilab_study::{CellPlan, Error, Extensions, RunFolder, nearest};
+use stabilab_study::{Cell, CellPlan, Error, Extensions, RunFolder, nearest};
 
 /// A stored witness, and its value computed again from the data.
 #[derive(Debug)]
@@ -32,6 +32,7 @@ pub fn replay(path: &Path, id: &str) -> Result<Replay, Error> {
     let only = of_quantity.next().filter(|_| of_quantity.next().is_none());
     let Some((_, index, witness)) = stored.iter().find(|(known, ..)| known == id).or(only) else {
         let advice = match stored.len() {
+            0 if study.adaptive => "an adaptive study stores none".to_owned(),
             0 => "the run has none: it is unfinished, or measures no worst case".to_owned(),
             1..=12 => nearest(id, stored.iter().map(|(known, ..)| known.as_str())),
             _ => "take one from the `witness` column of witnesses.csv".to_owned(),
@@ -43,13 +44,13 @@ pub fn replay(path: &Path, id: &str) -> Result<Replay, Error> {
     };
     let all = study.cells(&Extensions::default())?;
     let unchanged = all.plan.cells.get(*index).is_some_and(|cell| cell.id == plan.cells[*index].id);
-    let Some(cell) =
-        all.cells.get(*index).filter(|cell| unchanged && witness.fits(&cell.experiment))
+    let experiment = all.cells.get(*index).and_then(Cell::experiment);
+    let Some(experiment) = experiment.filter(|experiment| unchanged && witness.fits(experiment))
     else {
         return Err(Error::Input(
             "the data has changed since the run; put back the file that it read".to_owned(),
         ));
     };
-    let recomputed = stabilab_estimator::replay(&cell.experiment, witness)?;
+    let recomputed = stabilab_estimator::replay(experiment, witness)?;
     Ok(Replay { cell: plan.cells[*index].clone(), witness: witness.clone(), recomputed })
 }

@@ -1,7 +1,8 @@
 //! Which quantities, passes and claims a cell has.
 
+use stabilab_adaptive::Part;
 use stabilab_bounds::{Claim, STUDY_ERROR, ledger};
-use stabilab_estimator::{Constants, Layout, Pass, QUANTITIES, Quantity};
+use stabilab_estimator::{Constants, Layout, Pass, Quantity};
 
 use crate::{CellPlan, Study};
 
@@ -10,7 +11,8 @@ use crate::{CellPlan, Study};
 pub struct Selection<'a> {
     /// The rows of its summary.
     pub quantities: Vec<Quantity>,
-    /// The passes of a trial: those of the quantities, then those of single claims.
+    /// The passes of a trial: those of the quantities, then those of single claims. An adaptive
+    /// cell has layouts alone.
     pub passes: Vec<Pass>,
     /// The layout of each pass.
     pub layouts: Vec<Layout>,
@@ -60,13 +62,14 @@ impl Study {
                 || (quantity.name == "gap_sup" && self.precision.is_some())
         };
         // The minimiser's risks are never reported without the slack that qualifies them.
-        let minimised = QUANTITIES
+        let minimised = self
+            .quantities()
             .iter()
             .any(|quantity| asked(quantity) && quantity.passes(1, false) == [Pass::Minimiser]);
         let measured =
             |quantity: &Quantity| asked(quantity) || (minimised && quantity.name == "erm_slack");
         let (quantities, absent): (Vec<Quantity>, Vec<Quantity>) =
-            QUANTITIES.iter().partition(|quantity| measured(quantity));
+            self.quantities().iter().partition(|quantity| measured(quantity));
         let unasked = |claim: &Claim| {
             claim.simulation.is_none() && !absent.iter().any(|quantity| needs(claim, quantity))
         };
@@ -87,11 +90,12 @@ impl Study {
                 passes.len() - 1
             })
         };
-        for pass in quantities.iter().flat_map(|quantity| quantity.passes(cell.m, self.exhaustive))
-        {
+        let of_sets = quantities.iter().filter(|_| !self.adaptive);
+        for pass in of_sets.flat_map(|quantity| quantity.passes(cell.m, self.exhaustive)) {
             add(&mut passes, pass);
         }
-        let main_passes = passes.len();
+        let parts = if self.adaptive { Part::measuring(&quantities) } else { Vec::new() };
+        let main_passes = parts.len() + passes.len();
         let check = |claim| {
             let (claim, mut settings): (&Claim, _) = (claim, cell.settings.clone());
             for (name, value) in
@@ -106,9 +110,10 @@ impl Study {
             }
         };
         let checks = claims.into_iter().map(check).collect();
+        let layouts = parts.iter().map(|part| part.layout(&cell.constants));
         Selection {
             quantities,
-            layouts: passes.iter().map(|pass| pass.layout(cell.m)).collect(),
+            layouts: layouts.chain(passes.iter().map(|pass| pass.layout(cell.m))).collect(),
             passes,
             main_passes,
             checks,

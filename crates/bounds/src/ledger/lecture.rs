@@ -1,9 +1,15 @@
-//! The lecture's statements about a single algorithm, whose ε is β.
+//! The lecture's statements, and later bounds for one algorithm. `docs/lecture.md` explains each.
 
 use super::{every_swap, mean, probability, tail};
 use crate::Claim;
+use crate::Form::Derived;
 
 pub(super) fn claims() -> Vec<Claim> {
+    [one_algorithm(), later_bounds(), total_variation()].concat()
+}
+
+/// The lecture's ε is β.
+fn one_algorithm() -> Vec<Claim> {
     let two_sided = "abs(gap_sup) <= beta + (2*beta*m + 1)*sqrt(ln(2/delta)/(2*m))";
     let deviation = ["abs(gap_sup - mean_gap_sup)", "t"];
     let claims = [
@@ -14,4 +20,38 @@ pub(super) fn claims() -> Vec<Claim> {
             .with("t", "3/sqrt(m)"),
     ];
     claims.map(|claim| claim.about(&["singleton loss=absolute"])).into()
+}
+
+fn later_bounds() -> Vec<Claim> {
+    const Q: &str = "max(2, ln(1/delta))";
+    let moments =
+        format!("abs(gap_sup) <= e*(2*beta + 24*sqrt(2)*{Q}*beta*ceil(log2(m)) + 4*sqrt({Q}/m))");
+    let open_constant = "abs(gap_sup) <= C*(beta*ln(m)*ln(m/delta) + sqrt(ln(1/delta)/m))";
+    let descent = |bound: &str| {
+        mean("hardt-recht-singer", "Hardt et al. 2016", &format!("abs(gap_sup) <= {bound}"))
+            .assuming("step*r^2 <= 8")
+            .about(&["singleton learner=sgd"])
+    };
+    vec![
+        descent("2*r^2*step*epochs").assuming("mu <= 2"),
+        descent("mu*r^2*step*epochs").in_form(Derived),
+        Claim { guarantees: true, ..tail("bkz", "Bousquet et al. 2020", &moments) }
+            .about(&["singleton"]),
+        tail("feldman-vondrak", "Feldman and Vondrák 2019", open_constant).about(&["singleton"]),
+    ]
+}
+
+fn total_variation() -> Vec<Claim> {
+    vec![
+        mean("gaussian-tv", "lecture", "tv_query <= 1/(2*m*sigma)")
+            .assuming("sigma >= 1e-30")
+            .about(&["adaptive mechanism=gaussian"]),
+        mean("gaussian-tv-many", "lecture", "tv_answers <= tv")
+            .in_form(Derived)
+            .about(&["adaptive mechanism=gaussian"]),
+        mean("post-processing", "lecture", "tv_vote <= tv").about(&["adaptive"]),
+        mean("tv-gap", "lecture", "abs(accuracy_guarded - accuracy_true) <= tv")
+            .in_form(Derived)
+            .about(&["adaptive"]),
+    ]
 }

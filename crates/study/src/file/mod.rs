@@ -1,5 +1,6 @@
 //! Reads a study file. What differs from cell to cell is read later, by [`Study::cells`].
 
+pub(crate) mod adaptive;
 pub(crate) mod claims;
 pub(crate) mod data;
 pub(crate) mod document;
@@ -11,7 +12,7 @@ mod sweep;
 use std::path::Path;
 
 use stabilab_bounds::{Claim, ledger};
-use stabilab_estimator::QUANTITIES;
+use stabilab_estimator::{QUANTITIES, Quantity};
 
 pub use self::data::{PENGUINS, generator_kinds, read_table_with};
 use self::document::{Node, Read, Source, Span, Value};
@@ -43,6 +44,7 @@ const STUDY_KEYS: &[&str] = &[
     "parameters",
     "data",
     "family",
+    "adaptive",
     "sweep",
     "claim",
 ];
@@ -61,6 +63,8 @@ pub struct Study {
     pub exhaustive: bool,
     /// Whether worst cases are searched for.
     pub search: bool,
+    /// Whether it sets an analyst against a mechanism, and so has no data and no family.
+    pub adaptive: bool,
     pub(crate) sizes: Vec<usize>,
     pub(crate) measure: Option<Vec<&'static str>>,
     pub(crate) verify: Vec<(&'static str, Span)>,
@@ -99,9 +103,12 @@ impl Study {
                 .map(|list| list.items().iter().map(named).collect::<Read<Vec<_>>>())
                 .transpose()
         };
-        let measure =
-            names("measure", &QUANTITIES.iter().map(|quantity| quantity.name).collect::<Vec<_>>())?;
         let sizes = read_sizes(&top)?;
+        let sweep = Sweep::read(&top, sizes.len())?;
+        let adaptive = root.get("adaptive").is_some()
+            || sweep.keys().any(|key| key.split('.').next() == Some("adaptive"));
+        let quantities = quantities(adaptive).iter().map(|quantity| quantity.name);
+        let measure = names("measure", &quantities.collect::<Vec<_>>())?;
         let study = Self {
             name: top.text("name")?.unwrap_or(stem.into_owned()),
             trials: top.count("trials", "1000", 1, MOST_TRIALS)?,
@@ -111,7 +118,8 @@ impl Study {
                 .transpose()?,
             exhaustive: top.choice("mode", Some("monte-carlo"), &["monte-carlo", "exhaustive"])?
                 == "exhaustive",
-            search: top.flag("search")?.unwrap_or(measure.is_none()),
+            search: top.flag("search")?.unwrap_or(measure.is_none() && !adaptive),
+            adaptive,
             measure: measure.map(|named| named.into_iter().map(|(name, _)| name).collect()),
             verify: names(
                 "verify",
@@ -119,7 +127,7 @@ impl Study {
             )?
             .unwrap_or_default(),
             claims: claims::read_user_claims(&top)?,
-            sweep: Sweep::read(&top, sizes.len())?,
+            sweep,
             sizes,
             source: source.clone(),
             root: root.clone(),
@@ -138,10 +146,18 @@ impl Study {
             return Err(top.fault(
                 "measure",
                 "there is nothing to measure",
-                "list a quantity, such as \"gap_sup\", or remove `measure`",
+                format!(
+                    "list a quantity, such as \"{}\", or remove `measure`",
+                    study.quantities()[0].name
+                ),
             ));
         }
         Ok(study)
+    }
+
+    /// Every quantity that a study of this kind can measure.
+    pub fn quantities(&self) -> &'static [Quantity] {
+        quantities(self.adaptive)
     }
 
     /// The name, made safe as one component of a path.
@@ -173,6 +189,9 @@ impl Study {
             ]
             .map(|(key, value)| (key.to_owned(), value)),
         );
+        if self.adaptive {
+            table.remove("sigmas");
+        }
         for entry in self
             .root
             .entries()
@@ -185,6 +204,10 @@ impl Study {
         }
         table.to_string()
     }
+}
+
+fn quantities(adaptive: bool) -> &'static [Quantity] {
+    if adaptive { stabilab_adaptive::QUANTITIES } else { QUANTITIES }
 }
 
 fn read_sizes(top: &Reader<'_>) -> Read<Vec<usize>> {

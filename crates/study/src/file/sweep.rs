@@ -9,7 +9,7 @@ use crate::nearest;
 const MOST_CELLS: usize = 10_000;
 const MOST_KEY_PARTS: usize = 8;
 const SWEPT_KEYS: &[&str] =
-    &["family", "data", "loss", "delta", "seed", "swaps", "sigmas", "parameters"];
+    &["family", "data", "adaptive", "loss", "delta", "seed", "swaps", "sigmas", "parameters"];
 
 #[derive(Clone, Debug)]
 struct Axis {

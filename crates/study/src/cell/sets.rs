@@ -1,85 +1,23 @@
-//! Expands a study into cells, and checks each one before any trial runs.
+//! The cells of a study of hypothesis sets.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
-use stabilab_bounds::FREE_CONSTANT;
-use stabilab_estimator::{
-    Constants, Experiment, Mode, Pass, QUANTITIES, Simulation, Table, Trials, Witness,
-    enumeration_cost, find_witnesses,
-};
+use stabilab_estimator::{Constants, Experiment, Mode, Pass, enumeration_cost};
 use stabilab_hypothesis_set::{Family, Loss};
-use stabilab_learner::FitError;
-use stabilab_sampler::Population;
 
-use crate::file::claims::read_parameters;
+use super::{Builder, Cell, Draft, Kind, MOST_DRAWS_IN_A_TRIAL, scope_at, short_names};
 use crate::file::data::{Loaded, Origin};
-use crate::file::document::{Fault, Node, Read};
+use crate::file::document::{Node, Read};
 use crate::file::family::{self, Site, read_loss};
 use crate::file::read_seed;
-use crate::file::reader::{PROBABILITY, Reader, Scope, Setting};
-use crate::{CellPlan, DataPlan, Error, Extensions, Plan, Selection, Study, nearest};
+use crate::file::reader::{PROBABILITY, Reader, Setting};
+use crate::{CellPlan, DataPlan, Selection};
 
-const MOST_DRAWS_IN_A_TRIAL: usize = 100_000;
 const MOST_ENUMERATED_SAMPLES: f64 = 2e6;
 const MOST_ENUMERATED_LOSSES: f64 = 2e11;
 /// The outlook stops at 10 to this power.
 const OUTLOOK_DECADES: u32 = 12;
-
-/// A study's cells, ready to run.
-pub struct Cells {
-    /// What a run folder stores of them.
-    pub plan: Plan,
-    /// What runs them, in the same order.
-    pub cells: Vec<Cell>,
-}
-
-/// What runs one cell.
-pub struct Cell {
-    /// Its population, family and loss.
-    pub experiment: Experiment,
-}
-
-impl Cell {
-    /// Its trials.
-    pub fn simulation<'a>(&'a self, selection: &'a Selection<'_>) -> Box<dyn Simulation + 'a> {
-        Box::new(Trials { experiment: &self.experiment, passes: &selection.passes })
-    }
-
-    /// Its last stage: the worst cases among the trials and, with `search`, beyond them.
-    pub fn witnesses(
-        &self,
-        selection: &Selection<'_>,
-        tables: &[Table],
-        search: bool,
-    ) -> Result<Vec<Witness>, FitError> {
-        find_witnesses(
-            &self.experiment,
-            &selection.quantities,
-            &tables[..selection.main_passes],
-            search,
-        )
-    }
-}
-
-impl Study {
-    /// Loads the data and checks every cell.
-    pub fn cells(&self, extensions: &Extensions) -> Result<Cells, Error> {
-        let all = Cells { plan: Plan::default(), cells: Vec::new() };
-        let mut builder = Builder { study: self, extensions, populations: Vec::new(), all };
-        builder.build().map_err(|fault| self.source.error(fault))?;
-        Ok(builder.all)
-    }
-}
-
-struct Builder<'a> {
-    study: &'a Study,
-    extensions: &'a Extensions,
-    /// Each population of the plan, with the text of its origin.
-    populations: Vec<(String, Arc<Population>)>,
-    all: Cells,
-}
 
 /// The parts of a cell that depend on its settings.
 struct Parts {
@@ -91,36 +29,6 @@ struct Parts {
 }
 
 impl Builder<'_> {
-    fn build(&mut self) -> Read<()> {
-        let study = self.study;
-        for (line, swept) in study.sweep.lines(&study.root).enumerate() {
-            let (document, swept) = swept?;
-            let mut data = 0;
-            for &m in &study.sizes {
-                let scope = scope_at(m);
-                let top = Reader::new(&document, &scope);
-                data = self.population(&top)?;
-                self.add_cell(&top, m, data, line, &swept)?;
-            }
-            self.all.plan.outlooks.push(self.outlook(&document, data));
-        }
-        let is_checked = |id: &str| {
-            self.all
-                .plan
-                .cells
-                .iter()
-                .any(|cell| study.choose(&cell.traits).1.iter().any(|claim| claim.id == id))
-        };
-        match study.verify.iter().find(|(id, _)| !is_checked(id)) {
-            Some((id, span)) => Err(Fault {
-                span: span.clone(),
-                cause: format!("`{id}` is not about this family and loss"),
-                fix: "`stabilab claims` says what each claim is about".into(),
-            }),
-            None => Ok(()),
-        }
-    }
-
     /// The index of the cell's population, which is loaded if no earlier cell had it.
     fn population(&mut self, top: &Reader<'_>) -> Read<usize> {
         let origin = match (top.get("data"), &self.extensions.data) {
@@ -197,94 +105,31 @@ impl Builder<'_> {
             Mode::MonteCarlo { seed, swaps, sigmas }
         };
         // The family's own keys come last, so they win over its learner's.
-        let mut settings = Constants::default();
-        for prefix in ["loss.", "family.learner.", "family.", ""] {
-            for (key, setting) in top.scope.settings.borrow().iter() {
-                let short = key.strip_prefix(prefix).filter(|short| !short.contains('.'));
-                if let Some(short) = short.filter(|&short| short == "delta" || !prefix.is_empty()) {
-                    settings.set(short, setting.number);
-                }
-            }
-        }
+        let settings = short_names(top, &["loss.", "family.learner.", "family."]);
         Ok(Parts { family, loss, mode, settings })
     }
 
-    fn add_cell(
-        &mut self,
-        top: &Reader<'_>,
-        m: usize,
-        data: usize,
-        line: usize,
-        swept: &[String],
-    ) -> Read<()> {
+    pub(super) fn set_cell(&mut self, top: &Reader<'_>, m: usize) -> Read<(CellPlan, Cell)> {
+        let data = self.population(top)?;
         let Parts { family, loss, mode, settings } = self.parts(top, m, data, true)?;
         top.record("mode", if self.study.exhaustive { "exhaustive" } else { "monte-carlo" });
         top.record("data.content", &self.all.plan.data[data].hash);
         let mut recorded = top.scope.settings.borrow().clone();
-        recorded.retain(|key, _| {
-            key != "delta" && !(self.study.exhaustive && (key == "swaps" || key == "sigmas"))
-        });
-        let traits = traits_of(&recorded);
-        let ignores_order = family.ignores_order();
+        recorded.retain(|key, _| !(self.study.exhaustive && (key == "swaps" || key == "sigmas")));
+        let (traits, ignores_order) = (traits_of(&recorded), family.ignores_order());
         let experiment = Experiment::new(self.populations[data].1.clone(), family, loss, m, mode);
-        let texts = |text: fn(&Setting) -> &String| {
-            recorded.iter().map(|(key, setting)| (key.clone(), text(setting).clone())).collect()
-        };
-        let resolved: BTreeMap<String, String> = texts(|setting| &setting.resolved);
-        let mut plan = CellPlan {
-            id: cell_id(m, &resolved),
-            m,
-            line,
-            swept: swept.to_vec(),
-            data: Some(data),
-            trials: self.study.trials,
-            parameters: read_parameters(top, &self.study.choose(&traits).1)?,
-            traits,
-            written: texts(|setting| &setting.written),
-            resolved,
-            settings,
-            constants: experiment.constants(),
-        };
-        self.check_names(&plan)?;
+        let draft = Draft { m, recorded, traits, settings, constants: experiment.constants() };
+        let mut plan = CellPlan { data: Some(data), ..self.plan(top, draft)? };
+        let selection = self.study.selection(&plan);
         if self.study.exhaustive {
-            check_enumeration(
-                top,
-                &self.study.selection(&plan),
-                self.all.plan.data[data].rows,
-                m,
-                ignores_order,
-            )?;
+            check_enumeration(top, &selection, self.all.plan.data[data].rows, m, ignores_order)?;
         }
         plan.trials = experiment.enumerated_samples().unwrap_or(plan.trials);
-        self.all.plan.cells.push(plan);
-        self.all.cells.push(Cell { experiment });
-        Ok(())
-    }
-
-    /// Each name in a user's claim must be a quantity or a constant.
-    fn check_names(&self, cell: &CellPlan) -> Read<()> {
-        let constants = cell.settings.iter().chain(cell.constants.iter()).map(|(name, _)| name);
-        let quantities = || QUANTITIES.iter().map(|quantity| quantity.name);
-        let known: Vec<&str> =
-            quantities().chain(constants).chain(["mu", "s", FREE_CONSTANT]).collect();
-        let is_mean_of_one = |name: &str| {
-            name.strip_prefix("mean_").is_some_and(|name| quantities().any(|known| known == name))
-        };
-        for (claim, span) in &self.study.claims {
-            if let Some(name) = claim
-                .names()
-                .into_iter()
-                .find(|name| !known.contains(name) && !is_mean_of_one(name))
-            {
-                let cause = format!("`{name}` is neither a quantity nor a setting of this study");
-                return Err(Fault { span: span.clone(), cause, fix: nearest(name, known) });
-            }
-        }
-        Ok(())
+        Ok((plan, Cell(Kind::Sets(experiment))))
     }
 
     /// The proofs and settings at larger m, for as far as the settings make sense.
-    fn outlook(&self, document: &Node, data: usize) -> Vec<Constants> {
+    pub(super) fn outlook(&self, document: &Node, data: usize) -> Vec<Constants> {
         let sizes = (0..=OUTLOOK_DECADES)
             .flat_map(|decade| [10, 15, 20, 30, 50, 70].map(|step| step * 10u64.pow(decade) / 10));
         let sizes =
@@ -302,22 +147,6 @@ impl Builder<'_> {
         };
         if self.study.exhaustive { Vec::new() } else { sizes.filter_map(project).collect() }
     }
-}
-
-fn scope_at(m: usize) -> Scope {
-    Scope { variables: vec![("m", m as f64)].into(), ..Scope::default() }
-}
-
-/// How a table was read is left out: its content says all that matters.
-fn cell_id(m: usize, resolved: &BTreeMap<String, String>) -> String {
-    let mut hasher = Sha256::new_with_prefix(format!("m={m}\n"));
-    for (key, value) in
-        resolved.iter().filter(|(key, _)| !key.starts_with("data.") || *key == "data.content")
-    {
-        hasher.update(format!("{key}={value:?}\n"));
-    }
-    // The letter keeps a CSV reader from taking an id such as 123e45 for a number.
-    format!("c{}", &format!("{:x}", hasher.finalize())[..15])
 }
 
 fn traits_of(recorded: &BTreeMap<String, Setting>) -> Vec<String> {
