@@ -168,7 +168,8 @@ fn traits_of(recorded: &BTreeMap<String, Setting>) -> Vec<String> {
             }
         },
     );
-    std::iter::once("hypothesis-set".to_owned()).chain(named).collect()
+    let custom = recorded.keys().any(|key| key.ends_with(".identity")).then(|| "custom".to_owned());
+    std::iter::once("hypothesis-set".to_owned()).chain(custom).chain(named).collect()
 }
 
 fn check_enumeration(
