@@ -1,1 +1,211 @@
-//! honesty
+//! Intervals cover as often as they say, true claims stand, and false ones fall.
+
+use std::sync::Arc;
+
+use ndarray::Array2;
+use rand::RngExt;
+use stabilab_bounds::{Form, Judgement, Verdict};
+use stabilab_estimator::Basis;
+use stabilab_sampler::{Population, Purpose, stream};
+use stabilab_study::{CellFindings, Extensions, Study};
+
+use crate::support::repository;
+
+fn evaluate(study: &str, population: Option<Arc<Population>>) -> CellFindings {
+    let mut extensions = Extensions::default();
+    extensions.data = population.map(|population| (population, None));
+    let study = Study::parse(study, &repository("tests/exact/study.toml")).unwrap();
+    stabilab_engine::evaluate(&study, &extensions).unwrap().remove(0)
+}
+
+/// The refuted claims, less the printed forms that have a corrected one.
+fn wrongly_refuted(cell: &CellFindings) -> Vec<&Judgement> {
+    let is_corrected =
+        |id: &str| cell.judgements.iter().any(|row| row.claim == id && row.form == Form::Corrected);
+    let refuted = cell.judgements.iter().filter(|row| row.verdict == Verdict::Refuted);
+    refuted.filter(|row| !(row.form == Form::Printed && is_corrected(&row.claim))).collect()
+}
+
+fn verdict(cell: &CellFindings, claim: &str) -> Verdict {
+    cell.judgements.iter().find(|row| row.claim == claim).unwrap().verdict
+}
+
+const TINY: &str =
+    "m = 3\ndata = { path = 'binary.csv', target = 'y', weight = 'weight', scale = 'none' }\n";
+const RIDGE: &str = "family = { kind = 'singleton', learner = { kind = 'ridge', lambda = 0.5 } }\n";
+
+#[test]
+fn intervals_cover_the_exact_values_95_times_in_100() {
+    // For a singleton two of the claims are equalities, the hardest case for a verdict.
+    let exact = evaluate(&format!("mode = 'exhaustive'\n{TINY}{RIDGE}"), None);
+    let quantities =
+        ["gap_sup", "chi_bar", "rademacher", "rademacher_h", "beta_mean", "risk_erm", "risk_train"];
+    let (mut covered, mut refuting_seeds) = ([0; 7], 0);
+    for seed in 0..400 {
+        let drawn = evaluate(
+            &format!(
+                "seed = {seed}\ntrials = 150\nswaps = 2\nsigmas = 2\nsearch = false\n{TINY}{RIDGE}"
+            ),
+            None,
+        );
+        refuting_seeds += usize::from(!wrongly_refuted(&drawn).is_empty());
+        for (count, quantity) in covered.iter_mut().zip(quantities) {
+            let (low, high) = drawn.estimate(quantity).unwrap().interval.unwrap();
+            *count += usize::from(
+                (low..=high).contains(&exact.estimate(quantity).unwrap().estimate.unwrap()),
+            );
+        }
+    }
+    // Bin(400, 0.95) is 380 ± 4.4, and Bin(400, 0.001) is above 3 with probability 0.0008.
+    assert!(covered.iter().all(|count| (365..=395).contains(count)), "{covered:?}");
+    assert!(refuting_seeds <= 3);
+    println!("covered in {covered:?} of 400 seeds; {refuting_seeds} seeds refuted a true claim");
+}
+
+#[test]
+fn one_unseen_outlier_refutes_nothing() {
+    // One row in 16384 has the loss 1. A run that misses it sees Ψ = 1/16384 > χ̄ = 0 in every trial.
+    let labels = (0..16384).map(|row| if row == 0 { -1.0 } else { 1.0 }).collect();
+    let population = Arc::new(
+        Population::new(Array2::from_shape_fn((16384, 1), |(row, _)| row as f64), labels, None)
+            .unwrap(),
+    );
+    let mut would_mislead = 0;
+    for seed in 0..10 {
+        let study = format!(
+            "seed = {seed}\nm = 20\ntrials = 200\nswaps = 1\nsigmas = 1\nmeasure = ['gap_sup', 'chi_bar', 'rademacher']\n\
+             family = {{ kind = 'fixed', class = 'constant' }}"
+        );
+        let cell = evaluate(&study, Some(population.clone()));
+        let interval = |quantity| cell.estimate(quantity).unwrap().interval.unwrap();
+        would_mislead += usize::from(interval("gap_sup").0 > interval("chi_bar").1);
+        assert_eq!(wrongly_refuted(&cell), Vec::<&Judgement>::new());
+    }
+    assert!(would_mislead >= 3, "the case no longer tempts a plain t test");
+}
+
+#[test]
+fn a_bound_made_wrong_on_purpose_is_refuted() {
+    let claims = "claim = [{ id = 'no-two', mean = 'gap_sup <= rademacher' }, { id = 'no-spread', tail = 'gap_sup <= chi_bar' },\n\
+                  { id = 'true', tail = 'gap_sup <= 0.9' }]";
+    for mode in ["mode = 'exhaustive'", "trials = 4000\nswaps = 2\nsigmas = 2"] {
+        let cell = evaluate(&format!("{mode}\n{TINY}{RIDGE}{claims}"), None);
+        assert_eq!(
+            ["no-two", "no-spread", "true"].map(|claim| verdict(&cell, claim)),
+            [Verdict::Refuted, Verdict::Refuted, Verdict::Holds]
+        );
+    }
+}
+
+#[test]
+fn a_linear_family_that_leaves_the_unit_interval_gets_a_bracket() {
+    // The losses of the rows are no longer linear in w, so Ψ is found on a grid over the disc.
+    let (x, y, p) = (
+        [[0.8, 0.3], [0.8, 0.3], [-0.5, 0.6], [0.1, -0.9]],
+        [1.0, -1.0, -1.0, 1.0],
+        [0.4, 0.1, 0.3, 0.2],
+    );
+    let disc = (0..=60).flat_map(|ring| {
+        (0..360).map(move |step| (f64::from(ring) / 20.0, f64::from(step).to_radians()))
+    });
+    let loss = |(length, angle): (f64, f64), j: usize| {
+        ((length * (angle.cos() * x[j][0] + angle.sin() * x[j][1]) - y[j]).abs() / 2.0).min(1.0)
+    };
+    let losses: Vec<[f64; 4]> = disc.map(|w| [0, 1, 2, 3].map(|j| loss(w, j))).collect();
+    let gap = |sample: [usize; 3]| {
+        let gaps = losses.iter().map(|loss| {
+            (0..4).map(|j| p[j] * loss[j]).sum::<f64>()
+                - sample.iter().map(|&j| loss[j] / 3.0).sum::<f64>()
+        });
+        gaps.fold(f64::MIN, f64::max) * sample.iter().map(|&j| p[j]).product::<f64>()
+    };
+    let on_grid: f64 = (0..64).map(|index| gap([index % 4, index / 4 % 4, index / 16])).sum();
+    let cell = evaluate(
+        &format!("mode = 'exhaustive'\n{TINY}family = {{ kind = 'fixed', radius = 3 }}"),
+        None,
+    );
+    let found = cell.estimate("gap_sup").unwrap();
+    assert_eq!(found.basis, Basis::Bracket);
+    assert!(
+        (found.estimate.unwrap() - on_grid).abs() < 0.02 && on_grid <= found.upper.unwrap(),
+        "{found:?} against {on_grid}"
+    );
+    assert_eq!(wrongly_refuted(&cell), Vec::<&Judgement>::new());
+}
+
+#[test]
+fn on_random_tiny_studies_no_true_claim_falls_and_no_witness_beats_its_proof() {
+    let learners = [
+        "'mean'",
+        "{ kind = 'ridge', lambda = 2 }",
+        "{ kind = 'ridge', lambda = 0.05 }",
+        "{ kind = 'kernel-ridge', lambda = 3 }",
+        "{ kind = 'logistic', lambda = 0.5 }",
+        "{ kind = 'sgd', step = 0.3 }",
+        "{ kind = 'knn', k = 2 }",
+        "{ kind = 'tree', max_depth = 1 }",
+    ];
+    let families = [
+        "'singleton', learner = LEARNER",
+        "'fixed', radius = SIZE",
+        "'fixed', class = 'stumps'",
+        "'fixed', class = 'all'",
+        "'linear-span', radius = SIZE",
+        "'distillation', gamma = SIZE, learner = LEARNER",
+        "'distillation', students = 'linear', gamma = SIZE, learner = LEARNER",
+        "'anti-distillation', gamma = SIZE, sample_gamma = 0.1, learner = LEARNER",
+        "'bagging', k = 3, p = 2, cap = 1.6, replace = true, learner = LEARNER",
+        "'mixture', radius = SIZE, learners = ['mean', LEARNER]",
+        "'feature-map', radius = SIZE",
+        "'feature-map', map = 'standardise', radius = SIZE",
+        "'feature-map', map = 'network', hidden = 2, epochs = 3, radius = SIZE",
+        "'pcr', radius = SIZE",
+        "'switching'",
+    ];
+    let mut settled = 0;
+    for case in 0..480 {
+        let mut rng = stream(0, Purpose::Verify, 0, case as u64);
+        let (rows, binary): (usize, bool) = (rng.random_range(1..4), rng.random());
+        // Coarse values make repeated rows, ties and predictions of exactly 0 common.
+        let mut coarse = || f64::from(rng.random_range(-3..=3)) / 4.0;
+        let x = Array2::from_shape_fn((rows, 2), |_| coarse());
+        let y = (0..rows).map(|_| coarse()).map(|y| if binary { y.signum() } else { y }).collect();
+        let weights = (0..rows).map(|_| (2.0 * coarse()).exp()).collect();
+        let population = Arc::new(Population::new(x, y, Some(weights)).unwrap());
+        let size = ["0.2", "0.7", "2.5"][rng.random_range(0..3)];
+        let family = families[case % 15]
+            .replace("LEARNER", learners[rng.random_range(0..8)])
+            .replace("SIZE", size);
+        let loss =
+            ["'absolute'", "'squared'", "{ kind = 'ramp', margin = 0.5 }", "'zero-one'"][case % 4];
+        let study = format!(
+            "m = {}\ndelta = 0.3\nloss = {loss}\nfamily = {{ kind = {family} }}",
+            rng.random_range(1..4)
+        );
+        let exact = evaluate(&format!("mode = 'exhaustive'\n{study}"), Some(population.clone()));
+        let drawn =
+            evaluate(&format!("trials = 20\nswaps = 3\nsigmas = 1\n{study}"), Some(population));
+        for cell in [&exact, &drawn] {
+            assert_eq!(wrongly_refuted(cell), Vec::<&Judgement>::new(), "case {case}: {study}");
+            assert_eq!(cell.unconverged, 0, "case {case}: {study}");
+        }
+        for quantity in
+            ["beta", "chi", "diameter", "gap_sensitivity"].into_iter().filter(|_| exact.empty == 0)
+        {
+            let (truth, witness) =
+                (exact.estimate(quantity).unwrap(), drawn.estimate(quantity).unwrap());
+            let proved = exact.plan.constants.get(&format!("{quantity}_proved")).unwrap_or(2.0);
+            assert!(truth.estimate.unwrap() <= proved + 1e-9, "case {case}: {study}: {truth:?}");
+            assert!(
+                witness.estimate.unwrap() <= truth.upper.unwrap() + 1e-9,
+                "case {case}: {study}: {witness:?} {truth:?}"
+            );
+        }
+        settled += exact
+            .judgements
+            .iter()
+            .filter(|row| matches!(row.verdict, Verdict::Holds | Verdict::Tight))
+            .count();
+    }
+    assert!(settled > 1000, "only {settled} verdicts were not vacuous");
+}

@@ -38,7 +38,7 @@ impl Interval {
 
     /// The image under a function that never falls.
     pub(crate) fn rising(self, function: impl Fn(f64) -> f64) -> Self {
-        Self::new(function(self.low), function(self.high))
+        if self.is_defined() { Self::new(function(self.low), function(self.high)) } else { self }
     }
 
     /// The image of a pair under a function that never falls in either argument.

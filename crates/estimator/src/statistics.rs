@@ -1,6 +1,5 @@
 //! Confidence limits for means and rates.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::function::beta::beta_reg;
 
 /// The mean of some values, and how well they determine it.
@@ -44,8 +43,9 @@ impl Moments {
         }
         // Beyond this many degrees of freedom the quantile barely falls, and its inversion slows.
         let freedom = (self.count - 1).min(100_000) as f64;
-        StudentsT::new(0.0, 1.0, freedom)
-            .map_or(f64::INFINITY, |t| -t.inverse_cdf(alpha) * self.std_error)
+        // P[T > t] = I_x(ν/2, 1/2)/2 at x = ν/(ν + t²).
+        let x = beta_quantile(freedom / 2.0, 0.5, 2.0 * alpha);
+        (freedom * (1.0 - x) / x).sqrt() * self.std_error
     }
 
     /// What an event too rare to have been drawn could add to the mean of values with this range.
@@ -54,19 +54,20 @@ impl Moments {
     }
 }
 
+/// A lower quantile of the beta distribution. Bisecting its logarithm keeps the far tail accurate.
+fn beta_quantile(a: f64, b: f64, level: f64) -> f64 {
+    let (mut low, mut high) = (-200.0f64, 0.0);
+    for _ in 0..56 {
+        let middle = (low + high) / 2.0;
+        *(if beta_reg(a, b, middle.exp()) < level { &mut low } else { &mut high }) = middle;
+    }
+    low.exp()
+}
+
 /// The Clopper–Pearson limits for a probability, each wrong with probability at most `alpha`.
 pub fn rate_limits(hits: usize, draws: usize, alpha: f64) -> (f64, f64) {
     let lower = |hits: usize| {
-        if hits == 0 {
-            return 0.0;
-        }
-        let (mut low, mut high) = (0.0, 1.0);
-        for _ in 0..60 {
-            let middle = (low + high) / 2.0;
-            let tail = beta_reg(hits as f64, (draws - hits + 1) as f64, middle);
-            *(if tail < alpha { &mut low } else { &mut high }) = middle;
-        }
-        low
+        if hits == 0 { 0.0 } else { beta_quantile(hits as f64, (draws - hits + 1) as f64, alpha) }
     };
     (lower(hits), 1.0 - lower(draws - hits))
 }

@@ -44,8 +44,13 @@ pub fn nearest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> St
     let mut choices: Vec<&str> = choices.into_iter().collect();
     choices.dedup();
     let word: String = word.to_lowercase().chars().take(100).collect();
-    let scored =
-        choices.iter().map(|choice| (strsim::jaro_winkler(&word, &choice.to_lowercase()), choice));
+    // The first measure forgives a missing end, and the second two letters swapped in a short word.
+    let likeness = |choice: &str| {
+        strsim::jaro_winkler(&word, choice).max(
+            if word.len() > 2 && strsim::osa_distance(&word, choice) == 1 { 0.95 } else { 0.0 },
+        )
+    };
+    let scored = choices.iter().map(|choice| (likeness(&choice.to_lowercase()), choice));
     let all = choices.join(", ");
     match scored.rev().max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((score, choice)) if score > 0.7 => {

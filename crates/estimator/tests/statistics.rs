@@ -1,0 +1,49 @@
+//! Confidence limits against SciPy's `t.isf`, `beta.ppf` and `beta.isf`.
+
+use stabilab_estimator::statistics::{Moments, quantile, rate_limits};
+
+#[track_caller]
+fn assert_near(found: f64, expected: f64) {
+    assert!((found / expected - 1.0).abs() < 1e-6, "{found} is not {expected}");
+}
+
+#[test]
+fn student_margins() {
+    let cases = [
+        (0.025, 10, 2.26215716),
+        (1e-6, 300, 4.84883785),
+        (1e-9, 256, 6.22215066),
+        (1e-7, 2, 3183098.86),
+        (1e-6, 100_000, 4.75370472),
+    ];
+    for (alpha, count, expected) in cases {
+        assert_near(Moments { mean: 0.0, std_error: 1.0, count }.margin(alpha), expected);
+    }
+}
+
+#[test]
+fn clopper_pearson_limits() {
+    for (hits, draws, alpha, low, high) in [
+        (5, 100, 1e-3, 0.00751709634, 0.155367306),
+        (50_000, 1_000_000, 1e-6, 0.0489704426, 0.0510434241),
+    ] {
+        let found = rate_limits(hits, draws, alpha);
+        assert_near(found.0, low);
+        assert_near(found.1, high);
+    }
+    assert_near(rate_limits(0, 300, 1e-3).1, 1.0 - 1e-3f64.powf(1.0 / 300.0));
+}
+
+#[test]
+fn absent_values_are_left_out_with_their_weights() {
+    let values = || [1.0, f64::NAN, 3.0, 2.0].into_iter();
+    let drawn = Moments::of(values(), None).unwrap();
+    assert_eq!((drawn.mean, drawn.count), (2.0, 3));
+    assert_near(drawn.std_error, (1.0f64 / 3.0).sqrt());
+    let weights = [0.5, 0.2, 0.1, 0.2];
+    assert_near(Moments::of(values(), Some(&weights)).unwrap().mean, 1.5);
+    assert_eq!(
+        [0.625, 0.63, 0.9].map(|level| quantile(values(), Some(&weights), level).unwrap()),
+        [1.0, 2.0, 3.0]
+    );
+}

@@ -1,0 +1,91 @@
+//! Incremental swaps and mixed samples give the sets that plain refits give.
+
+use std::sync::Arc;
+
+use rand::RngExt;
+use stabilab_hypothesis_set::families::{
+    Bagging, Bags, Distillation, LinearSpan, Mixture, Singleton,
+};
+use stabilab_hypothesis_set::{Family, Loss, Ranges, Sets, Solver};
+use stabilab_learner::{Scratch, Tree};
+use stabilab_sampler::{Batch, Points, Signs};
+
+use crate::support::*;
+
+/// Each set's loss ranges, then its support.
+fn fingerprint(family: &dyn Family, sets: &Sets<'_>, c: &[f64], scratch: &mut Scratch) -> Vec<f64> {
+    let (mut solver, mut ranges, mut numbers) = (Solver::default(), Ranges::default(), Vec::new());
+    let visited = family.visit_sets(sets, scratch, &mut |_, body| {
+        solver.loss_ranges(body, sets.at, Loss::Absolute, &mut ranges)?;
+        numbers.extend(ranges.low.iter().chain(&ranges.high));
+        numbers.push(solver.support(body, sets.at, c)?);
+        Ok(())
+    });
+    visited.map(|()| numbers).unwrap()
+}
+
+#[test]
+fn every_batch_agrees_with_its_samples_listed() {
+    // One scratch throughout, so that anything left over from an earlier call would show.
+    let mut scratch = Scratch::default();
+    for case in 0..60 {
+        let mut rng = rng(case);
+        let (rows, dimension, m) =
+            (rng.random_range(1..200), rng.random_range(1..12), rng.random_range(1..150));
+        let population = population(&mut rng, rows, dimension);
+        let bags = Bags::Drawn {
+            k: rng.random_range(1..40),
+            p: rng.random_range(1..=m.min(20)),
+            replace: rng.random(),
+        };
+        let families: [Box<dyn Family>; 6] = [
+            Box::new(LinearSpan::new(1.5)),
+            Box::new(Bagging::new(ridge(0.1), case, m, 2.3, bags.clone())),
+            Box::new(Bagging::new(
+                Arc::new(Tree { max_depth: 2 }),
+                case,
+                m,
+                [1.0, 1.7][case as usize % 2],
+                bags,
+            )),
+            Box::new(Singleton { learner: ridge(0.1), seed: 0 }),
+            Box::new(Distillation {
+                teacher: ridge(0.1),
+                seed: 0,
+                gamma: 0.4,
+                sample_gamma: Some(0.1),
+            }),
+            Box::new(Mixture::new(vec![ridge(0.1), ridge(1.0), ridge(0.01)], 0, 0.5)),
+        ];
+        let (own, ghost) = (sample(&mut rng, &population, m), sample(&mut rng, &population, m));
+        let swaps: Vec<_> = (0..8).map(|_| population.draw_swap(m, &mut rng)).collect();
+        let (mut signs, mut some) = (Signs::default(), Points::default());
+        signs.draw(3, m, &mut rng);
+        some.gather(&population, &ghost, &mut Vec::new());
+        let batches = [
+            Batch::Neighbours { sample: &own, swaps: &swaps },
+            Batch::Mixed { sample: &own, ghost: &ghost, signs: &signs },
+        ];
+        for (batch, at) in
+            batches.into_iter().flat_map(|batch| [(batch, population.points()), (batch, &some)])
+        {
+            let (c, listed) = (signed_weights(&mut rng, at.count()), batch.to_list());
+            for family in &families {
+                let fast = fingerprint(
+                    &**family,
+                    &Sets::new(&population, batch, at).with_intervals(),
+                    &c,
+                    &mut scratch,
+                );
+                let plain = fingerprint(
+                    &**family,
+                    &Sets::new(&population, Batch::Listed(&listed), at),
+                    &c,
+                    &mut Scratch::default(),
+                );
+                assert_eq!(fast.len(), batch.count() * (2 * at.count() + 1));
+                fast.iter().zip(&plain).for_each(|(&a, &b)| assert_close(a, b, 1e-10));
+            }
+        }
+    }
+}

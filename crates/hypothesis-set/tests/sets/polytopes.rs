@@ -1,0 +1,130 @@
+//! Bodies too large for a grid, against other ways to the same numbers.
+
+use microlp::{ComparisonOp, OptimizationDirection, Problem};
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use stabilab_hypothesis_set::families::LinearStudents;
+use stabilab_hypothesis_set::{Body, Family, Linear, Loss, Ranges, Sets, Shape, Solver};
+use stabilab_learner::{FitError, Scratch, Tree};
+use stabilab_linalg::{Matrix, combine_rows};
+use stabilab_sampler::{Batch, Population};
+
+use crate::support::*;
+
+/// The maximum of Σ c_j w·x_j over the students within gamma of the teacher, by another solver.
+fn linear_program(population: &Population, teacher: &[f64], gamma: f64, c: &[f64]) -> Option<f64> {
+    let (x, mut program) = (population.features(), Problem::new(OptimizationDirection::Maximize));
+    let gain = |feature: usize| x.column(feature).iter().zip(c).map(|(x, c)| x * c).sum();
+    let w: Vec<_> =
+        (0..x.ncols()).map(|feature| program.add_var(gain(feature), (-1e4, 1e4))).collect();
+    for (row, &middle) in x.outer_iter().zip(teacher) {
+        program.add_constraint(
+            w.iter().copied().zip(row.iter().copied()),
+            ComparisonOp::Le,
+            middle + gamma,
+        );
+        program.add_constraint(
+            w.iter().copied().zip(row.iter().copied()),
+            ComparisonOp::Ge,
+            middle - gamma,
+        );
+    }
+    program.solve().ok().map(|outcome| outcome.into_solution().unwrap().objective())
+}
+
+#[test]
+fn linear_students_agree_with_a_general_solver() {
+    let (mut empty, mut solved) = (0, 0);
+    for case in 0..120 {
+        let mut rng = rng(case);
+        let (rows, dimension, gamma) =
+            (rng.random_range(2..40), rng.random_range(1..6), rng.random_range(0.2..1.2));
+        let population = population(&mut rng, rows, dimension);
+        let (sample, c) = (sample(&mut rng, &population, 8), signed_weights(&mut rng, rows));
+        let sets = Sets::new(&population, Batch::single(&sample), population.points());
+        let (tree, mut teacher) = (Tree { max_depth: 1 }, Matrix::default());
+        sets.predict(&tree, 0, &mut teacher, &mut Scratch::default()).unwrap();
+        let expected = |c: &[f64]| linear_program(&population, teacher.row(0), gamma, c);
+        let visited = LinearStudents::new(std::sync::Arc::new(tree), 0, gamma).visit_sets(
+            &sets,
+            &mut Scratch::default(),
+            &mut |_, body| {
+                let (mut solver, mut ranges) = (Solver::default(), Ranges::default());
+                assert_close(solver.support(body, sets.at, &c)?, expected(&c).unwrap(), 1e-7);
+                solver.loss_ranges(body, sets.at, Loss::Absolute, &mut ranges)?;
+                let end = |sign: f64| {
+                    sign * expected(
+                        &(0..rows).map(|j| sign * f64::from(j == rows - 1)).collect::<Vec<_>>(),
+                    )
+                    .unwrap()
+                };
+                let worst = [-1.0, 1.0]
+                    .map(|sign| Loss::Absolute.value(end(sign), population.labels()[rows - 1]));
+                assert_close(ranges.high[rows - 1], worst[0].max(worst[1]), 1e-7);
+                Ok(())
+            },
+        );
+        match visited {
+            Ok(()) => solved += 1,
+            Err(FitError::EmptySet) if expected(&c).is_none() => empty += 1,
+            Err(error) => panic!("case {case}: {error}"),
+        }
+    }
+    assert!(empty > 10 && solved > 10, "{empty} empty and {solved} solved");
+}
+
+#[test]
+fn a_blend_with_many_vertices_is_bracketed_under_squared_loss() {
+    for case in 0..20 {
+        let mut rng = rng(case);
+        let population = population(&mut rng, 30, 2);
+        let (members, c) = (
+            Matrix::from_fn(14, 30, |_, _| rng.random_range(-1.0..1.0)),
+            signed_weights(&mut rng, 30),
+        );
+        let weights: Vec<f64> =
+            (0..14).map(|rank| if rank < 7 { 1.0 / 7.0 } else { 0.0 }).collect();
+        let body = Body::Linear(Linear::new(&members, Shape::Ranked(&weights), 1.0));
+        let found =
+            Solver::default().supremum(body, population.points(), Loss::Squared, &c).unwrap();
+        // A random walk towards vertices, which keeps every step that gains.
+        let (mut w, mut vertex, mut predictions, mut best) =
+            (weights.clone(), weights.clone(), Vec::new(), f64::MIN);
+        for _ in 0..5000 {
+            vertex.shuffle(&mut rng);
+            let share = rng.random::<f64>().powi(4);
+            let next: Vec<f64> = w.iter().zip(&vertex).map(|(w, v)| w + share * (v - w)).collect();
+            combine_rows(&next, &members, &mut predictions);
+            let value = Loss::Squared.weighted_sum(&c, &predictions, population.labels());
+            if value > best {
+                (w, best) = (next, value);
+            }
+        }
+        assert!(best <= found.upper && best <= found.lower + 1e-3, "{found:?} against {best}");
+    }
+}
+
+#[test]
+fn the_range_of_a_blend_is_its_sorted_members_weighted_by_rank() {
+    for count in 1..70 {
+        let mut rng = rng(count as u64);
+        let population = population(&mut rng, 21, 1);
+        let members = Matrix::from_fn(count, 21, |_, _| f64::from(rng.random_range(-9..9)) / 10.0);
+        let weights: Vec<f64> = (0..count)
+            .map(|rank| (2 * (count - rank)) as f64 / (count * (count + 1)) as f64)
+            .collect();
+        let (body, mut ranges) =
+            (Body::Linear(Linear::new(&members, Shape::Ranked(&weights), 1.0)), Ranges::default());
+        Solver::default()
+            .loss_ranges(body, population.points(), Loss::Absolute, &mut ranges)
+            .unwrap();
+        for (j, &y) in population.labels().iter().enumerate() {
+            let mut sorted: Vec<f64> = (0..count).map(|i| members[(i, j)]).collect();
+            sorted.sort_by(f64::total_cmp);
+            let low: f64 = sorted.iter().zip(&weights).map(|(u, w)| u * w).sum();
+            let high: f64 = sorted.iter().rev().zip(&weights).map(|(u, w)| u * w).sum();
+            assert_close(ranges.high[j], (low - y).abs().max((high - y).abs()) / 2.0, 1e-12);
+            assert_close(ranges.low[j], (y.clamp(low.min(high), high) - y).abs() / 2.0, 1e-12);
+        }
+    }
+}
