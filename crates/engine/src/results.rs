@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use stabilab_report::Report;
 use stabilab_study::{Error, Findings, RunFolder, write_results};
 
 /// Writes a folder's results again from its stored trials.
@@ -10,5 +11,13 @@ pub fn report(path: &Path) -> Result<Findings, Error> {
 }
 
 pub(crate) fn write(folder: &mut RunFolder) -> Result<Findings, Error> {
-    write_results(folder, |_, _| {})
+    let mut report = Report::default();
+    let findings = write_results(folder, |cell, evidence| report.add(cell, evidence))?;
+    if folder.manifest.shard.is_some_and(|shard| shard.count > 1) && !findings.is_complete() {
+        // The merge draws the whole study.
+        Report::remove(folder.path())?;
+    } else {
+        report.write(folder.path(), &folder.stored_study()?.0, &findings)?;
+    }
+    Ok(findings)
 }

@@ -1,1 +1,33 @@
 //! Figures and the HTML report, from a run folder alone. Internal to stabilab.
+//!
+//! A [`Report`] is shown each cell as the results are written, and then writes `rates.csv`,
+//! `slack.csv`, `figures/` and `report.html`. A [`Figure`] is plain data: the same points give its
+//! CSV file and its drawing. A [`Page`] escapes all the text that it is given.
+//!
+//! ```
+//! use stabilab_report::{Axis, Figure, Mark, Point, Series};
+//!
+//! let points = [10.0, 100.0].map(|m: f64| Point::new(m, 1.0 / m));
+//! let figure = Figure::new("rate", "A rate", Axis::log("m"), Axis::log("β"))
+//!     .with(Series::new("1/m", Mark::Line, points));
+//! assert!(figure.svg()?.contains("1/m"));
+//! # Ok::<(), stabilab_study::Error>(())
+//! ```
+
+mod charts;
+mod figure;
+mod headlines;
+mod page;
+mod rates;
+mod report;
+mod slack;
+mod table;
+mod tail;
+mod words;
+
+pub use figure::{Axis, Drawn, Figure, Mark, Point, Series, write_figures};
+pub use headlines::{headlines, tally, tightest_guarantee};
+pub use page::{Field, Page};
+pub use report::Report;
+pub use table::Table;
+pub use words::{at_most, brief, claim_name, setting};

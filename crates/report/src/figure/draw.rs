@@ -1,0 +1,228 @@
+//! Lays a figure out and draws it, in one style: title, plot, legend.
+
+use std::error::Error;
+
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use super::pen::{Area, Drawing, Pen, Spot, UNITS, stroke, units};
+use super::ruler::Ruler;
+use super::text::{FAMILY, width, wrap};
+use super::{Figure, Mark, Point, Scale, Series};
+use crate::page::escape;
+
+const WIDTH: f64 = 500.0;
+const MARGIN: f64 = 10.0;
+const RIGHT: f64 = 22.0;
+const TEXT: f64 = 12.5;
+const TITLE: f64 = 14.0;
+const LEADING: f64 = 17.0;
+const SWATCH: f64 = 28.0;
+const BELOW_PLOT: f64 = 46.0;
+
+const INK: RGBColor = RGBColor(34, 34, 34);
+const GRID: RGBColor = RGBColor(230, 230, 230);
+const RULE: RGBColor = RGBColor(110, 110, 110);
+
+fn lettering(size: f64, align: HPos) -> TextStyle<'static> {
+    // Plotters takes the height of a line, which is 1.24 times the font's size.
+    (FAMILY, size * UNITS * 1.24).into_font().color(&INK).pos(Pos::new(align, VPos::Center))
+}
+
+/// Writes lines downwards, the first centred on `y`.
+fn write(area: &Area<'_>, lines: &[String], (x, y): (f64, f64), style: &TextStyle<'_>) -> Drawing {
+    for (index, line) in lines.iter().enumerate() {
+        area.draw_text(line, style, (units(x), units(y + index as f64 * (LEADING - 2.0))))?;
+    }
+    Ok(())
+}
+
+/// The corner and the lines of an entry of the legend.
+type Entry = ((f64, f64), Vec<String>);
+
+/// Where everything goes, in pixels.
+struct Layout {
+    title: Vec<String>,
+    /// The wrapped name of each category.
+    rows: Vec<Vec<String>>,
+    across: Ruler,
+    up: Ruler,
+    left: f64,
+    top: f64,
+    plot_height: f64,
+    /// The rule's entry is the last.
+    legend: Vec<Entry>,
+    height: f64,
+}
+
+impl Layout {
+    fn of(figure: &Figure) -> Self {
+        let (title, [log_x, log_y]) =
+            (wrap(&figure.title, TITLE, WIDTH - 2.0 * MARGIN, 3), figure.logarithmic());
+        let is_visible = figure.visibility();
+        let visible = || figure.points().filter(|point| is_visible(point));
+        // On a log axis, a band that nearly reaches 0 would squeeze everything else.
+        let floor = visible().map(|point| point.y / 3.0).fold(f64::INFINITY, f64::min);
+        let ys = visible()
+            .flat_map(|point| {
+                [point.y, if log_y { point.low.max(floor) } else { point.low }, point.high]
+            })
+            .chain(figure.rule.iter().map(|(level, _)| *level));
+        let widest = |texts: &mut dyn Iterator<Item = &String>| {
+            texts.map(|text| width(text, TEXT)).fold(0.0, f64::max)
+        };
+        let (rows, mut across, mut up, left, plot_height);
+        if let Scale::Categories(names) = &figure.x.scale {
+            rows = names.iter().map(|name| wrap(name, TEXT, 205.0, 4)).collect::<Vec<_>>();
+            let tallest = rows.iter().map(Vec::len).max().unwrap_or(1) as f64 * (LEADING - 2.0);
+            plot_height = rows.len().max(1) as f64
+                * (tallest + 10.0).max(figure.series.len() as f64 * 7.0 + 14.0);
+            left = MARGIN + widest(&mut rows.iter().flatten()).max(20.0) + 10.0;
+            (across, up) = (Ruler::covering(ys, log_y, 5), Ruler::categories(names.len().max(1)));
+        } else {
+            (rows, plot_height) = (Vec::new(), if figure.equal_scales { 340.0 } else { 250.0 });
+            across = Ruler::covering(visible().map(|point| point.x), log_x, 7);
+            up = Ruler::covering(ys, log_y, 8);
+            left = MARGIN + 32.0 + widest(&mut up.ticks.iter().map(|(_, label)| label));
+            if figure.equal_scales {
+                let sides = [(&mut across, WIDTH - RIGHT - left), (&mut up, plot_height)];
+                let span = |(ruler, length): &(&mut Ruler, f64)| {
+                    (ruler.ends()[1] - ruler.ends()[0]) / length
+                };
+                let per_pixel = span(&sides[0]).max(span(&sides[1]));
+                for (ruler, length) in sides {
+                    let (middle, half) =
+                        (ruler.ends().iter().sum::<f64>() / 2.0, per_pixel * length / 2.0);
+                    *ruler = Ruler::between([middle - half, middle + half], false, 8);
+                }
+            }
+        }
+        let top = MARGIN + title.len() as f64 * LEADING + 8.0;
+        let (legend, height) = legend(figure, top + plot_height + BELOW_PLOT + 10.0);
+        Self { title, rows, across, up, left, top, plot_height, legend, height }
+    }
+}
+
+/// Sets the entries in as many columns as fit, and returns the height that they end at.
+fn legend(figure: &Figure, top: f64) -> (Vec<Entry>, f64) {
+    let (is_visible, room) = (figure.visibility(), WIDTH - 2.0 * MARGIN);
+    let label = |series: &Series| match &series.points {
+        points if points.iter().any(&is_visible) => series.label.clone(),
+        points if points.iter().all(|point| point.y.abs() < 1e-13) => {
+            format!("{} = 0", series.label)
+        }
+        _ => format!("{} (off the axis)", series.label),
+    };
+    let labels =
+        figure.series.iter().map(label).chain(figure.rule.iter().map(|rule| rule.1.clone()));
+    let labels: Vec<_> = labels.map(|label| wrap(&label, TEXT, room - SWATCH, 2)).collect();
+    let widest = labels.iter().flatten().map(|line| width(line, TEXT)).fold(0.0, f64::max);
+    let columns = (room / (widest + SWATCH + 8.0)).clamp(1.0, 3.0) as usize;
+    let (mut entries, mut y) = (Vec::new(), top);
+    for row in labels.chunks(columns) {
+        for (column, lines) in row.iter().enumerate() {
+            entries.push(((MARGIN + column as f64 * room / columns as f64, y), lines.clone()));
+        }
+        y += LEADING * row.iter().map(Vec::len).max().unwrap_or(1).max(1) as f64;
+    }
+    (entries, y)
+}
+
+pub(super) fn svg(figure: &Figure) -> Result<String, Box<dyn Error>> {
+    let (layout, mut text) = (Layout::of(figure), String::new());
+    let size = [WIDTH, layout.height].map(|pixels| units(pixels) as u32);
+    {
+        let area = SVGBackend::with_string(&mut text, (size[0], size[1])).into_drawing_area();
+        draw(figure, &layout, &area)?;
+        area.present()?;
+    }
+    let body = text.split_once('>').map_or("", |(_, body)| body).replace(" opacity=\"1\"", "");
+    Ok(format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{WIDTH}\" height=\"{}\" viewBox=\"0 0 {} {}\" \
+         role=\"img\" stroke-linejoin=\"round\">\n<title>{}</title>{body}",
+        layout.height,
+        size[0],
+        size[1],
+        escape(&figure.title),
+    ))
+}
+
+fn draw(figure: &Figure, layout: &Layout, area: &Area<'_>) -> Drawing {
+    let Layout { left, top, plot_height, .. } = *layout;
+    let sideways = matches!(figure.x.scale, Scale::Categories(_));
+    area.fill(&WHITE)?;
+    write(area, &layout.title, (MARGIN, MARGIN + 7.0), &lettering(TITLE, HPos::Left))?;
+    let mut chart = ChartBuilder::on(area)
+        .margin_top(units(top))
+        .margin_right(units(RIGHT))
+        .margin_bottom(units(layout.height - top - plot_height - BELOW_PLOT))
+        .x_label_area_size(units(BELOW_PLOT))
+        .y_label_area_size(units(left))
+        .build_cartesian_2d(layout.across.clone(), layout.up.clone())?;
+    chart
+        .configure_mesh()
+        .bold_line_style(stroke(GRID, 0.75))
+        .axis_style(stroke(INK, 0.75))
+        .set_all_tick_mark_size(units(4.0))
+        .label_style(lettering(TEXT, HPos::Left))
+        .draw()?;
+    let (centred, middle) = (lettering(TEXT, HPos::Center), (left + WIDTH - RIGHT) / 2.0);
+    let below = if sideways { &figure.y.label } else { &figure.x.label };
+    let below = wrap(below, TEXT, 2.0 * (WIDTH - middle), 1);
+    write(area, &below, (middle, top + plot_height + 32.0), &centred)?;
+    if !sideways {
+        let (beside, turned) = (&figure.y.label, centred.transform(FontTransform::Rotate270));
+        let beside = wrap(beside, TEXT, plot_height + 30.0, 1);
+        write(area, &beside, (MARGIN + 6.0, top + plot_height / 2.0), &turned)?;
+    }
+    for (index, lines) in layout.rows.iter().enumerate() {
+        let centre = top + (index as f64 + 0.5) * plot_height / layout.rows.len() as f64;
+        let first = centre - (lines.len() as f64 - 1.0) * (LEADING - 2.0) / 2.0;
+        write(area, lines, (left - 9.0, first), &lettering(TEXT, HPos::Right))?;
+    }
+
+    let spot = |x: f64, y: f64| chart.backend_coord(&if sideways { (y, x) } else { (x, y) });
+    let swatch = |index: usize, along: f64, down: f64| {
+        let (x, y) = layout.legend[index].0;
+        (units(x + along), units(y + down))
+    };
+    if let Some((level, _)) = figure.rule {
+        let key = [0.0, 22.0].map(|along| swatch(figure.series.len(), along, 0.0));
+        for ends in [[spot(f64::MIN, level), spot(f64::MAX, level)], key] {
+            area.draw(&PathElement::new(ends, stroke(RULE, 1.25)))?;
+        }
+    }
+    let is_visible = figure.visibility();
+    let side_by_side = figure.series.iter().filter(|series| series.mark != Mark::Bars).count();
+    // Bands go under every line, and not just under their own.
+    for is_underlay in [true, false] {
+        for (index, series) in figure.series.iter().enumerate() {
+            let pen = Pen { area, mark: series.mark, colour: series.colour.unwrap_or(index) };
+            let shift = match sideways && side_by_side == figure.series.len() {
+                true => units(7.0 * (index as f64 - (side_by_side as f64 - 1.0) / 2.0)),
+                false => 0,
+            };
+            let spots = |point: &Point| {
+                [point.y, point.low, point.high]
+                    .map(|y| spot(point.x, y))
+                    .map(|(x, y)| (x, y + shift))
+            };
+            // A line breaks where a point has no place.
+            for run in series.points.split(|point| !is_visible(point)) {
+                pen.draw(&run.iter().map(spots).collect::<Vec<_>>(), is_underlay)?;
+            }
+            let key: &[_] = match series.mark {
+                Mark::Region => &[(2.0, -5.0), (20.0, -5.0), (20.0, 5.0), (2.0, 5.0)],
+                Mark::Points | Mark::Dots => &[(11.0, 0.0)],
+                _ => &[(0.0, 0.0), (22.0, 0.0)],
+            };
+            let key: Vec<Spot> =
+                key.iter().map(|&(along, down)| swatch(index, along, down)).collect();
+            pen.key(&key, is_underlay)?;
+        }
+    }
+    for ((x, y), lines) in &layout.legend {
+        write(area, lines, (x + SWATCH, *y), &lettering(TEXT, HPos::Left))?;
+    }
+    Ok(())
+}

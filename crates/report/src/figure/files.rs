@@ -1,0 +1,129 @@
+//! A folder of figures: each as SVG, PNG, PDF and CSV, and all listed in `captions.csv`.
+
+use std::fs;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use rayon::prelude::*;
+use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::usvg::{Options, Tree, fontdb};
+use stabilab_study::{Error, csv_text, write_atomically};
+
+use super::{Figure, text};
+use crate::Table;
+use crate::table::remove;
+
+const CAPTIONS: &str = "captions.csv";
+const FORMATS: [&str; 4] = ["svg", "png", "pdf", "csv"];
+/// Dots of the PNG file to a pixel of the SVG file.
+const DENSITY: f32 = 2.0;
+
+/// A figure whose files exist.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Drawn {
+    /// The stem of its files.
+    pub name: String,
+    /// What it shows.
+    pub title: String,
+    /// How to read it.
+    pub caption: String,
+    /// The content of each file, in the order of `FORMATS`.
+    files: Vec<Vec<u8>>,
+}
+
+impl Drawn {
+    /// Draws figures in parallel.
+    pub fn all(figures: &[Figure]) -> Result<Vec<Self>, Error> {
+        figures.par_iter().map(Self::of).collect()
+    }
+
+    fn of(figure: &Figure) -> Result<Self, Error> {
+        static FONTS: LazyLock<Arc<fontdb::Database>> = LazyLock::new(|| {
+            let mut fonts = fontdb::Database::new();
+            fonts.load_font_source(fontdb::Source::Binary(Arc::new(text::font())));
+            Arc::new(fonts)
+        });
+        let svg = figure.svg()?;
+        let options = Options { fontdb: FONTS.clone(), ..Options::default() };
+        let tree = Tree::from_str(&svg, &options).map_err(|cause| figure.failure(cause))?;
+        let [width, height] =
+            [tree.size().width(), tree.size().height()].map(|side| (side * DENSITY) as u32);
+        let mut pixmap =
+            Pixmap::new(width, height).ok_or_else(|| figure.failure("it has no area"))?;
+        resvg::render(&tree, Transform::from_scale(DENSITY, DENSITY), &mut pixmap.as_mut());
+        let png = pixmap.encode_png().map_err(|cause| figure.failure(cause))?;
+        let pdf = svg2pdf::to_pdf(&tree, Default::default(), svg2pdf::PageOptions { dpi: 96.0 })
+            .map_err(|cause| figure.failure(cause))?;
+        let csv = figure.table().bytes().map_err(|cause| figure.failure(cause))?;
+        Ok(Self {
+            name: figure.name.clone(),
+            title: figure.title.clone(),
+            caption: figure.full_caption(),
+            files: vec![svg.into_bytes(), png, pdf, csv],
+        })
+    }
+
+    /// The figures that [`write_figures`] left in a folder.
+    pub fn read(folder: &Path) -> Result<Vec<Self>, Error> {
+        let read = |[name, title, caption]: [String; 3]| {
+            let file = |format| {
+                let path = folder.join(format!("{name}.{format}"));
+                fs::read(&path).map_err(Error::reading(&path))
+            };
+            let files = FORMATS.into_iter().map(file).collect::<Result<_, _>>()?;
+            Ok(Self { name, title, caption, files })
+        };
+        listed(folder).into_iter().map(read).collect()
+    }
+
+    /// Its SVG file.
+    pub fn svg(&self) -> &[u8] {
+        &self.files[0]
+    }
+}
+
+/// The name, title and caption of each figure that was last written. A name cannot leave the folder.
+fn listed(folder: &Path) -> Vec<[String; 3]> {
+    let rows = Table::read(&folder.join(CAPTIONS)).unwrap_or_default().rows;
+    let is_plain = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    let entries = rows.into_iter().filter_map(|row| <[String; 3]>::try_from(row).ok());
+    entries.filter(|[name, ..]| is_plain(name)).collect()
+}
+
+/// Deletes the listed figures but those `kept`. Other files in the folder are the user's.
+fn remove_stale(folder: &Path, kept: &[Drawn]) -> Result<(), Error> {
+    for [name, ..] in listed(folder) {
+        if kept.iter().all(|figure| figure.name != name) {
+            FORMATS
+                .iter()
+                .try_for_each(|format| remove(&folder.join(format!("{name}.{format}"))))?;
+        }
+    }
+    Ok(())
+}
+
+/// Makes these the figures of `folder`.
+pub fn write_figures(folder: &Path, figures: &[Drawn]) -> Result<(), Error> {
+    remove_stale(folder, figures)?;
+    // The list goes first, so that a stop at any moment leaves no file unlisted.
+    let mut captions = Table::new(["figure", "title", "caption"]);
+    for figure in figures {
+        captions.push([&figure.name, &figure.title, &figure.caption].map(|text| csv_text(text)));
+    }
+    captions.write(&folder.join(CAPTIONS))?;
+    for figure in figures {
+        for (format, content) in FORMATS.iter().zip(&figure.files) {
+            write_atomically(&folder.join(format!("{}.{format}", figure.name)), content)?;
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn remove_figures(folder: &Path) -> Result<(), Error> {
+    remove_stale(folder, &[])?;
+    remove(&folder.join(CAPTIONS))?;
+    // It stays if it holds files of the user's.
+    let _ = fs::remove_dir(folder);
+    Ok(())
+}

@@ -1,0 +1,114 @@
+//! `slack.csv`: the way from the gap's measured quantile up to Theorem 7, one step of the proof at
+//! a time.
+
+use stabilab_bounds::Form;
+use stabilab_estimator::{Basis, Estimate};
+use stabilab_study::{CellFindings, Findings, csv_number, csv_text};
+
+use crate::report::Run;
+use crate::table::optional;
+use crate::{Point, Table};
+
+/// The bound as it stands after one more step of the proof.
+pub(crate) struct Step {
+    pub(crate) name: &'static str,
+    pub(crate) meaning: &'static str,
+    pub(crate) value: f64,
+    /// What sampling and brackets leave open.
+    pub(crate) interval: (f64, f64),
+    /// How much the step adds.
+    pub(crate) loss: f64,
+    /// `measured`; `witness` if it rests on a lower bound of a worst case; `proved` or `trivial`.
+    pub(crate) basis: &'static str,
+}
+
+/// A mean as its estimate and its two limits.
+fn limits(row: &Estimate, factor: f64) -> Option<[f64; 3]> {
+    let (value, (low, high)) = (row.estimate?, row.interval?);
+    Some([value, low, high + row.upper? - value].map(|end| factor * end))
+}
+
+/// `None` unless the cell has every input.
+pub(crate) fn steps(cell: &CellFindings, quantile: Point) -> Option<Vec<Step>> {
+    let theorem =
+        cell.judgements.iter().find(|row| row.claim == "thm7" && row.form == Form::Printed);
+    let guarantee = theorem?.bound?.high;
+    let mean = |name, factor| limits(cell.estimate(name)?, factor);
+    let (gap, complexity, cv) =
+        (mean("gap_sup", 1.0)?, mean("rademacher", 2.0)?, mean("chi_bar", 1.0)?);
+    let ceiling = cell.plan.constants.get("chi_proved").unwrap_or(1.0);
+    let [expectation, low, high] = [0, 1, 2].map(|end| complexity[end].min(cv[end]).min(ceiling));
+    let (beta, sensitivity) = (cell.estimate("beta")?, cell.estimate("gap_sensitivity")?);
+    let (m, delta) = (cell.plan.m as f64, cell.plan.settings.get("delta")?);
+    let mcdiarmid = |sensitivity: f64| {
+        let deviation = sensitivity * (m * (1.0 / delta).ln() / 2.0).sqrt();
+        [expectation, low, high].map(|end| end + deviation)
+    };
+    let basis = |row: &Estimate| if row.basis == Basis::Exact { "measured" } else { "witness" };
+    let is_proved = cell.plan.constants.get("beta_proved").is_some() || beta.basis == Basis::Exact;
+    let proof = if is_proved { "proved" } else { "trivial" };
+    let through = if complexity[0] <= cv[0] { "symmetrisation" } else { "cross-validation" };
+    let levels = [
+        (
+            ("quantile", "the measured quantile"),
+            [quantile.y, quantile.low, quantile.high],
+            "measured",
+        ),
+        (
+            (through, through),
+            [
+                expectation + quantile.y - gap[0],
+                low + quantile.low - gap[2],
+                high + quantile.high - gap[1],
+            ],
+            "measured",
+        ),
+        (
+            ("mcdiarmid", "McDiarmid at the measured sensitivity"),
+            mcdiarmid(sensitivity.estimate?),
+            basis(sensitivity),
+        ),
+        (
+            ("sensitivity", "1/m + 2β at the measured β"),
+            mcdiarmid(1.0 / m + 2.0 * beta.estimate?),
+            basis(beta),
+        ),
+        (
+            ("proved-beta", if is_proved { "the proved β" } else { "β ≤ 1, for want of a proof" }),
+            mcdiarmid(1.0 / m + 2.0 * beta.upper?),
+            proof,
+        ),
+        (("sampling", "the allowance for sampling error"), [guarantee; 3], proof),
+    ];
+    let mut previous = quantile.y;
+    let step = |((name, meaning), [value, low, high], basis): (_, [f64; 3], _)| {
+        let loss = value - std::mem::replace(&mut previous, value);
+        Step { name, meaning, value, interval: (low, high), loss, basis }
+    };
+    Some(levels.into_iter().map(step).collect())
+}
+
+/// A step's share of all that is lost.
+pub(crate) fn share(steps: &[Step], step: &Step) -> Option<f64> {
+    let total = steps.last()?.value - steps[0].value;
+    (total > 0.0).then(|| step.loss / total)
+}
+
+/// `None` if no cell has the inputs.
+pub(crate) fn table(run: &Run<'_>) -> Option<Table> {
+    let Findings { swept_keys, cells, .. } = run.findings;
+    let leading = ["cell", "m"].into_iter().chain(swept_keys.iter().map(String::as_str));
+    let mut table =
+        Table::new(leading.chain(["step", "value", "ci_low", "ci_high", "loss", "share", "basis"]));
+    for (cell, steps) in cells.iter().filter_map(|cell| Some((cell, run.steps(cell)?))) {
+        for step in &steps {
+            let fields = [cell.plan.id.clone(), cell.plan.m.to_string()]
+                .into_iter()
+                .chain(cell.plan.swept.iter().map(|value| csv_text(value)))
+                .chain([step.name.to_owned()])
+                .chain([step.value, step.interval.0, step.interval.1, step.loss].map(csv_number));
+            table.push(fields.chain([optional(share(&steps, step)), step.basis.to_owned()]));
+        }
+    }
+    (!table.rows.is_empty()).then_some(table)
+}

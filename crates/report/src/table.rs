@@ -1,0 +1,69 @@
+//! A small CSV file, held in memory.
+
+use std::path::Path;
+
+use stabilab_study::{Error, csv_number, write_atomically};
+
+/// The columns and rows of a CSV file.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    /// The header.
+    pub columns: Vec<String>,
+    /// The rows, each as long as the header.
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    /// A table with no rows.
+    pub fn new(columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new() }
+    }
+
+    /// Reads a file that the product wrote.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let mut reader = csv::Reader::from_path(path).map_err(Error::reading(path))?;
+        let mut table = Self::new(reader.headers().map_err(Error::reading(path))?);
+        for record in reader.records() {
+            table.push(&record.map_err(Error::reading(path))?);
+        }
+        Ok(table)
+    }
+
+    /// Adds a row.
+    pub fn push(&mut self, fields: impl IntoIterator<Item = impl Into<String>>) {
+        self.rows.push(fields.into_iter().map(Into::into).collect());
+    }
+
+    /// A row's field in the named column; empty if there is no such column.
+    pub fn field<'a>(&self, row: &'a [String], column: &str) -> &'a str {
+        self.columns.iter().position(|name| name == column).map_or("", |index| &row[index])
+    }
+
+    /// Replaces the file at `path`.
+    pub fn write(&self, path: &Path) -> Result<(), Error> {
+        write_atomically(path, self.bytes().map_err(Error::writing(path))?)
+    }
+
+    pub(crate) fn bytes(&self) -> csv::Result<Vec<u8>> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        [&self.columns]
+            .into_iter()
+            .chain(&self.rows)
+            .try_for_each(|row| writer.write_record(row))?;
+        writer.into_inner().map_err(|error| error.into_error().into())
+    }
+}
+
+pub(crate) fn optional(value: Option<f64>) -> String {
+    value.map_or(String::new(), csv_number)
+}
+
+/// Deletes a result that no longer has inputs.
+pub(crate) fn remove(path: &Path) -> Result<(), Error> {
+    match std::fs::remove_file(path) {
+        Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
+            Err(Error::writing(path)(error))
+        }
+        _ => Ok(()),
+    }
+}

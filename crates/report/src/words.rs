@@ -1,0 +1,159 @@
+//! How numbers, quantities, claims and settings are put in words.
+
+use itertools::Itertools;
+use stabilab_bounds::{Form, Judgement};
+use stabilab_estimator::{Basis, Estimate};
+use stabilab_study::{CellFindings, Findings};
+
+/// A number to three significant digits, with a power of ten where that is shorter.
+pub fn brief(value: f64) -> String {
+    let scientific = format!("{:.2e}", value + 0.0);
+    let text = match (scientific.split_once('e'), scientific.parse::<f64>()) {
+        _ if value.is_infinite() => if value > 0.0 { "∞" } else { "-∞" }.to_owned(),
+        (_, Ok(rounded)) if rounded.abs() < 1e-13 => "0".to_owned(),
+        _ if value.fract() == 0.0 && value.abs() < 1e6 => value.to_string(),
+        (Some((digits, power)), Ok(rounded)) if !(1e-4..1e6).contains(&rounded.abs()) => {
+            let digits = digits.trim_end_matches('0').trim_end_matches('.');
+            let factor = if digits == "1" { String::new() } else { format!("{digits}×") };
+            format!("{factor}10{}", superscript(power))
+        }
+        (_, rounded) => rounded.unwrap_or(value).to_string(),
+    };
+    text.replace('-', "−")
+}
+
+/// An upper bound to three significant digits, rounded up so that it stays true.
+pub fn at_most(value: f64) -> String {
+    let unit = 10f64.powf(value.abs().max(1e-12).log10().floor() - 2.0);
+    brief((value / unit - 1e-9).ceil() * unit)
+}
+
+pub(crate) fn hundredths(value: f64) -> String {
+    format!("{:.2}", (value * 100.0).round() / 100.0 + 0.0).replace('-', "−")
+}
+
+pub(crate) fn superscript(digits: &str) -> String {
+    let raised = |c: char| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(c.to_digit(10)? as usize);
+    digits.chars().map(|c| raised(c).unwrap_or('⁻')).collect()
+}
+
+pub(crate) fn range(low: f64, high: f64) -> String {
+    let (low, high) = (brief(low), brief(high));
+    if low == high { low } else { format!("{low} … {high}") }
+}
+
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A value with what is uncertain about it.
+pub(crate) fn estimate(row: &Estimate) -> String {
+    let Some(value) = row.estimate else { return "no value".to_owned() };
+    let ends = range(value, row.upper.unwrap_or(f64::INFINITY));
+    match (row.basis, row.interval.map(|(low, high)| (high - low) / 2.0)) {
+        (Basis::Witness, _) => ends,
+        (_, None) => format!("{ends} ± ?"),
+        (_, Some(margin)) if margin < 1e-13 => ends,
+        (_, Some(margin)) => {
+            format!("{ends} ± {}", brief(format!("{margin:.1e}").parse().unwrap_or(margin)))
+        }
+    }
+}
+
+/// What a legend calls a quantity.
+pub(crate) fn symbol(quantity: &str) -> &str {
+    match quantity {
+        "gap_sup" => "mean of Ψ",
+        "gap_erm" => "minimiser's gap",
+        "risk_erm" => "true risk",
+        "risk_train" => "sample risk",
+        "beta" => "β",
+        "beta_mean" => "typical change",
+        "chi" => "χ",
+        "chi_bar" => "mean χ",
+        "diameter" => "Δ",
+        "diameter_bar" => "mean Δ",
+        "gap_sensitivity" => "sensitivity of Ψ",
+        "rademacher" => "R of the losses",
+        "rademacher_h" => "R of the predictions",
+        "accuracy_reported" => "reported accuracy",
+        "accuracy_sample" => "sample accuracy",
+        "accuracy_true" => "true accuracy",
+        "query_error" => "worst query error",
+        "tv" => "TV stability",
+        other => other,
+    }
+}
+
+/// A claim's id, with its form where two share the id.
+pub fn claim_name(row: &Judgement) -> String {
+    format!("{}{}", row.claim, if row.form == Form::Corrected { " (corrected)" } else { "" })
+}
+
+/// A swept key without the tables that hold it.
+pub(crate) fn short_key(key: &str) -> &str {
+    match key.rsplit('.').next().unwrap_or(key) {
+        "lambda" => "λ",
+        "gamma" => "γ",
+        "delta" => "δ",
+        "sigma" => "σ",
+        "kind" => key.trim_end_matches(".kind").rsplit('.').next().unwrap_or(key),
+        short => short,
+    }
+}
+
+/// A swept value without TOML's punctuation.
+pub(crate) fn short_value(value: &str) -> String {
+    let plain = value.replace("learner = ", "").replace("kind = ", "").replace(['{', '}', '"'], "");
+    let plain = plain.replace("lambda =", "λ =").replace(" gamma =", " γ =");
+    plain.split_whitespace().join(" ").replace(" ,", ",")
+}
+
+/// The swept values of a cell; empty if the study sweeps nothing.
+pub fn setting(findings: &Findings, cell: &CellFindings) -> String {
+    let one = |(key, value): (&String, &String)| match value.starts_with('{') {
+        true => short_value(value),
+        false => format!("{} = {}", short_key(key), short_value(value)),
+    };
+    findings.swept_keys.iter().zip(&cell.plan.swept).map(one).join(", ")
+}
+
+/// Where a cell is: its m, and its swept values if it has any.
+pub(crate) fn place(findings: &Findings, cell: &CellFindings) -> String {
+    match setting(findings, cell) {
+        swept if swept.is_empty() => format!("m = {}", cell.plan.m),
+        swept => format!("m = {} ({swept})", cell.plan.m),
+    }
+}
+
+/// The cells of each combination of swept values, in rising order of m.
+pub(crate) fn lines(findings: &Findings) -> Vec<&[CellFindings]> {
+    findings.cells.chunk_by(|a, b| a.plan.line == b.plan.line).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_three_digits() {
+        let cases = [
+            (0.123456, "0.123"),
+            (-0.5, "−0.5"),
+            (0.99996, "1"),
+            (4096.0, "4096"),
+            (2.5e-7, "2.5×10⁻⁷"),
+            (1e12, "10¹²"),
+            (-1e-17, "0"),
+            (f64::INFINITY, "∞"),
+        ];
+        for (value, text) in cases {
+            assert_eq!(brief(value), text);
+        }
+    }
+
+    #[test]
+    fn a_guarantee_is_never_rounded_down() {
+        assert_eq!([at_most(0.12301), at_most(0.25)], ["0.124", "0.25"]);
+    }
+}
