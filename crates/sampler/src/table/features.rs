@@ -21,7 +21,7 @@ enum Origin {
     One,
 }
 
-/// The matrix and a name for each of its columns. Notes the encodings in `roles`.
+/// The unscaled matrix and a name for each of its columns. Notes the encodings in `roles`.
 pub(super) fn encode(
     mut values: Vec<f64>,
     levels: &[Levels],
@@ -44,22 +44,32 @@ pub(super) fn encode(
         update(&mut values, &means, |value, mean| if value.is_nan() { mean } else { value });
         notices.push(format!("Filled {} with the column's mean.", counted(gaps, "missing cell")));
     }
-    if options.scale == Scale::Auto {
-        standardise(&mut values, &weights);
-        values.chunks_exact_mut(width).for_each(|row| row[width - 1] = 1.0);
-        let squared_norm = |row: &[f64]| row.iter().map(|value| value * value).sum::<f64>();
-        let radius = values.chunks_exact(width).map(squared_norm).fold(0.0, f64::max).sqrt();
-        if radius.is_infinite() {
-            let cause = "the weights are too unequal to standardise by";
-            return Err(TableError::new(cause, r#"change `weight`, or set `scale` to "none""#));
-        }
-        values.iter_mut().for_each(|value| *value /= radius);
-        notices.push(format!(
-            "Standardised the features, added a constant one and divided by the largest row norm, {radius:.4}."
-        ));
-    }
     let matrix = Array2::from_shape_vec((rows, width), values).expect("each row has every column");
     Ok((matrix, names))
+}
+
+/// Standardises the columns, makes the last one constant, and divides by the largest row norm.
+pub(super) fn scale(
+    matrix: &mut Array2<f64>,
+    weights: Option<&[f64]>,
+    notices: &mut Vec<String>,
+) -> Result<()> {
+    let (rows, width) = matrix.dim();
+    let weights = weights.map_or_else(|| vec![1.0; rows], <[f64]>::to_vec);
+    let values = matrix.as_slice_mut().expect("`encode` lays it out row by row");
+    standardise(values, &weights);
+    values.chunks_exact_mut(width).for_each(|row| row[width - 1] = 1.0);
+    let squared_norm = |row: &[f64]| row.iter().map(|value| value * value).sum::<f64>();
+    let radius = values.chunks_exact(width).map(squared_norm).fold(0.0, f64::max).sqrt();
+    if radius.is_infinite() {
+        let cause = "the weights are too unequal to standardise by";
+        return Err(TableError::new(cause, r#"change `weight`, or set `scale` to "none""#));
+    }
+    values.iter_mut().for_each(|value| *value /= radius);
+    notices.push(format!(
+            "Standardised the features, added a constant one and divided by the largest row norm, {radius:.4}."
+        ));
+    Ok(())
 }
 
 /// Leaves out the features that dropping rows has made constant.

@@ -9,6 +9,7 @@ mod cell;
 mod date;
 mod error;
 mod features;
+mod given;
 mod grid;
 mod header;
 mod labels;
@@ -32,6 +33,7 @@ pub use options::{Column, Missing, Scale, TableOptions};
 pub use report::{ColumnReport, LabelKind, TableReport};
 
 use crate::Population;
+use given::Given;
 use grid::Grid;
 use roles::Roles;
 
@@ -62,6 +64,18 @@ pub struct Table {
 ///
 /// If the table is malformed, ambiguous or too large, or does not fit the options.
 pub fn read_table(bytes: &[u8], options: &TableOptions) -> Result<Table> {
+    read(bytes, options, None)
+}
+
+impl Table {
+    /// Does as [`read_table`], and also keeps the rows as they were given.
+    pub fn read_with_given(bytes: &[u8], options: &TableOptions) -> Result<(Self, Given)> {
+        let mut given = Given::default();
+        Ok((read(bytes, options, Some(&mut given))?, given))
+    }
+}
+
+fn read(bytes: &[u8], options: &TableOptions, mut given: Option<&mut Given>) -> Result<Table> {
     options.check()?;
     let mut notices = Vec::new();
     let source = source::open(bytes, options)?;
@@ -71,10 +85,26 @@ pub fn read_table(bytes: &[u8], options: &TableOptions) -> Result<Table> {
     notation::settle(&grid, &profiles, &mut roles, options, &mut notices)?;
     let rows = rows::read(&grid, row_count, &roles, options, &mut notices)?;
 
+    if let Some(given) = &mut given {
+        given.rows =
+            (0..row_count).filter(|row| rows.dropped.binary_search(row).is_err()).collect();
+        given.targets = rows.target.values.clone();
+        given.texts = rows.target.levels.names.clone();
+    }
+
     let labels = labels::encode(rows.target, &mut roles.target, options)?;
     let weights = rows.weights.as_deref();
-    let (features, encoded) =
+    let (mut features, encoded) =
         features::encode(rows.features, &rows.levels, weights, &mut roles, options, &mut notices)?;
+    let is_scaled = options.scale == Scale::Auto;
+    if let Some(given) = given {
+        given.columns = roles.features.iter().map(|feature| feature.column).collect();
+        let width = features.ncols() - usize::from(is_scaled);
+        given.features = features.slice_axis(ndarray::Axis(1), (..width).into()).to_owned();
+    }
+    if is_scaled {
+        features::scale(&mut features, weights, &mut notices)?;
+    }
     let population = Population::new(features, labels, rows.weights)
         .map_err(|error| TableError::new(error.to_string(), "correct the table"))?;
 

@@ -48,6 +48,8 @@ pub(super) struct Rows {
     pub levels: Vec<Levels>,
     pub target: Target,
     pub weights: Option<Vec<f64>>,
+    /// The places of the other rows, in rising order.
+    pub dropped: Vec<usize>,
 }
 
 pub(super) fn read(
@@ -63,6 +65,7 @@ pub(super) fn read(
         levels: roles.features.iter().map(|_| Levels::default()).collect(),
         target: Target::default(),
         weights: roles.weight.as_ref().map(|_| Vec::new()),
+        dropped: Vec::new(),
     };
     let (mut incomplete, mut weightless) = (Dropped::default(), Dropped::default());
     let mut has_gap = vec![false; grid.headings.len()];
@@ -84,6 +87,7 @@ pub(super) fn read(
         }
         if is_incomplete || weight == 0.0 {
             rows.features.truncate(start);
+            rows.dropped.push(rows.target.values.len() + rows.dropped.len());
             (if is_incomplete { &mut incomplete } else { &mut weightless }).add(offset);
             return Ok(());
         }

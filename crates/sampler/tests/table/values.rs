@@ -132,3 +132,17 @@ fn missing_cells_can_be_refused_or_filled_with_the_weighted_mean() {
     assert_eq!(table.report.dropped, 1);
     assert_noticed(&table, "Filled 2 missing cells");
 }
+
+#[test]
+fn the_kept_rows_can_be_had_as_given() {
+    let text = "id,x,y\n1,10,dog\n2,NA,cat\n3,30,cat\n4,50,dog\n";
+    let (table, given) =
+        stabilab_sampler::Table::read_with_given(text.as_bytes(), &auto("y")).unwrap();
+    assert_eq!(table.population.content_hash(), read(text, &auto("y")).population.content_hash());
+    assert_eq!((given.rows, given.columns), (vec![0, 2, 3], vec![1]));
+    assert_eq!(given.features, ndarray::array![[10.0], [30.0], [50.0]]);
+    assert_eq!(
+        (given.targets, given.texts),
+        (vec![0.0, 1.0, 0.0], vec!["dog".into(), "cat".into()])
+    );
+}
