@@ -1,0 +1,89 @@
+//! The rows that a program brings, and the samples that its learners see.
+
+use std::fmt;
+use std::sync::Arc;
+
+use ndarray::Array2;
+use stabilab_sampler::{Population, Row};
+
+use crate::Error;
+
+/// A finite distribution: rows (x, y) with probabilities.
+///
+/// Nothing is scaled, as under `scale = "none"`, so labels must lie in [-1, 1]. To have a table
+/// read and scaled, name it under `[data]` in the study instead.
+#[derive(Clone, Debug)]
+pub struct Data(pub(crate) Arc<Population>);
+
+impl Data {
+    /// Equally likely rows.
+    ///
+    /// # Errors
+    ///
+    /// If there is no row or no feature, the lengths disagree, a feature is not within ±1e50, or a
+    /// label is outside [-1, 1].
+    pub fn new(features: &[impl AsRef<[f64]>], labels: &[f64]) -> Result<Self, Error> {
+        Self::weighted(features, labels, &vec![1.0; features.len()])
+    }
+
+    /// Rows whose probabilities are proportional to `weights`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Data::new`], and if a weight is not finite and above 0.
+    pub fn weighted(
+        features: &[impl AsRef<[f64]>],
+        labels: &[f64],
+        weights: &[f64],
+    ) -> Result<Self, Error> {
+        let width = features.first().map_or(0, |x| x.as_ref().len());
+        if let Some(row) = features.iter().position(|x| x.as_ref().len() != width) {
+            let (row, found) = (row + 1, features[row].as_ref().len());
+            return Err(Error::input(format!(
+                "row {row} has {found} features, and row 1 has {width}; give every row the same"
+            )));
+        }
+        let matrix =
+            Array2::from_shape_fn((features.len(), width), |(i, j)| features[i].as_ref()[j]);
+        let population = Population::new(matrix, labels.to_vec(), Some(weights.to_vec()));
+        Ok(Self(Arc::new(population.map_err(Error::input)?)))
+    }
+}
+
+/// The points to learn from: at least one, in order, and perhaps with repeats.
+#[derive(Clone, Copy)]
+pub struct Sample<'a> {
+    pub(crate) population: &'a Population,
+    pub(crate) rows: &'a [Row],
+    pub(crate) seed: u64,
+}
+
+impl<'a> Sample<'a> {
+    /// The number of points.
+    pub fn size(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The number of features.
+    pub fn dimension(&self) -> usize {
+        self.population.dimension()
+    }
+
+    /// The features and the label of each point. Labels lie in [-1, 1].
+    pub fn points(&self) -> impl ExactSizeIterator<Item = (&'a [f64], f64)> + Clone + use<'a> {
+        let population = self.population;
+        self.rows.iter().map(move |&row| (population.x(row), population.y(row)))
+    }
+
+    /// The seed for any randomness in the fit. A swap leaves it alone, so that an algorithm's own
+    /// noise is not taken for instability.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+}
+
+impl fmt::Debug for Sample<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_list().entries(self.points()).finish()
+    }
+}
