@@ -188,6 +188,15 @@ pub fn judge(claim: &Claim, context: &Context<'_>) -> Judgement {
     judgement
 }
 
+/// A quantity whose witness is above the value that was given as proved.
+fn refuted_proof(evidence: &Evidence) -> Option<&'static str> {
+    ["beta", "diameter"].into_iter().find(|name| {
+        let found = evidence.quantity(name).and_then(|quantity| evidence.supremum(quantity));
+        let stated = evidence.constants.get(&format!("{name}_proved"));
+        found.zip(stated).is_some_and(|(found, stated)| found.witness > stated + TOLERANCE)
+    })
+}
+
 fn assess_guarantee(
     claim: &Claim,
     inputs: &Inputs<'_>,
@@ -195,7 +204,9 @@ fn assess_guarantee(
     judgement: &mut Judgement,
 ) {
     let Some(bound) = judgement.bound else { return };
-    if let Some(name) = inputs.unproved_in(&claim.right) {
+    if let Some(name) = refuted_proof(inputs.evidence) {
+        judgement.add_note(&format!("no guarantee, as a witness refutes the stated {name}"));
+    } else if let Some(name) = inputs.unproved_in(&claim.right) {
         judgement.add_note(&format!("no guarantee, as nothing is proved about {name}"));
     } else if bound.high < 1.0 {
         judgement.guarantee = Guarantee::Proved;

@@ -28,6 +28,8 @@ fn stability() -> Vec<Claim> {
         entry("lemma4", "Lemma 4", "chi <= diameter + beta", Statement::Cases { per_swap: true, checked_as }),
         mean("lemma4-mean", "Lemma 4", "chi_bar <= diameter_bar + beta"),
         every_swap("gap-sensitivity", "proof of Theorem 7", "gap_sensitivity <= 1/m + 2*beta"),
+        every_swap("stated-beta", "the user's learner or family", "beta <= beta_proved").about(&["custom"]),
+        every_trial("stated-diameter", "the user's learner or family", "diameter <= diameter_proved").about(&["custom"]),
         mean("gap-rademacher", "proof of Theorem 7", "gap_sup <= 2*rademacher"),
         mean("gap-cv", "proof of Theorem 7", "gap_sup <= chi_bar"),
         gap_bound("thm7", "Theorem 7", &theorem7("beta")),
