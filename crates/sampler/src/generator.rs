@@ -28,9 +28,11 @@ pub enum GeneratorKind {
     Hypercube,
     /// x ~ N(0, I); labels +1 and −1 in turn, so balanced and unrelated to x.
     RandomLabels,
+    /// x ~ N(0, I), and y = +1 with probability sigmoid(u·x/noise), else −1.
+    Logistic,
 }
 
-/// A recipe for a population of equally likely rows, scaled so that r = 1.
+/// A recipe for a population of equally likely rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Generator {
@@ -42,6 +44,8 @@ pub struct Generator {
     pub dimension: usize,
     /// The noise level, whose meaning `kind` gives.
     pub noise: f64,
+    /// Whether the rows are scaled so that r = 1.
+    pub scaled: bool,
 }
 
 impl Generator {
@@ -49,11 +53,11 @@ impl Generator {
     pub fn new(kind: GeneratorKind) -> Self {
         let dimension = if kind == GeneratorKind::Sine { 1 } else { 8 };
         let noise = match kind {
-            GeneratorKind::GaussianClasses => 1.0,
+            GeneratorKind::GaussianClasses | GeneratorKind::Logistic => 1.0,
             GeneratorKind::RandomLabels => 0.0,
             _ => 0.1,
         };
-        Self { kind, size: 16384, dimension, noise }
+        Self { kind, size: 16384, dimension, noise, scaled: true }
     }
 
     /// Draws the population.
@@ -67,7 +71,9 @@ impl Generator {
             .map(|(index, x)| self.draw_row(index, x, &mut stream))
             .collect();
         let radius = features.chunks_exact(self.dimension).map(norm).fold(0.0, f64::max);
-        features.iter_mut().for_each(|value| *value /= radius);
+        if self.scaled {
+            features.iter_mut().for_each(|value| *value /= radius);
+        }
         let features = Array2::from_shape_vec((self.size, self.dimension), features)
             .map_err(|_| PopulationError::Shape)?;
         Population::new(features, labels, None)
@@ -105,6 +111,11 @@ impl Generator {
             GeneratorKind::RandomLabels => {
                 x.fill_with(|| normal(stream));
                 sign(index.is_multiple_of(2))
+            }
+            GeneratorKind::Logistic => {
+                x.fill_with(|| normal(stream));
+                let odds = (x.iter().sum::<f64>() / (root_d * self.noise)).exp();
+                sign(stream.random::<f64>() >= 1.0 / (1.0 + odds))
             }
         }
     }

@@ -118,7 +118,10 @@ impl Evidence {
             is_proved: proved.is_some(),
             basis: Basis::Witness,
         };
-        if self.probabilities().is_none() {
+        if self.constants.get(quantity.name).is_some() {
+            // A formula gives this worst case outright.
+            supremum.basis = Basis::Exact;
+        } else if self.probabilities().is_none() {
             if quantity.kind == QuantityKind::LargestMean {
                 // The largest of many noisy values overshoots, so only a second look counts.
                 (supremum.witness, supremum.second_look) = (found?.value, found?.second_look);

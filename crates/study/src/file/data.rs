@@ -19,13 +19,14 @@ pub const PENGUINS: &str = include_str!("../../data/penguins.csv");
 
 const MOST_GENERATED_ENTRIES: f64 = 5e8;
 
-const GENERATORS: [(&str, GeneratorKind); 6] = [
+const GENERATORS: [(&str, GeneratorKind); 7] = [
     ("linear", GeneratorKind::Linear),
     ("gaussian-classes", GeneratorKind::GaussianClasses),
     ("spiked", GeneratorKind::Spiked { eigengap: 4.0 }),
     ("sine", GeneratorKind::Sine),
     ("hypercube", GeneratorKind::Hypercube),
     ("random-labels", GeneratorKind::RandomLabels),
+    ("logistic", GeneratorKind::Logistic),
 ];
 
 const TABLE_KEYS: &[&str] = &[
@@ -142,10 +143,10 @@ pub(super) fn read_up_to(path: &Path, most: u64, fix: &str) -> Result<Vec<u8>, E
 
 fn read_generator(table: &Reader<'_>, mut generator: Generator) -> Read<Generator> {
     if let GeneratorKind::Spiked { eigengap } = &mut generator.kind {
-        table.allow(&["kind", "size", "dimension", "noise", "eigengap"])?;
+        table.allow(&["kind", "size", "dimension", "noise", "scale", "eigengap"])?;
         *eigengap = table.real("eigengap", &eigengap.to_string(), NOT_NEGATIVE)?;
     } else {
-        table.allow(&["kind", "size", "dimension", "noise"])?;
+        table.allow(&["kind", "size", "dimension", "noise", "scale"])?;
     }
     generator.size = table.count("size", &generator.size.to_string(), 1, 100_000_000)?;
     generator.dimension = table.count("dimension", &generator.dimension.to_string(), 1, 10_000)?;
@@ -156,6 +157,7 @@ fn read_generator(table: &Reader<'_>, mut generator: Generator) -> Read<Generato
         _ => NOT_NEGATIVE,
     };
     generator.noise = table.real("noise", &generator.noise.to_string(), allowed)?;
+    generator.scaled = table.choice("scale", Some("auto"), &["auto", "none"])? == "auto";
     if generator.size as f64 * generator.dimension as f64 > MOST_GENERATED_ENTRIES {
         return Err(table.fault(
             "size",
