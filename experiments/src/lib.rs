@@ -1,20 +1,23 @@
-//! The studies that ship with stabilab, embedded. Internal to stabilab.
+//! The experiments that ship with stabilab. Internal to stabilab.
+//!
+//! An experiment is a few study files from `studies/`, embedded here, and a function in `stories/`
+//! that works out its finding. Each also has a binary, which is `stabilab reproduce NAME`.
+//!
+//! ```
+//! let study = stabilab_experiments::STUDIES.iter().find(|study| study.name == "penguins");
+//! assert_eq!(study.unwrap().experiment.name, "real-data");
+//! ```
 
-use stabilab_cli::Example;
+mod catalogue;
+mod stories;
 
-macro_rules! studies {
-    ($($name:literal),* $(,)?) => {
-        &[$(Example { name: $name, text: include_str!(concat!("../studies/", $name, ".toml")) }),*]
-    };
+use std::env::args_os;
+use std::process::ExitCode;
+
+pub use catalogue::STUDIES;
+
+/// Reproduces one experiment, with the options of the command line.
+pub fn main(experiment: &str) -> ExitCode {
+    let command = ["stabilab", "reproduce", experiment].map(Into::into);
+    stabilab_cli::main(command.into_iter().chain(args_os().skip(1)), STUDIES).into()
 }
-
-/// Every file in `studies/`.
-pub const STUDIES: &[Example] = studies![
-    "penguins",
-    "counterexample-anti-distillation",
-    "counterexample-bagging",
-    "counterexample-thm6",
-    "counterexample-weak-stability",
-    "counterexample-prop18",
-    "counterexample-lemma8",
-];

@@ -10,12 +10,15 @@
 
 mod arguments;
 mod commands;
+mod experiment;
 mod terminal;
 
 use std::ffi::OsString;
 
 use clap::Parser;
 use stabilab_study::Error;
+
+pub use crate::experiment::{Experiment, Outcome, Story};
 
 /// A study file that ships with the product.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +27,8 @@ pub struct Example {
     pub name: &'static str,
     /// The file.
     pub text: &'static str,
+    /// The experiment that it is part of. The studies of one experiment are listed together.
+    pub experiment: &'static Experiment,
 }
 
 /// How a command ended, as its exit status.

@@ -47,7 +47,7 @@ pub fn headlines(findings: &Findings) -> Vec<String> {
         lines
     };
     for line in &told {
-        sentences.push(measured(findings, &line[line.len() - 1]));
+        sentences.push(describe_cell(findings, &line[line.len() - 1]));
     }
     if let [line] = told[..] {
         sentences.extend(stability(&line[line.len() - 1]));
@@ -132,7 +132,7 @@ fn verdicts(findings: &Findings) -> Vec<String> {
 }
 
 /// What a cell measured, and what is guaranteed there.
-fn measured(findings: &Findings, cell: &CellFindings) -> String {
+pub fn describe_cell(findings: &Findings, cell: &CellFindings) -> String {
     let valued = || {
         cell.estimates.iter().filter(|row| row.estimate.is_some() && row.quantity != "erm_slack")
     };

@@ -25,9 +25,9 @@ mod table;
 mod tail;
 mod words;
 
-pub use figure::{Axis, Drawn, Figure, Mark, Point, Series, write_figures};
-pub use headlines::{headlines, tally, tightest_guarantee};
+pub use figure::{Axis, Drawn, Figure, Mark, Point, Series, write_figures, write_svg_figures};
+pub use headlines::{describe_cell, headlines, tally, tightest_guarantee};
 pub use page::{Field, Page};
 pub use report::Report;
 pub use table::Table;
-pub use words::{at_most, brief, claim_name, setting};
+pub use words::{at_most, brief, claim_name, estimate, setting};

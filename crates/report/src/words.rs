@@ -47,7 +47,7 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 }
 
 /// A value with what is uncertain about it.
-pub(crate) fn estimate(row: &Estimate) -> String {
+pub fn estimate(row: &Estimate) -> String {
     let Some(value) = row.estimate else { return "no value".to_owned() };
     let ends = range(value, row.upper.unwrap_or(f64::INFINITY));
     match (row.basis, row.interval.map(|(low, high)| (high - low) / 2.0)) {
@@ -79,6 +79,8 @@ pub(crate) fn symbol(quantity: &str) -> &str {
         "accuracy_reported" => "reported accuracy",
         "accuracy_sample" => "sample accuracy",
         "accuracy_true" => "true accuracy",
+        "accuracy_guarded" => "accuracy on the guarded data",
+        "loo_change" => "leave-one-out change",
         "query_error" => "worst query error",
         "tv" => "TV stability",
         other => other,

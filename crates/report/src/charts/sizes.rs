@@ -82,7 +82,7 @@ fn gap(
         .with_rule(1.0, VACUOUS)
         .with_caption(
             "Ψ is the largest gap between true and sample risk in the hypothesis set, drawn with its \
-             95 % interval. Each dashed line is a bound on the quantile, at the proved β; its band \
-             reaches down to the bound at the measured β.",
+             95 % interval. Each dashed line is a bound on the quantile, at the proved β and with \
+             room for sampling error; its band reaches down to the bound at the measured β.",
         )
 }

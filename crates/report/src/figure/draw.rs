@@ -78,12 +78,17 @@ impl Layout {
             plot_height = rows.len().max(1) as f64
                 * (tallest + 10.0).max(figure.series.len() as f64 * 7.0 + 14.0);
             left = MARGIN + widest(&mut rows.iter().flatten()).max(20.0) + 10.0;
-            (across, up) = (Ruler::covering(ys, log_y, 5), Ruler::categories(names.len().max(1)));
+            (across, up) = (
+                Ruler::level(ys, log_y, WIDTH - RIGHT - left, TEXT),
+                Ruler::categories(names.len().max(1)),
+            );
         } else {
             (rows, plot_height) = (Vec::new(), if figure.equal_scales { 340.0 } else { 250.0 });
-            across = Ruler::covering(visible().map(|point| point.x), log_x, 7);
+
             up = Ruler::covering(ys, log_y, 8);
             left = MARGIN + 32.0 + widest(&mut up.ticks.iter().map(|(_, label)| label));
+            across =
+                Ruler::level(visible().map(|point| point.x), log_x, WIDTH - RIGHT - left, TEXT);
             if figure.equal_scales {
                 let sides = [(&mut across, WIDTH - RIGHT - left), (&mut up, plot_height)];
                 let span = |(ruler, length): &(&mut Ruler, f64)| {
@@ -117,7 +122,7 @@ fn legend(figure: &Figure, top: f64) -> (Vec<Entry>, f64) {
         figure.series.iter().map(label).chain(figure.rule.iter().map(|rule| rule.1.clone()));
     let labels: Vec<_> = labels.map(|label| wrap(&label, TEXT, room - SWATCH, 2)).collect();
     let widest = labels.iter().flatten().map(|line| width(line, TEXT)).fold(0.0, f64::max);
-    let columns = (room / (widest + SWATCH + 8.0)).clamp(1.0, 3.0) as usize;
+    let columns = (room / (widest + SWATCH + 8.0)).clamp(1.0, 4.0) as usize;
     let (mut entries, mut y) = (Vec::new(), top);
     for row in labels.chunks(columns) {
         for (column, lines) in row.iter().enumerate() {

@@ -78,7 +78,7 @@ impl Drawn {
     }
 
     /// Its SVG file.
-    pub fn svg(&self) -> &[u8] {
+    pub(crate) fn svg(&self) -> &[u8] {
         &self.files[0]
     }
 }
@@ -105,6 +105,15 @@ fn remove_stale(folder: &Path, kept: &[Drawn]) -> Result<(), Error> {
 
 /// Makes these the figures of `folder`.
 pub fn write_figures(folder: &Path, figures: &[Drawn]) -> Result<(), Error> {
+    write_formats(folder, figures, &FORMATS)
+}
+
+/// The same, with the SVG files alone.
+pub fn write_svg_figures(folder: &Path, figures: &[Drawn]) -> Result<(), Error> {
+    write_formats(folder, figures, &FORMATS[..1])
+}
+
+fn write_formats(folder: &Path, figures: &[Drawn], formats: &[&str]) -> Result<(), Error> {
     remove_stale(folder, figures)?;
     // The list goes first, so that a stop at any moment leaves no file unlisted.
     let mut captions = Table::new(["figure", "title", "caption"]);
@@ -113,7 +122,7 @@ pub fn write_figures(folder: &Path, figures: &[Drawn]) -> Result<(), Error> {
     }
     captions.write(&folder.join(CAPTIONS))?;
     for figure in figures {
-        for (format, content) in FORMATS.iter().zip(&figure.files) {
+        for (format, content) in formats.iter().zip(&figure.files) {
             write_atomically(&folder.join(format!("{}.{format}", figure.name)), content)?;
         }
     }

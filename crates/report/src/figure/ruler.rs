@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 
 use super::LEAST_POSITIVE;
+use super::text::width;
 use crate::words::{brief, superscript};
 
 #[derive(Clone, Debug)]
@@ -34,10 +36,28 @@ impl Ruler {
         Self { log, ends, ticks }
     }
 
-    /// Categories 0, 1, …, from the top down.
+    /// Categories 0, 1, …, from the top down, with a line between neighbours.
     pub(super) fn categories(count: usize) -> Self {
-        let ticks = (0..count).map(|index| (index as f64, String::new())).collect();
+        let ticks = (0..count).map(|index| (index as f64 - 0.5, String::new())).collect();
         Self { log: false, ends: [count as f64 - 0.5, -0.5], ticks }
+    }
+
+    /// A level axis of `length` pixels, with as many ticks as have room for their labels.
+    pub(super) fn level(
+        values: impl Iterator<Item = f64>,
+        log: bool,
+        length: f64,
+        size: f64,
+    ) -> Self {
+        let ends = Self::covering(values, log, 1).ends;
+        let has_room = |ruler: &Self| {
+            ruler.ticks.iter().tuple_windows().all(|((a, left), (b, right))| {
+                let needed = (width(left, size) + width(right, size)) / 2.0 + size;
+                (ruler.share(*b) - ruler.share(*a)) * length >= needed
+            })
+        };
+        let mut rulers = (3..=8).rev().map(|most| Self::between(ends, log, most));
+        rulers.find(has_room).unwrap_or_else(|| Self::between(ends, log, 2))
     }
 
     pub(super) fn ends(&self) -> [f64; 2] {
@@ -117,8 +137,6 @@ impl ValueFormatter<f64> for Ruler {
 
 #[cfg(test)]
 mod tests {
-    use itertools::Itertools;
-
     use super::*;
 
     #[test]

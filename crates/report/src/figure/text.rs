@@ -42,7 +42,11 @@ pub(super) fn wrap(text: &str, size: f64, room: f64, most: usize) -> Vec<String>
             lines.push(format!("{}…", &rest[..kept]));
             break;
         }
-        let end = rest[..end].rfind(' ').unwrap_or(end);
+        // A setting stays on one line with its value where it can.
+        let spaces = || rest[..end].rmatch_indices(' ').map(|(index, _)| index);
+        let between_settings = spaces()
+            .find(|&index| !rest[..index].ends_with('=') && !rest[index..].starts_with(" ="));
+        let end = between_settings.or(spaces().next()).unwrap_or(end);
         lines.push(rest[..end].to_owned());
         rest = rest[end..].trim_start();
     }

@@ -44,7 +44,7 @@ impl Field {
     }
 
     /// The same piece, with small print below it.
-    pub(crate) fn above(self, small: &str) -> Self {
+    pub fn above(self, small: &str) -> Self {
         Self(format!("{}<small>{}</small>", self.0, escape(small)))
     }
 

@@ -155,8 +155,11 @@ fn verdicts(page: &mut Page, run: &Run<'_>) {
         let has = |verdict| rows.iter().any(|row| row.verdict == verdict);
         let notable = [Verdict::Refuted, Verdict::Inconclusive, Verdict::Holds, Verdict::Tight];
         let colour = notable.into_iter().find(|&verdict| has(verdict)).unwrap_or(Verdict::Vacuous);
-        let slack =
-            rows.iter().filter_map(|row| row.ratio()).minmax_by(f64::total_cmp).into_option();
+        let slack = rows
+            .iter()
+            .filter_map(|row| row.ratio().filter(|&ratio| ratio > 0.0))
+            .minmax_by(f64::total_cmp)
+            .into_option();
         vec![
             claim_name(rows[0]).into(),
             Field::verdict(colour.name(), &tally(rows.iter().copied()), ""),

@@ -1,0 +1,5 @@
+//! `stabilab reproduce concentration`.
+
+fn main() -> std::process::ExitCode {
+    stabilab_experiments::main("concentration")
+}

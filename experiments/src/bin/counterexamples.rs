@@ -1,0 +1,5 @@
+//! `stabilab reproduce counterexamples`.
+
+fn main() -> std::process::ExitCode {
+    stabilab_experiments::main("counterexamples")
+}

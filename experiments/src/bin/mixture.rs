@@ -1,0 +1,5 @@
+//! `stabilab reproduce mixture`.
+
+fn main() -> std::process::ExitCode {
+    stabilab_experiments::main("mixture")
+}

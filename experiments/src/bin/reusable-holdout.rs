@@ -1,0 +1,5 @@
+//! `stabilab reproduce reusable-holdout`.
+
+fn main() -> std::process::ExitCode {
+    stabilab_experiments::main("reusable-holdout")
+}

@@ -1,0 +1,117 @@
+//! The applications: what is guaranteed for each family, and at what price.
+
+use itertools::Itertools;
+use stabilab_bounds::{Form, Guarantee};
+use stabilab_cli::{Outcome, Story};
+use stabilab_report::{at_most, brief, describe_cell, setting, tightest_guarantee};
+use stabilab_study::{CellFindings, Error};
+
+use super::{judgement, last, needed, told, value};
+
+fn is_guaranteed(cell: &CellFindings) -> bool {
+    tightest_guarantee(cell).is_some_and(|(_, row)| row.guarantee == Guarantee::Proved)
+}
+
+/// A study over m, and then sweeps of the family's settings.
+pub(crate) fn family(outcomes: &[Outcome]) -> Result<Story, Error> {
+    let (over_m, largest) = (&outcomes[0].findings, last(&outcomes[0])?);
+    let mut findings = vec![describe_cell(over_m, largest)];
+    let refuted = over_m.refuted().map(|(_, row)| &row.claim).unique().join(", ");
+    if !refuted.is_empty() {
+        findings[0] += &format!(" Refuted as printed: {refuted}.");
+    }
+    let theorem = judgement(largest, "thm7", Form::Printed)?;
+    let informative = over_m.cells.iter().find(|cell| {
+        judgement(cell, "thm7", Form::Printed).is_ok_and(|row| row.guarantee == Guarantee::Proved)
+    });
+    findings.push(match (informative, theorem.guarantee_from_m) {
+        (Some(cell), _) => format!("Of the sizes tried, Theorem 7 is below 1 from m = {}.", cell.plan.m),
+        (None, Some(m)) => format!("Theorem 7 is vacuous until about m = {}.", brief(m)),
+        (None, None) => format!(
+            "Theorem 7 is vacuous at every m tried, and in sight of none larger: at m = {}, β is {}.",
+            largest.plan.m,
+            told(largest, "beta")?
+        ),
+    });
+    for outcome in &outcomes[1..] {
+        let ends = [&outcome.findings.cells[0], last(outcome)?];
+        let [from, to] = ends.map(|cell| setting(&outcome.findings, cell));
+        let change = |quantity| {
+            Ok::<_, Error>(format!(
+                "from {} to {}",
+                told(ends[0], quantity)?,
+                told(ends[1], quantity)?
+            ))
+        };
+        findings.push(format!(
+            "Between ({from}) and ({to}) at m = {}, the mean gap goes {}, β {}, and the minimiser's true risk {}.",
+            ends[0].plan.m,
+            change("gap_sup")?,
+            change("beta")?,
+            change("risk_erm")?
+        ));
+        findings.extend(price(outcome)?);
+    }
+    Ok(Story { findings, ..Story::default() })
+}
+
+/// The least risk with a guarantee, if a setting without one does better.
+fn price(outcome: &Outcome) -> Result<Option<String>, Error> {
+    let m = last(outcome)?.plan.m;
+    let least = |guaranteed: bool| {
+        let cells = outcome
+            .findings
+            .cells
+            .iter()
+            .filter(|cell| cell.plan.m == m && is_guaranteed(cell) == guaranteed);
+        cells
+            .filter_map(|cell| Some((value(cell, "risk_erm").ok()?, cell)))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+    };
+    let (Some(bound), Some(free)) = (least(true), least(false)) else { return Ok(None) };
+    if free.0 >= bound.0 {
+        return Ok(None);
+    }
+    let [with, without] = [bound.1, free.1].map(|cell| setting(&outcome.findings, cell));
+    Ok(Some(format!(
+        "A guarantee has a price at m = {m}: the least true risk with one is {} ({with}), against {} without ({without}) and {} for the best constant.",
+        told(bound.1, "risk_erm")?,
+        told(free.1, "risk_erm")?,
+        brief(needed(bound.1.plan.constants.get("constant_risk"), "risk of a constant")?)
+    )))
+}
+
+/// One study that sweeps the family.
+pub(crate) fn real_data(outcomes: &[Outcome]) -> Result<Story, Error> {
+    let (all, m) = (&outcomes[0].findings, last(&outcomes[0])?.plan.m);
+    let each =
+        all.cells.iter().filter(|cell| cell.plan.m == m).map(|cell| describe_cell(all, cell));
+    Ok(Story {
+        findings: price(&outcomes[0])?.into_iter().chain(each).collect(),
+        ..Story::default()
+    })
+}
+
+/// A fixed set, and then a singleton.
+pub(crate) fn special_cases(outcomes: &[Outcome]) -> Result<Story, Error> {
+    let (fixed, single) = (last(&outcomes[0])?, last(&outcomes[1])?);
+    let bound = |cell, claim, form| {
+        let bound = needed(judgement(cell, claim, form)?.bound, claim)?;
+        let is_open = bound.high - bound.low > 1e-9;
+        let from = if is_open { format!("{} … ", brief(bound.low)) } else { String::new() };
+        Ok::<_, Error>(from + &at_most(bound.high))
+    };
+    let findings = vec![format!(
+        "At m = {}, a fixed ball has β = {}, and Theorem 7 gives {} where the classical Rademacher bound gives {}. \
+         At m = {}, ridge alone has Δ = {}, and Theorem 7 gives {} where the two-sided bound of Bousquet and Elisseeff gives {}.",
+        fixed.plan.m,
+        told(fixed, "beta")?,
+        bound(fixed, "thm7", Form::Printed)?,
+        bound(fixed, "fixed-ball", Form::Derived)?,
+        single.plan.m,
+        told(single, "diameter")?,
+        bound(single, "thm7", Form::Printed)?,
+        bound(single, "bousquet-elisseeff", Form::Printed)?,
+    ), "A range of a bound runs from its measured inputs to the proved β, with room for the sampling error of the measured complexity.".to_owned()];
+    Ok(Story { findings, ..Story::default() })
+}

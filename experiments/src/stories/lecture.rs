@@ -1,0 +1,96 @@
+//! The lecture's story, and the outside checks beside their published values.
+
+use itertools::Itertools;
+use stabilab_cli::{Outcome, Story};
+use stabilab_report::{Axis, Figure, Mark, Point, Series, setting};
+use stabilab_study::{CellFindings, Error};
+
+use super::{last, needed, point, told};
+
+/// The expected accuracy on the sample at m = 1000, by the number of features: `docs/lecture.md`
+/// has the formula.
+const CLOSED_FORM: [(f64, f64); 2] = [(100.0, 0.60733), (1000.0, 0.80601)];
+/// Dwork et al. (Science, 2015) report "over 63 %" on training and holdout.
+const PUBLISHED_ACCURACY: f64 = 0.63;
+
+/// A quantity along a sweep of one number.
+fn along(outcome: &Outcome, quantity: &str, label: &str, mark: Mark) -> Series {
+    let at = |cell: &CellFindings| point(cell.plan.swept[0].parse().ok()?, cell, quantity);
+    Series::new(label, mark, outcome.findings.cells.iter().filter_map(at))
+}
+
+/// The sweeps of noise, of the number of features, and of the mechanism.
+pub(crate) fn adaptive(outcomes: &[Outcome]) -> Result<Story, Error> {
+    let (noise, features) = (&outcomes[0], &outcomes[1]);
+    let (exact, noisy) = (&noise.findings.cells[0], last(noise)?);
+    let mut findings = vec![format!(
+        "With exact answers, a vote over random features reaches a sample accuracy of {} where the truth is {}. \
+         Gaussian noise ({}) cuts the gap from {} to {}, and raises the worst query error from {} to {}.",
+        told(exact, "accuracy_sample")?,
+        told(exact, "accuracy_true")?,
+        setting(&noise.findings, noisy),
+        told(exact, "gap")?,
+        told(noisy, "gap")?,
+        told(exact, "query_error")?,
+        told(noisy, "query_error")?,
+    )];
+    for (count, expected) in CLOSED_FORM {
+        let cell =
+            features.findings.cells.iter().find(|cell| cell.plan.swept[0].parse() == Ok(count));
+        let measured = told(needed(cell, "cell with a closed form")?, "accuracy_sample")?;
+        findings.push(format!("With {count} features the sample accuracy is {measured}; the closed form gives {expected}."));
+    }
+    let title = |what: &str| format!("{what}, at m = {}", exact.plan.m);
+    let sigma = || Axis::linear("noise σ of each answer");
+    let figures = vec![
+        Figure::new("overfitting", title("Exact answers let the analyst overfit"), Axis::log("features"), Axis::linear("accuracy"))
+            .with(along(features, "accuracy_sample", "on the sample", Mark::Line))
+            .with(along(features, "accuracy_true", "true", Mark::Line))
+            .with(Series::new("closed form", Mark::Points, CLOSED_FORM.map(|(x, y)| Point::new(x, y))))
+            .with_caption("Labels and features are independent coin flips. Bands are 95 % intervals."),
+        Figure::new("noise", title("Noise closes the gap, at a price"), sigma(), Axis::log("value"))
+            .with(along(noise, "gap", "gap of the vote", Mark::Line))
+            .with(along(noise, "query_error", "worst query error", Mark::Line))
+            .with_caption("The Gaussian mechanism. Bands are 95 % intervals."),
+        Figure::new("tv", title("Post-processing does not add to the TV distance"), sigma(), Axis::log("TV distance"))
+            .with(along(noise, "tv", "exact, for all the answers", Mark::Bound))
+            .with(along(noise, "tv_answers", "estimated, of the answers", Mark::Line))
+            .with(along(noise, "tv_vote", "estimated, of the vote", Mark::Line))
+            .with_caption("The distance between the outputs on two neighbouring samples. Bands are 95 % intervals."),
+    ];
+    Ok(Story { findings, figures })
+}
+
+/// Exact answers and Thresholdout, first without signal and then with it.
+pub(crate) fn reusable_holdout(outcomes: &[Outcome]) -> Result<Story, Error> {
+    let all = &outcomes[0].findings;
+    let (exact, guarded) = needed(all.cells.iter().next_tuple(), "two cells")?;
+    let mut findings = vec![format!(
+        "Where the truth is {}, a reused holdout reports an accuracy of {}, and Thresholdout {}. Dwork et al. published over {PUBLISHED_ACCURACY} for the first.",
+        told(exact, "accuracy_true")?,
+        told(exact, "accuracy_reported")?,
+        told(guarded, "accuracy_reported")?,
+    )];
+    for cell in &all.cells {
+        let [training, holdout, truth] =
+            ["accuracy_sample", "accuracy_reported", "accuracy_true"].map(|name| told(cell, name));
+        findings.push(format!(
+            "With {}: training {}, holdout {}, true {}.",
+            setting(all, cell),
+            training?,
+            holdout?,
+            truth?
+        ));
+    }
+    let series = |(quantity, label)| {
+        let points =
+            all.cells.iter().enumerate().filter_map(|(x, cell)| point(x as f64, cell, quantity));
+        Series::new(label, Mark::Points, points)
+    };
+    let settings = Axis::categories(all.cells.iter().map(|cell| setting(all, cell)));
+    let figure = Figure::new("holdout", format!("The reusable holdout, at m = {}", exact.plan.m), settings, Axis::linear("accuracy"))
+        .with_all([("accuracy_sample", "training"), ("accuracy_reported", "holdout"), ("accuracy_true", "true")].map(series))
+        .with(Series::new("published", Mark::Points, [Point::new(0.0, PUBLISHED_ACCURACY)]))
+        .with_caption("Means with their 95 % intervals. Dwork et al. (Science, 2015) give “over 63 %” for training and holdout.");
+    Ok(Story { findings, figures: vec![figure] })
+}

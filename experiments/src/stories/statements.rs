@@ -1,0 +1,107 @@
+//! Experiments on single statements: the steps of the proofs, the slips, and conjectures.
+
+use itertools::Itertools;
+use stabilab_bounds::{Form, Judgement, Verdict};
+use stabilab_cli::{Outcome, Story};
+use stabilab_report::{Axis, Figure, Mark, Point, Series, brief, claim_name, tally};
+use stabilab_study::Error;
+
+use super::{judgement, last, needed, value};
+
+const STEPS: [&str; 9] = [
+    "gap-sensitivity",
+    "lemma13",
+    "lemma8",
+    "lemma9",
+    "lemma16",
+    "prop18",
+    "lemma14",
+    "lemma15",
+    "thm6",
+];
+
+pub(crate) fn concentration(outcomes: &[Outcome]) -> Result<Story, Error> {
+    let cell = last(&outcomes[0])?;
+    let allowed = needed(cell.plan.constants.get("gap_sensitivity_proved"), "proved sensitivity")?;
+    let mut findings = vec![format!(
+        "At m = {}, one swap was seen to move the gap by up to {}, where the proof of Theorem 7 hands McDiarmid's inequality 1/m + 2β = {}.",
+        cell.plan.m,
+        brief(value(cell, "gap_sensitivity")?),
+        brief(allowed)
+    )];
+    let cells = outcomes.iter().flat_map(|outcome| &outcome.findings.cells);
+    let rows = cells.flat_map(|cell| &cell.judgements).collect_vec();
+    for (step, form) in STEPS.into_iter().cartesian_product([Form::Printed, Form::Corrected]) {
+        let own =
+            rows.iter().copied().filter(|row| row.claim == step && row.form == form).collect_vec();
+        findings.extend(
+            own.first().map(|row| format!("{}: {}.", claim_name(row), tally(own.iter().copied()))),
+        );
+    }
+    findings.push(
+        "Theorem 6 needs the worst of all supersamples, which sampling cannot bound from above."
+            .to_owned(),
+    );
+    Ok(Story { findings, ..Story::default() })
+}
+
+pub(crate) fn counterexamples(outcomes: &[Outcome]) -> Result<Story, Error> {
+    let refuted = outcomes.iter().flat_map(|outcome| outcome.findings.refuted());
+    let refuted =
+        refuted.filter(|(_, row)| row.form == Form::Printed).unique_by(|(_, row)| &row.claim);
+    let pairs: Vec<(&Judgement, &Judgement)> = refuted
+        .map(|(cell, row)| Ok::<_, Error>((row, judgement(cell, &row.claim, Form::Corrected)?)))
+        .try_collect()?;
+    let mut findings = vec![format!(
+        "{} inequalities fail as printed in this version of the manuscript: {}. Their corrected forms, on the same examples: {}.",
+        pairs.len(),
+        pairs.iter().map(|(row, _)| &row.claim).join(", "),
+        tally(pairs.iter().map(|pair| pair.1))
+    )];
+    let sides =
+        |row: &Judgement| needed(row.measured.zip(row.bound.map(|bound| bound.high)), &row.claim);
+    for (printed, corrected) in &pairs {
+        let ((measured, bound), (again, repaired)) = (sides(printed)?, sides(corrected)?);
+        let why = Some(&corrected.note)
+            .filter(|note| corrected.verdict == Verdict::Vacuous && note.contains("probability"));
+        findings.push(format!(
+            "{}: measured {} against at most {} as printed; corrected, {} against {} ({}{}).",
+            printed.claim,
+            brief(measured),
+            brief(bound),
+            brief(again),
+            brief(repaired),
+            corrected.verdict.name(),
+            why.map_or(String::new(), |note| format!(": {note}"))
+        ));
+    }
+    let ratios = |pick: &dyn Fn(&Judgement) -> bool| {
+        let forms = pairs
+            .iter()
+            .enumerate()
+            .flat_map(|(x, &(printed, corrected))| [(x, printed), (x, corrected)]);
+        let ratio = |(x, row): (usize, &Judgement)| {
+            let (measured, bound) = (row.measured.filter(|&measured| measured > 0.0)?, row.bound?);
+            Some(
+                Point::new(x as f64, bound.high / measured)
+                    .within(bound.low / measured, bound.high / measured),
+            )
+        };
+        forms.filter(|(_, row)| pick(row)).filter_map(ratio).collect_vec()
+    };
+    let is_corrected = |row: &Judgement, vacuous| {
+        row.form == Form::Corrected && (row.verdict == Verdict::Vacuous) == vacuous
+    };
+    let names = Axis::categories(pairs.iter().map(|(row, _)| row.claim.as_str()));
+    let figure = Figure::new("counterexamples", "Each statement that fails as printed", names, Axis::linear("bound over what was measured"))
+        .with(Series::new("as printed", Mark::Points, ratios(&|row| row.form == Form::Printed)).coloured(1))
+        .with(Series::new("corrected", Mark::Points, ratios(&|row| is_corrected(row, false))).coloured(0))
+        .with(Series::new("corrected, vacuous here", Mark::Points, ratios(&|row| is_corrected(row, true))).coloured(7))
+        .with_rule(1.0, "what was measured")
+        .with_caption(
+            "A bound to the left of the line is exceeded. A vacuous form promises nothing on this \
+             example, because its bound or its chance of failing is 1 or more. A form whose left side \
+             is 0 has no ratio, and no point.",
+        );
+    Ok(Story { findings, figures: vec![figure] })
+}
