@@ -60,7 +60,7 @@ impl Drawn {
             name: figure.name.clone(),
             title: figure.title.clone(),
             caption: figure.full_caption(),
-            files: vec![svg.into_bytes(), png, pdf, csv],
+            files: vec![svg.into_bytes(), png, with_sorted_resources(&pdf), csv],
         })
     }
 
@@ -81,6 +81,18 @@ impl Drawn {
     pub(crate) fn svg(&self) -> &[u8] {
         &self.files[0]
     }
+}
+
+/// svg2pdf lists a page's resources, one to a line, in the order of a hash map. Sorting those lines
+/// makes the file the same on every run, and moves no object.
+fn with_sorted_resources(pdf: &[u8]) -> Vec<u8> {
+    let is_resource = |line: &[u8]| {
+        let named = [b"/xo", b"/gs"].iter().any(|kind| line.trim_ascii_start().starts_with(*kind));
+        named && line.ends_with(b" 0 R\n")
+    };
+    let mut lines: Vec<&[u8]> = pdf.split_inclusive(|&byte| byte == b'\n').collect();
+    lines.chunk_by_mut(|a, b| is_resource(a) && is_resource(b)).for_each(<[_]>::sort_unstable);
+    lines.concat()
 }
 
 /// The name, title and caption of each figure that was last written. A name cannot leave the folder.
