@@ -11,7 +11,8 @@ pub const QUANTITIES: &[Quantity] = &[
     Quantity::mean("accuracy_true", "its true accuracy"),
     Quantity::mean("gap", "sample less true accuracy"),
     Quantity::mean("gap_reported", "reported less true accuracy"),
-    Quantity::mean("query_error", "largest error of an answer"),
+    Quantity::mean("query_error", "largest error of a feature's answer"),
+    Quantity::mean("query_error_all", "the same with the answer for the vote"),
     Quantity::worst("query_beta", "stability of one exact answer", "query_beta", Largest),
     Quantity::worst("beta", "β, stability of the vote", "beta", Largest),
     Quantity::mean("beta_mean", "typical change of the vote under a swap"),
@@ -50,6 +51,7 @@ impl Part {
     pub fn layout(self, constants: &Constants) -> Layout {
         let bound = |name: &str| constants.get(name).unwrap_or(f64::INFINITY);
         let noise = bound("noise_reach");
+        let error = 1.0 + bound("feature_reach") + noise;
         match self {
             Self::Accuracy => Layout::new("accuracy")
                 .value("accuracy_reported", -noise, 1.0 + noise)
@@ -58,7 +60,8 @@ impl Part {
                 .value("accuracy_true", 0.0, 1.0)
                 .value("gap", -1.0, 1.0)
                 .value("gap_reported", -1.0 - noise, 1.0 + noise)
-                .value("query_error", 0.0, 1.0 + bound("feature_reach") + noise),
+                .value("query_error", 0.0, error)
+                .value("query_error_all", 0.0, error),
             Self::Swaps => Layout::new("vote-swaps")
                 .value("query_beta", 0.0, bound("query_beta_proved").max(1.0))
                 .value("beta", 0.0, 1.0)

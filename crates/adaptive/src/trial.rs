@@ -99,7 +99,7 @@ impl<'a> Player<'a> {
         streams
     }
 
-    fn accuracies(&mut self, [first, second]: &mut [Stream; 2]) -> [f64; 7] {
+    fn accuracies(&mut self, [first, second]: &mut [Stream; 2]) -> [f64; 8] {
         let (law, Round { answers, weights }) = (self.rules.law(), &self.round);
         let training = self.sets.training.as_mut().map(|set| set.score(weights, first));
         let stream = if training.is_some() { second } else { first };
@@ -108,9 +108,19 @@ impl<'a> Player<'a> {
         let noise = self.noises[self.rules.features];
         let reported = self.rules.mechanism.answer(guarded.last, sample, noise);
         let (biased, fair) = answers.split_at(law.signal);
-        let errors = biased.iter().map(|answer| answer - law.shift).chain([reported - truth]);
+        let errors = biased.iter().map(|answer| answer - law.shift);
         let error = errors.map(f64::abs).fold(max_abs(fair), f64::max);
-        [reported, sample, guarded.overall, truth, sample - truth, reported - truth, error]
+        let (gap, misreport) = (sample - truth, reported - truth);
+        [
+            reported,
+            sample,
+            guarded.overall,
+            truth,
+            gap,
+            misreport,
+            error,
+            error.max(misreport.abs()),
+        ]
     }
 
     /// Replaces guarded rows. The noise stays, so that it is not taken for instability.
