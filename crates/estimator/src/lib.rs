@@ -35,7 +35,7 @@ mod witness;
 pub use enumeration::enumeration_cost;
 pub use experiment::{Experiment, Mode};
 pub use pass::Pass;
-pub use passes::Trials;
+pub use passes::{Trials, loo_curve};
 pub use quantity::{QUANTITIES, Quantity, QuantityKind};
 pub use runner::{Simulation, Worker, run_trials, tabulate};
 pub use summary::{Basis, Constants, Estimate, Evidence, Series, Supremum};

@@ -1,6 +1,6 @@
 //! The parts of a trial. Each is stored apart, so a study can add one later.
 
-use crate::Layout;
+use crate::{Layout, loo_curve};
 
 /// One part of a trial.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,6 +52,13 @@ pub enum Pass {
     Local,
     /// How far the swaps turn a projection (K.2).
     Projection,
+    /// How far a prediction moves when one point is left out, and the tail of that.
+    LeaveOneOut,
+    /// The Gibbs prior over the stumps (J.3).
+    Prior {
+        /// Its weights are exp(−η·m·R̂_S(h)).
+        eta: f64,
+    },
 }
 
 impl Pass {
@@ -113,6 +120,15 @@ impl Pass {
             Self::Projection => Layout::new("projection")
                 .value("projection_shift", 0.0, 1.0)
                 .value("projection_bound", 0.0, 1.0),
+            Self::LeaveOneOut => loo_curve().fold(
+                Layout::new("leave-one-out").value("loo_change", 0.0, 1.0),
+                |layout, (_, column)| layout.value(&column, 0.0, 1.0),
+            ),
+            Self::Prior { eta } => Layout::new(format!("prior-{eta:?}"))
+                .value("prior_gap", -1.0, 1.0)
+                .value("prior_risk", 0.0, 1.0)
+                .value("prior_tv_swap", 0.0, 1.0)
+                .value("prior_tv_mean", 0.0, 1.0),
         }
     }
 

@@ -59,6 +59,7 @@ impl Quantity {
             Pass::Rademacher,
             Pass::RademacherH,
             Pass::Transductive { n: m },
+            Pass::LeaveOneOut,
         ];
         passes
             .retain(|pass| pass.layout(m).columns.iter().any(|column| column.name == self.column));
@@ -99,5 +100,7 @@ pub const QUANTITIES: &[Quantity] = {
             LargestMean,
         )
         .on_request(),
+        Quantity::mean("loo_change", "change of a prediction when a point is left out")
+            .on_request(),
     ]
 };

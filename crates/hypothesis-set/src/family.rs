@@ -1,7 +1,7 @@
 //! What a family of data-dependent hypothesis sets is asked, and what it answers.
 
 use stabilab_learner::{FitError, Fits, Learner, Scratch, predict};
-use stabilab_linalg::Matrix;
+use stabilab_linalg::{Matrix, add_scaled};
 use stabilab_sampler::{Batch, Points, Population, Row, Swap};
 
 use crate::{Body, Loss};
@@ -52,6 +52,24 @@ pub trait Family: Send + Sync {
         None
     }
 
+    /// If the family has one central predictor, writes its predictions at the points: in row 0 for
+    /// the sample, and then with each of `positions` left out in turn. Otherwise returns false.
+    /// Fitted on no points at all, a learner is taken to predict 0.
+    fn leave_out(
+        &self,
+        request: &LeftOut<'_>,
+        out: &mut Matrix,
+        scratch: &mut Scratch,
+    ) -> Result<bool, FitError> {
+        let _ = (request, out, scratch);
+        Ok(false)
+    }
+
+    /// Whether leaving out every position costs hardly more than leaving out one.
+    fn leaves_out_cheaply(&self) -> bool {
+        false
+    }
+
     /// If the set projects onto a subspace: ‖Π_S − Π_S′‖ for each swap, and a proved bound on it.
     fn projection_shifts(
         &self,
@@ -61,6 +79,53 @@ pub trait Family: Send + Sync {
     ) -> Result<Option<(Vec<f64>, f64)>, FitError> {
         let _ = (population, sample, swaps);
         Ok(None)
+    }
+}
+
+/// A request for the predictions with single points left out of a sample.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct LeftOut<'a> {
+    /// Where the rows come from.
+    pub population: &'a Population,
+    /// The whole sample.
+    pub sample: &'a [Row],
+    /// The positions to leave out, one at a time.
+    pub positions: &'a [usize],
+    /// Where to predict.
+    pub at: &'a Points,
+}
+
+impl<'a> LeftOut<'a> {
+    /// A request for these positions.
+    pub fn new(
+        population: &'a Population,
+        sample: &'a [Row],
+        positions: &'a [usize],
+        at: &'a Points,
+    ) -> Self {
+        Self { population, sample, positions, at }
+    }
+
+    /// Adds `weight` times the predictions of the learner, fitted on the points at `kept`, to `out`.
+    pub(crate) fn add_fit(
+        &self,
+        (learner, seed): (&dyn Learner, u64),
+        kept: impl Iterator<Item = usize>,
+        weight: f64,
+        out: &mut [f64],
+        scratch: &mut Scratch,
+    ) -> Result<(), FitError> {
+        scratch.with(|(rows, fitted): &mut (Vec<Row>, Matrix), scratch| {
+            rows.clear();
+            rows.extend(kept.map(|position| self.sample[position]));
+            if !rows.is_empty() {
+                let sets = Sets::new(self.population, Batch::single(rows), self.at);
+                sets.predict(learner, seed, fitted, scratch)?;
+                add_scaled(out, weight, fitted.row(0));
+            }
+            Ok(())
+        })
     }
 }
 

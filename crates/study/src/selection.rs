@@ -41,7 +41,9 @@ pub fn error_per_verdict(cells: &[Selection<'_>]) -> f64 {
 /// Whether the claim needs the quantity, and does not simulate it by itself.
 fn needs(claim: &Claim, quantity: &Quantity) -> bool {
     let own = claim.simulation.map(|pass| pass(&Constants::default()).layout(1).columns);
-    claim.inputs().any(|name| name == quantity.name)
+    // The quantile comes from the tail curve, which is measured with the mean.
+    let source = |name| if name == "loo_quantile" { "loo_change" } else { name };
+    claim.inputs().any(|name| source(name) == quantity.name)
         && !own.iter().flatten().any(|column| column.name == quantity.name)
 }
 

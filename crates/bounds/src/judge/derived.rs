@@ -1,5 +1,6 @@
 //! Inputs that single claims form from the trials.
 
+use stabilab_estimator::loo_curve;
 use stabilab_estimator::statistics::quantile;
 
 use super::TOLERANCE;
@@ -20,6 +21,8 @@ pub(super) fn input<'a>(name: &str, inputs: &Inputs<'a>) -> Option<Option<Input<
         "delta0_both" => {
             weak_beta(inputs).and_then(|beta| rate_above(inputs, "local_beta_both", beta))
         }
+        "loo_quantile" => loo_quantile(inputs),
+        "prior_tv" => prior_tv(inputs),
         _ => return None,
     };
     Some(intervals.map(Input::known))
@@ -47,6 +50,34 @@ fn weak_beta(inputs: &Inputs<'_>) -> Option<f64> {
         let local = values(inputs, "local_beta")?;
         quantile(local.iter().map(|beta| beta.high), inputs.evidence.probabilities(), 0.9)
     })
+}
+
+/// The change that a share 2δ of the left-out points exceed, between two steps of the tail curve.
+fn loo_quantile(inputs: &Inputs<'_>) -> Option<[Interval; 3]> {
+    let level = 2.0 * inputs.settings.get("delta")?;
+    let step = |(change, column): (f64, String)| {
+        Some((change, inputs.mean_limits(values(inputs, &column)?.into_iter(), 1.0)?))
+    };
+    let curve: Vec<(f64, [Interval; 3])> = loo_curve().map(step).collect::<Option<_>>()?;
+    // Each end moves in from its own side and stops at the first doubt, so it is wrong only if
+    // the limit at one step, the first past the truth, is.
+    let mut quantile = [0, 1, 2].map(|doubt| {
+        let below = curve.iter().take_while(|step| step.1[doubt].low > level).last();
+        let above = curve.iter().rev().take_while(|step| step.1[doubt].high <= level).last();
+        Interval::new(below.map_or(0.0, |step| step.0), above.map_or(1.0, |step| step.0))
+    });
+    // No number of trials narrows the most that a change can be.
+    quantile[Doubt::Widened as usize].high = 1.0;
+    Some(quantile)
+}
+
+/// The Gibbs prior's TV stability: exact under enumeration, and else from its witness to its proof.
+fn prior_tv(inputs: &Inputs<'_>) -> Option<[Interval; 3]> {
+    let seen = values(inputs, "prior_tv_swap")?.iter().map(|tv| tv.low).reduce(f64::max)?;
+    let proved = (inputs.settings.get("eta")? / 2.0).tanh();
+    let upper = if inputs.evidence.probabilities().is_some() { seen } else { proved };
+    let known = Interval::new(seen.min(upper), upper);
+    Some([Interval::point(seen), known, known])
 }
 
 /// E max(0, Ψ_1, …, Ψ_p) over independent samples.

@@ -1,5 +1,7 @@
 //! The lecture's statements, and later bounds for one algorithm. `docs/lecture.md` explains each.
 
+use stabilab_estimator::Pass;
+
 use super::{every_swap, mean, probability, tail};
 use crate::Claim;
 use crate::Form::Derived;
@@ -27,6 +29,7 @@ fn later_bounds() -> Vec<Claim> {
     let moments =
         format!("abs(gap_sup) <= e*(2*beta + 24*sqrt(2)*{Q}*beta*ceil(log2(m)) + 4*sqrt({Q}/m))");
     let open_constant = "abs(gap_sup) <= C*(beta*ln(m)*ln(m/delta) + sqrt(ln(1/delta)/m))";
+    let subbagged = "loo_quantile <= sqrt(p/(4*(m - 1)*(m - p)*delta)) + sqrt((2/k)*ln(4/delta))";
     let descent = |bound: &str| {
         mean("hardt-recht-singer", "Hardt et al. 2016", &format!("abs(gap_sup) <= {bound}"))
             .assuming("step*r^2 <= 8")
@@ -38,6 +41,9 @@ fn later_bounds() -> Vec<Claim> {
         Claim { guarantees: true, ..tail("bkz", "Bousquet et al. 2020", &moments) }
             .about(&["singleton"]),
         tail("feldman-vondrak", "Feldman and Vondrák 2019", open_constant).about(&["singleton"]),
+        mean("subbagging", "Soloff et al. 2024", subbagged)
+            .assuming("p/m + sqrt(ln(2/delta)/(2*k)) <= 3/4")
+            .about(&["bagging bags=drawn replace=false"]),
     ]
 }
 
@@ -53,5 +59,11 @@ fn total_variation() -> Vec<Claim> {
         mean("tv-gap", "lecture", "abs(accuracy_guarded - accuracy_true) <= tv")
             .in_form(Derived)
             .about(&["adaptive"]),
+        // Beyond this η, a weight that has underflowed could matter after a swap.
+        mean("prior-tv", "Appendix J.3", "abs(prior_gap) <= prior_tv")
+            .in_form(Derived)
+            .with("eta", "1/sqrt(m)")
+            .assuming("eta <= 300")
+            .simulating(|given| Pass::Prior { eta: given.get("eta").unwrap_or(0.0) }),
     ]
 }

@@ -1,7 +1,9 @@
 //! How each pass of a trial is measured.
 
+mod leave_one_out;
 mod mechanism;
 pub(crate) mod neighbourhood;
+mod prior;
 mod probes;
 mod rademacher;
 pub(crate) mod transductive;
@@ -10,6 +12,7 @@ use stabilab_hypothesis_set::{Bracket, Sets, Solver};
 use stabilab_learner::{FitError, Scratch};
 use stabilab_sampler::{Batch, Points, Purpose, Row};
 
+pub use self::leave_one_out::loo_curve;
 use self::neighbourhood::{Asked, Neighbourhood};
 use crate::experiment::WeightedSwaps;
 use crate::{Experiment, Layout, Outcome, Pass, Simulation, Status, Worker};
@@ -188,6 +191,8 @@ impl TrialWorker<'_> {
                 )?));
             }
             Pass::Seeds => outcome.set(&bench.reseeded(trial, sample)?),
+            Pass::LeaveOneOut => outcome.set(&bench.leave_one_out(trial, sample)?),
+            Pass::Prior { eta } => outcome.set(&bench.prior(eta, sample, swaps)),
             Pass::Local => outcome.set(&probes::local_betas(experiment, sample)),
             Pass::Projection => outcome.set(&probes::projection(experiment, sample, &swaps.swaps)?),
         }

@@ -5,10 +5,11 @@ use std::sync::{Arc, OnceLock};
 use itertools::Itertools;
 use rand::RngExt;
 use stabilab_learner::{FitError, Fits, Learner, Scratch, predict};
-use stabilab_linalg::Matrix;
+use stabilab_linalg::{Matrix, add_scaled};
 use stabilab_sampler::{Batch, Purpose, Row, SampleList, Swap, stream};
 
 use super::blend::RankedWeights;
+use crate::family::LeftOut;
 use crate::solve::ranked::SortedMembers;
 use crate::{Family, Proved, Ranges, Sets, Visitor};
 
@@ -217,6 +218,43 @@ impl Family for Bagging {
         let count = mean + log / 3.0 + (log * log / 9.0 + 2.0 * mean * log).sqrt();
         let count = if replace { count.floor() } else { count.floor().min(k) };
         self.proved_for(self.learner.sensitivity(p, r).map(|s| count * s.min(2.0)))
+    }
+
+    /// The plain average of the bags, and then that of the bags that lack each position. If none
+    /// lacks it, it is taken out of each.
+    fn leave_out(
+        &self,
+        request: &LeftOut<'_>,
+        out: &mut Matrix,
+        scratch: &mut Scratch,
+    ) -> Result<bool, FitError> {
+        let (Layout { positions: bags, holders }, count) = (self.layout(), request.at.count());
+        let (k, share) = (bags.len(), 1.0 / bags.len() as f64);
+        out.reset(1 + request.positions.len(), count);
+        scratch.with(|members: &mut Matrix, scratch| {
+            let sets = Sets::new(request.population, Batch::single(request.sample), request.at);
+            self.fit_bags(&sets, request.sample, 0..k, members, scratch)?;
+            (0..k).for_each(|bag| add_scaled(out.row_mut(0), share, members.row(bag)));
+            for (&absent, index) in request.positions.iter().zip(1..) {
+                let (mut lacks, out) = (vec![true; k], out.row_mut(index));
+                holders[absent].iter().for_each(|&bag| lacks[bag] = false);
+                let lacking = lacks.iter().filter(|&&lacks| lacks).count();
+                for (bag, held) in bags.iter().enumerate() {
+                    if lacks[bag] {
+                        add_scaled(out, 1.0 / lacking as f64, members.row(bag));
+                    } else if lacking == 0 {
+                        let learner = (&*self.learner, self.seed.wrapping_add(bag as u64));
+                        let kept = held.iter().copied().filter(|&position| position != absent);
+                        request.add_fit(learner, kept, share, out, scratch)?;
+                    }
+                }
+            }
+            Ok(true)
+        })
+    }
+
+    fn leaves_out_cheaply(&self) -> bool {
+        true
     }
 
     fn busiest_position(&self) -> Option<usize> {

@@ -13,6 +13,7 @@ mod singleton;
 mod span_products;
 mod switching;
 
+pub use crate::family::LeftOut;
 pub use bagging::{Bagging, Bags};
 pub use distillation::Distillation;
 pub use feature_map::{FeatureMap, Map};

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use stabilab_learner::{FitError, Learner, Scratch};
 use stabilab_linalg::Matrix;
+use stabilab_sampler::{Batch, Swap};
 
+use crate::family::LeftOut;
 use crate::{Body, Family, Proved, Sets, Visitor};
 
 /// H_S = {learner(S)}.
@@ -35,6 +37,38 @@ impl Family for Singleton {
 
     fn ignores_order(&self) -> bool {
         self.learner.ignores_order()
+    }
+
+    fn leave_out(
+        &self,
+        request: &LeftOut<'_>,
+        out: &mut Matrix,
+        scratch: &mut Scratch,
+    ) -> Result<bool, FitError> {
+        let LeftOut { population, sample, positions, at } = *request;
+        let (learner, last) = ((&*self.learner, self.seed), sample.len() - 1);
+        out.reset(1 + positions.len(), at.count());
+        request.add_fit(learner, 0..=last, 1.0, out.row_mut(0), scratch)?;
+        if last == 0 || !self.learner.ignores_order() {
+            for (&absent, index) in positions.iter().zip(1..) {
+                let kept = (0..=last).filter(|&position| position != absent);
+                request.add_fit(learner, kept, 1.0, out.row_mut(index), scratch)?;
+            }
+            return Ok(true);
+        }
+        // Leaving a point out is swapping the last one in for it, and swaps can share their work.
+        let swap = |&absent: &usize| match absent == last {
+            true => Swap { position: 0, replacement: sample[0] },
+            false => Swap { position: absent, replacement: sample[last] },
+        };
+        let swaps: Vec<Swap> = positions.iter().map(swap).collect();
+        let sets =
+            Sets::new(population, Batch::Neighbours { sample: &sample[..last], swaps: &swaps }, at);
+        scratch.with(|fitted: &mut Matrix, scratch| {
+            sets.predict(&*self.learner, self.seed, fitted, scratch)?;
+            (1..out.rows()).for_each(|index| out.row_mut(index).copy_from_slice(fitted.row(index)));
+            Ok(true)
+        })
     }
 
     fn reseeded(&self, seed: u64) -> Option<Box<dyn Family>> {

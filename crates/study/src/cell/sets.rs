@@ -121,6 +121,15 @@ impl Builder<'_> {
         let draft = Draft { m, recorded, traits, settings, constants: experiment.constants() };
         let mut plan = CellPlan { data: Some(data), ..self.plan(top, draft)? };
         let selection = self.study.selection(&plan);
+        let has_one_predictor =
+            plan.traits.iter().any(|had| had == "singleton" || had == "bagging");
+        if selection.passes.contains(&Pass::LeaveOneOut) && !has_one_predictor {
+            return Err(top.fault(
+                "measure",
+                "`loo_change` follows one predictor, and this family is a set of many",
+                "use the family `singleton` or `bagging`, or do without `loo_change`",
+            ));
+        }
         if self.study.exhaustive {
             check_enumeration(top, &selection, self.all.plan.data[data].rows, m, ignores_order)?;
         }

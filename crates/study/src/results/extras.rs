@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry;
 use std::path::PathBuf;
 
 use stabilab_estimator::statistics::{quantile, rate_limits};
-use stabilab_estimator::{Evidence, Status};
+use stabilab_estimator::{Evidence, Status, loo_curve};
 
 use super::table::{CellTable, csv_number};
 use crate::{CellPlan, Error, Selection};
@@ -56,7 +56,25 @@ impl Extras<'_> {
                     .row([trial.to_string(), status.name().to_owned()].into_iter().chain(values))?;
             }
         }
+        self.add_loo_curve(cell, evidence)?;
         self.add_weak_stability_curve(cell, evidence)
+    }
+
+    /// The tail of `loo_change`: the share of cases above each change, with limits at 95 %.
+    fn add_loo_curve(&mut self, cell: &CellPlan, evidence: &Evidence) -> Result<(), Error> {
+        for (change, column) in loo_curve() {
+            let series = evidence.series(&column, None);
+            let Some(share) = series.and_then(|of| evidence.moments(of.lower.iter().copied()))
+            else {
+                continue;
+            };
+            let std_error = if share.std_error.is_finite() { share.std_error } else { f64::NAN };
+            let [low, high] =
+                [-1.0, 1.0].map(|side| (share.mean + side * share.margin(0.025)).clamp(0.0, 1.0));
+            self.table("loo-curve", &["change", "share", "std_error", "ci_low", "ci_high"], cell)?
+                .row([change, share.mean, std_error, low, high].map(csv_number))?;
+        }
+        Ok(())
     }
 
     /// δ₀ of Definition 19 against β: at least the share of samples with a witness above β, and at
