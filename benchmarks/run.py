@@ -42,11 +42,15 @@ def studies() -> list[Study]:
     bag_fits = (1 + sigmas) * k + refitted
     bag_predictions = (k + refitted) * rows + sigmas * k * ghost
     span = d * (2 * swaps * rows + rows + m + sigmas * (ghost + m))
-    teachers = d * ((1 + swaps) * rows + sigmas * ghost) + 3 * m * d * d / 2 + (1 + sigmas) * d**3 / 6
+    teachers = (
+        d * ((1 + swaps) * rows + sigmas * ghost) + 3 * m * d * d / 2 + (1 + sigmas) * d**3 / 6
+    )
     return [
         Study("span", 100, 0.0, span),
         Study("distillation", 400, 0.0, teachers),
-        Study("bagging-ridge", 50, 0.03, bag_fits * (p * d * d / 2 + d**3 / 6) + d * bag_predictions),
+        Study(
+            "bagging-ridge", 50, 0.03, bag_fits * (p * d * d / 2 + d**3 / 6) + d * bag_predictions
+        ),
         Study("bagging-tree", 8, 0.03, depth * (bag_fits * p * d + bag_predictions)),
     ]
 
@@ -65,7 +69,9 @@ class Run:
 def run_stabilab(binary: Path, study: Path, threads: int) -> Run:
     with tempfile.TemporaryDirectory() as out:
         start = time.perf_counter()
-        child = subprocess.Popen([binary, "run", study, "--threads", str(threads), "--quiet", "--out", out])
+        child = subprocess.Popen(
+            [binary, "run", study, "--threads", str(threads), "--quiet", "--out", out]
+        )
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - start
         if status != 0:
@@ -77,9 +83,13 @@ def run_stabilab(binary: Path, study: Path, threads: int) -> Run:
 
 def run_python(*words: str) -> str:
     """Runs Python on one thread, with the kernels that OpenBLAS picks by itself."""
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
+    environment = {
+        key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")
+    }
     environment |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-    return subprocess.run([sys.executable, *words], env=environment, check=True, capture_output=True, text=True).stdout
+    return subprocess.run(
+        [sys.executable, *words], env=environment, check=True, capture_output=True, text=True
+    ).stdout
 
 
 def peak_operations_a_second() -> float:
@@ -115,11 +125,24 @@ def side_by_side(binary: Path) -> bool:
             agree &= difference <= 4 * spread + study.allowance * mean
         ratios.append(ours.trials_a_second / peer_rate)
         share = study.operations * ours.trials_a_second / peak
-        numbers = [f"{peer_rate:.3g}", f"{ours.trials_a_second:.0f}", f"{ratios[-1]:.1f}×", f"{worst:.1f}"]
+        numbers = [
+            f"{peer_rate:.3g}",
+            f"{ours.trials_a_second:.0f}",
+            f"{ratios[-1]:.1f}×",
+            f"{worst:.1f}",
+        ]
         rows.append([study.name, *numbers, f"{share:.0%}"])
-    header = ["study", "NumPy, trials/s", "stabilab, trials/s", "ratio", "largest difference, in standard errors"]
+    header = [
+        "study",
+        "NumPy, trials/s",
+        "stabilab, trials/s",
+        "ratio",
+        "largest difference, in standard errors",
+    ]
     print_table([*header, "share of the arithmetic limit"], rows)
-    print(f"Geometric mean: {statistics.geometric_mean(ratios):.1f}×. The limit is {peak / 1e9:.1f}e9 multiply-adds a second.")
+    print(
+        f"Geometric mean: {statistics.geometric_mean(ratios):.1f}×. The limit is {peak / 1e9:.1f}e9 multiply-adds a second."
+    )
     print("The means agree.\n" if agree else "THE MEANS DISAGREE.\n")
     return agree
 
@@ -127,7 +150,10 @@ def side_by_side(binary: Path) -> bool:
 def thread_scaling(binary: Path) -> None:
     rows = []
     for study in studies():
-        one, two = (run_stabilab(binary, BASELINE / f"{study.name}.toml", threads).seconds for threads in (1, 2))
+        one, two = (
+            run_stabilab(binary, BASELINE / f"{study.name}.toml", threads).seconds
+            for threads in (1, 2)
+        )
         rows.append([study.name, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}×"])
     print_table(["study", "one thread, s", "two threads, s", "ratio"], rows)
 
@@ -139,7 +165,9 @@ def growth(binary: Path) -> None:
         "bagging": 'kind = "bagging", k = 16, p = 32, cap = 2, learner = "ridge"',
     }
 
-    def run(family: str, trials: int = 200, m: int = 200, rows: int = 4000, features: int = 8) -> Run:
+    def run(
+        family: str, trials: int = 200, m: int = 200, rows: int = 4000, features: int = 8
+    ) -> Run:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "growth.toml")
             path.write_text(
@@ -151,19 +179,33 @@ def growth(binary: Path) -> None:
     table = []
     for family in families:
         base = run(family)
-        grown = [run(family, trials=2000), run(family, m=2000), run(family, rows=40000), run(family, features=80)]
+        grown = [
+            run(family, trials=2000),
+            run(family, m=2000),
+            run(family, rows=40000),
+            run(family, features=80),
+        ]
         factors = [f"{big.seconds / base.seconds:.1f}×, {big.megabytes:.0f} MB" for big in grown]
         table.append([family, f"{base.seconds:.2f} s, {base.megabytes:.0f} MB", *factors])
     print_table(["family", "base", "10× trials", "10× m", "10× rows", "10× features"], table)
-    large = {f"{family}, 1,000,000 × 32, 4 trials": run(family, 4, rows=10**6, features=32) for family in families}
+    large = {
+        f"{family}, 1,000,000 × 32, 4 trials": run(family, 4, rows=10**6, features=32)
+        for family in families
+    }
     large["span, 1,000,000 trials at m = 4 on 16 × 2"] = run("span", 10**6, 4, 16, 2)
-    print_table(["study", "s", "MB"], [[name, f"{big.seconds:.1f}", f"{big.megabytes:.0f}"] for name, big in large.items()])
+    print_table(
+        ["study", "s", "MB"],
+        [[name, f"{big.seconds:.1f}", f"{big.megabytes:.0f}"] for name, big in large.items()],
+    )
 
 
 def processor() -> str:
     path = Path("/proc/cpuinfo")
     lines = path.read_text().splitlines() if path.exists() else []
-    name = next((line.split(":")[1].strip() for line in lines if line.startswith("model name")), platform.processor())
+    name = next(
+        (line.split(":")[1].strip() for line in lines if line.startswith("model name")),
+        platform.processor(),
+    )
     flags = next((line.split() for line in lines if line.startswith("flags")), [])
     simd = [flag for flag in ("avx2", "avx512f") if flag in flags]
     return ", ".join([name, f"{os.cpu_count()} cores", *simd])
@@ -171,7 +213,9 @@ def processor() -> str:
 
 def main() -> None:
     all_parts = ["side-by-side", "threads", "growth"]
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--binary", type=Path)
     parser.add_argument("parts", nargs="*", help="any of: " + ", ".join(all_parts))
     arguments = parser.parse_args()

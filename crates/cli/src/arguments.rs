@@ -138,7 +138,7 @@ pub(crate) struct Init {
     /// The table's column of labels: a name, or a number from 1
     #[arg(long, value_name = "COLUMN", conflicts_with_all = ["generator", "example"])]
     pub(crate) target: Option<String>,
-    /// Synthetic data: linear, gaussian-classes, spiked, sine, hypercube or random-labels
+    /// Synthetic data: linear, gaussian-classes, spiked, sine, hypercube, random-labels or logistic
     #[arg(long, value_name = "KIND", conflicts_with = "TableKeys")]
     pub(crate) generator: Option<String>,
     /// A study that ships with stabilab, such as penguins

@@ -1,4 +1,4 @@
-//! A study's findings as tables, with one column for each m.
+//! A study's findings as tables, with one column for each cell.
 
 use std::iter::once;
 use std::path::Path;
@@ -25,7 +25,9 @@ pub(crate) fn render(findings: &Findings, folder: &Path) -> String {
         )]);
     }
     let mut text = grid.to_string();
-    for line in findings.cells.chunk_by(|a, b| a.plan.line == b.plan.line) {
+    for line in
+        findings.cells.chunk_by(|a, b| a.plan.line == b.plan.line || side_by_side(findings, a, b))
+    {
         for cells in line.chunks(COLUMNS) {
             text += &format!("\n{}", block(findings, cells));
         }
@@ -46,23 +48,52 @@ pub(crate) fn render(findings: &Findings, folder: &Path) -> String {
     format!("{text}\n{grid}")
 }
 
+/// Whether cells of different swept values share a table: they do in a study of one m, if they
+/// have the same rows and the values are short.
+fn side_by_side(findings: &Findings, a: &CellFindings, b: &CellFindings) -> bool {
+    let rows = |cell: &CellFindings| {
+        let claims = cell.judgements.iter().map(|row| format!("{} {}", row.claim, row.form.name()));
+        claims
+            .chain(cell.estimates.iter().map(|row| row.quantity.to_owned()))
+            .chain(subject(cell))
+            .collect::<Vec<_>>()
+    };
+    let is_short = |cell: &CellFindings| cell.plan.swept.iter().all(|value| value.len() <= 20);
+    findings.cells[0].plan.m == findings.cells[findings.cells.len() - 1].plan.m
+        && is_short(a)
+        && is_short(b)
+        && rows(a) == rows(b)
+}
+
+/// What a cell is about, in a few words each.
+fn subject(cell: &CellFindings) -> Vec<String> {
+    let kinds = [
+        ("family.kind", ""),
+        ("loss.kind", " loss"),
+        ("adaptive.analyst", ""),
+        ("adaptive.mechanism.kind", " answers"),
+    ];
+    let named = kinds
+        .iter()
+        .filter_map(|(key, suffix)| Some(format!("{}{suffix}", cell.plan.resolved.get(*key)?)));
+    named.chain(cell.plan.settings.get("delta").map(|delta| format!("δ = {delta}"))).collect()
+}
+
 fn block(findings: &Findings, cells: &[CellFindings]) -> Grid {
     let mut grid = Grid::default();
-    let plan = &cells[0].plan;
-    let setting = |key: &str, words: fn(&String) -> String| plan.resolved.get(key).map(words);
-    let delta = plan.settings.get("delta").map(|delta| format!("δ = {delta}"));
-    let what = [
-        setting("family.kind", String::clone),
-        setting("loss.kind", |loss| format!("{loss} loss")),
-        delta,
-    ];
-    let swept =
-        findings.swept_keys.iter().zip(&plan.swept).map(|(key, value)| format!("{key} = {value}"));
-    grid.heading([what.into_iter().flatten().chain(swept).join(", ")]);
+    let swept = findings.swept_keys.iter().enumerate();
+    let (shared, varied): (Vec<_>, Vec<_>) =
+        swept.partition(|(index, _)| cells.iter().map(|cell| &cell.plan.swept[*index]).all_equal());
+    let shared =
+        shared.iter().map(|(index, key)| format!("{key} = {}", cells[0].plan.swept[*index]));
+    grid.heading([subject(&cells[0]).into_iter().chain(shared).join(", ")]);
     let across = |label: &str, text: &dyn Fn(&CellFindings) -> String| {
         once(label.to_owned()).chain(cells.iter().map(text)).collect::<Vec<_>>()
     };
     grid.heading(across("", &|cell| format!("m = {}", cell.plan.m)));
+    for (index, key) in varied {
+        grid.heading(across(key, &|cell| cell.plan.swept[index].clone()));
+    }
     grid.row(across(if findings.exhaustive { "Samples, all listed" } else { "Trials" }, &|cell| {
         cell.done.to_string()
     }));
@@ -104,11 +135,10 @@ fn block(findings: &Findings, cells: &[CellFindings]) -> Grid {
             &cells.iter().filter_map(|cell| cell.judgements.get(index)).collect::<Vec<_>>(),
         );
     }
-    for cell in cells {
-        cell.cautions()
-            .iter()
-            .for_each(|caution| grid.row([format!("At m = {}: {caution}", cell.plan.m)]));
-    }
+    let cautions = cells.iter().flat_map(|cell| {
+        cell.cautions().into_iter().map(|caution| format!("At m = {}: {caution}", cell.plan.m))
+    });
+    cautions.unique().for_each(|caution| grid.row([caution]));
     grid
 }
 

@@ -38,7 +38,15 @@ pub(super) fn supremum(
     // Treat every point as free, then pay back for those that share their prediction.
     let mut total = loss.sum_over(count, alone);
     for site in at.shared_sites() {
-        total += best_at_site(band, labels, loss, c, site.clone(), candidates).1;
+        let first = site.clone().next().unwrap_or(0);
+        total += if site.clone().all(|j| labels[j] == labels[first]) {
+            // Copies of one row act as that row with their weights added.
+            let (least, most) = loss.range(low[first], high[first], labels[first]);
+            let weight: f64 = site.clone().map(|j| c[j]).sum();
+            greater(weight * least, weight * most)
+        } else {
+            best_at_site(band, labels, loss, c, site.clone(), candidates).1
+        };
         total -= site.map(|j| alone(loss, j)).sum::<f64>();
     }
     total

@@ -5,7 +5,7 @@
 //! over a window about the current member serve both as λ and as the direction of ascent.
 
 use stabilab_learner::FitError;
-use stabilab_linalg::{add_scaled, combine_rows, greater, lesser};
+use stabilab_linalg::{add_scaled, combine_rows, dot, greater, lesser};
 
 use super::linear::{Goal, Problem, pull_back};
 use super::oracle::{Oracle, centre};
@@ -22,36 +22,39 @@ pub(super) struct Lagrangian {
     at_member: Vec<f64>,
 }
 
+/// The objective straight·w + Σ c_j ℓ(h(x_j), y_j), where the sum is over the bent points.
+pub(super) struct Relaxed<'a> {
+    pub(super) bent: &'a Problem<'a>,
+    pub(super) intervals: &'a Ranges,
+    pub(super) loss: Loss,
+    pub(super) straight: &'a [f64],
+}
+
 impl Lagrangian {
-    /// Brackets the supremum of Σ c_j ℓ(h(x_j), y_j), and writes the best w.
+    /// Brackets the supremum of the objective, and writes the best w.
     pub(super) fn maximise(
         &mut self,
-        problem: &Problem<'_>,
-        intervals: &Ranges,
-        loss: Loss,
+        objective: &Relaxed<'_>,
         goal: Goal,
         oracle: &mut Oracle,
         w: &mut Vec<f64>,
     ) -> Result<Bracket, FitError> {
-        let count = problem.c.len();
+        let Relaxed { bent, intervals, loss, .. } = *objective;
         let steps = if goal == Goal::Minimiser { 60 } else { 10 };
         self.slopes.clear();
-        self.slopes.resize(count, 0.0);
-        let mut upper = separated_maximum(problem, intervals, loss, &self.slopes);
-        let mut lower = f64::NEG_INFINITY;
+        self.slopes.resize(bent.c.len(), 0.0);
+        let (mut lower, mut upper) = (f64::NEG_INFINITY, self.relax(objective, oracle)?);
         for from_centre in [true, false] {
-            self.start(problem, intervals, loss, from_centre, oracle)?;
-            let mut value = loss.weighted_sum(problem.c, &self.at_member, problem.labels);
+            self.start(objective, from_centre, oracle)?;
+            let mut value = self.score(objective);
             self.mean_slopes.clear();
-            self.mean_slopes.resize(count, 0.0);
+            self.mean_slopes.resize(bent.c.len(), 0.0);
             for step in 0..steps {
                 // From the whole interval down to a small window, where the secant is a tangent.
                 let window = (-(step as f64) * 8.0 / steps as f64).exp2();
-                secants(problem, intervals, loss, &self.at_member, window, &mut self.slopes);
-                let support = self.best_vertex(problem, oracle)?;
-                upper =
-                    upper.min(support + separated_maximum(problem, intervals, loss, &self.slopes));
-                value = self.move_towards_vertex(problem, loss, value);
+                secants(bent, intervals, loss, &self.at_member, window, &mut self.slopes);
+                upper = upper.min(self.relax(objective, oracle)?);
+                value = self.move_towards_vertex(objective, value);
                 let share = 2.0 / (step + 2) as f64;
                 self.mean_slopes.iter_mut().for_each(|slope| *slope *= 1.0 - share);
                 add_scaled(&mut self.mean_slopes, share, &self.slopes);
@@ -60,14 +63,15 @@ impl Lagrangian {
                 }
             }
             std::mem::swap(&mut self.slopes, &mut self.mean_slopes);
-            let support = self.best_vertex(problem, oracle)?;
-            upper = upper.min(support + separated_maximum(problem, intervals, loss, &self.slopes));
+            upper = upper.min(self.relax(objective, oracle)?);
             // Scored afresh, since rounding can carry a moved prediction across a jump of the loss.
-            combine_rows(&self.member, problem.basis, &mut self.at_member);
-            value = loss.weighted_sum(problem.c, &self.at_member, problem.labels);
+            value = self.score(objective);
             if value > lower + super::TIE {
                 lower = value;
                 w.clone_from(&self.member);
+            }
+            if upper - lower <= 1e-12 {
+                break;
             }
         }
         Ok(Bracket::new(lower, upper))
@@ -76,46 +80,59 @@ impl Lagrangian {
     /// Starts at the centre, or at the vertex that the secants over the whole intervals favour.
     fn start(
         &mut self,
-        problem: &Problem<'_>,
-        intervals: &Ranges,
-        loss: Loss,
+        objective: &Relaxed<'_>,
         from_centre: bool,
         oracle: &mut Oracle,
     ) -> Result<(), FitError> {
-        if from_centre && !matches!(problem.shape, Shape::Slab(_)) {
-            self.member = centre(&problem.shape, problem.basis.rows());
-        } else {
-            secants(problem, intervals, loss, &intervals.low, 1.0, &mut self.slopes);
-            if from_centre {
-                // A slab's centre may lie outside it, so take the opposite vertex.
-                self.slopes.iter_mut().for_each(|slope| *slope = -*slope);
-            }
-            self.best_vertex(problem, oracle)?;
-            self.member.clone_from(&self.vertex);
+        let Relaxed { bent, intervals, loss, .. } = *objective;
+        if from_centre && !matches!(bent.shape, Shape::Slab(_)) {
+            self.member = centre(&bent.shape, bent.basis.rows());
+            return Ok(());
         }
-        combine_rows(&self.member, problem.basis, &mut self.at_member);
+        secants(bent, intervals, loss, &intervals.low, 1.0, &mut self.slopes);
+        if from_centre {
+            // A slab's centre may lie outside it, so take the opposite vertex.
+            self.slopes.iter_mut().for_each(|slope| *slope = -*slope);
+        }
+        self.relax(objective, oracle)?;
+        self.member.clone_from(&self.vertex);
         Ok(())
     }
 
-    /// Finds the vertex that the slopes favour, and returns the support.
-    fn best_vertex(&mut self, problem: &Problem<'_>, oracle: &mut Oracle) -> Result<f64, FitError> {
-        pull_back(problem.basis, &self.slopes, &mut self.direction);
-        oracle.maximise(&problem.shape, &self.direction, &mut self.vertex)
+    /// Computes the current member's predictions, and returns its value.
+    fn score(&mut self, objective: &Relaxed<'_>) -> f64 {
+        let Relaxed { bent, loss, straight, .. } = *objective;
+        combine_rows(&self.member, bent.basis, &mut self.at_member);
+        dot(straight, &self.member) + loss.weighted_sum(bent.c, &self.at_member, bent.labels)
+    }
+
+    /// Finds the vertex that the slopes favour, and returns the upper bound that they give.
+    fn relax(&mut self, objective: &Relaxed<'_>, oracle: &mut Oracle) -> Result<f64, FitError> {
+        let Relaxed { bent, intervals, loss, straight } = *objective;
+        pull_back(bent.basis, &self.slopes, &mut self.direction);
+        add_scaled(&mut self.direction, 1.0, straight);
+        let support = oracle.maximise(&bent.shape, &self.direction, &mut self.vertex)?;
+        Ok(support + separated_maximum(bent, intervals, loss, &self.slopes))
     }
 
     /// Takes the best of a few steps towards the vertex, if any gains. Returns the new value.
-    fn move_towards_vertex(&mut self, problem: &Problem<'_>, loss: Loss, value: f64) -> f64 {
-        combine_rows(&self.vertex, problem.basis, &mut self.at_vertex);
-        let count = problem.c.len();
+    fn move_towards_vertex(&mut self, objective: &Relaxed<'_>, value: f64) -> f64 {
+        let Relaxed { bent, loss, straight, .. } = *objective;
+        combine_rows(&self.vertex, bent.basis, &mut self.at_vertex);
+        let count = bent.c.len();
         let (from, to) = (&self.at_member[..count], &self.at_vertex[..count]);
-        let (c, labels) = (problem.c, &problem.labels[..count]);
+        let (c, labels) = (bent.c, &bent.labels[..count]);
+        let (straight_from, straight_to) =
+            (dot(straight, &self.member), dot(straight, &self.vertex));
         let mut best = (0.0, value);
         for length in [1.0, 0.5, 0.2, 0.07, 0.02, 0.004] {
-            let reached = loss.sum_over(
+            let between = |from: f64, to: f64| (1.0 - length) * from + length * to;
+            let bent_part = loss.sum_over(
                 count,
                 #[inline(always)]
-                |loss, j| c[j] * loss.value((1.0 - length) * from[j] + length * to[j], labels[j]),
+                |loss, j| c[j] * loss.value(between(from[j], to[j]), labels[j]),
             );
+            let reached = between(straight_from, straight_to) + bent_part;
             if reached > best.1 + super::TIE {
                 best = (length, reached);
             }

@@ -5,7 +5,7 @@ use stabilab_linalg::{Matrix, combine_rows, dot, product, sum};
 use stabilab_sampler::Points;
 
 use super::concave::Concave;
-use super::lagrangian::{Lagrangian, secants};
+use super::lagrangian::{Lagrangian, Relaxed, secants};
 use super::oracle::Oracle;
 use super::quadratic::Quadratic;
 use crate::{Bracket, Linear, Loss, Ranges, Shape};
@@ -66,6 +66,10 @@ pub(super) struct LinearSolver {
     quadratic: Quadratic,
     lagrangian: Lagrangian,
     weighted: Weighted,
+    /// The points at which the loss is not a straight line.
+    bent: Weighted,
+    bent_weights: Vec<f64>,
+    bent_intervals: Ranges,
     intervals: Ranges,
     slopes: Vec<f64>,
     direction: Vec<f64>,
@@ -125,14 +129,41 @@ impl LinearSolver {
         if loss == Loss::Squared && everywhere(intervals, problem.labels, uncapped) {
             return self.quadratic.maximise(&problem, goal, oracle, &mut self.concave, w);
         }
-        if !everywhere(intervals, problem.labels, |low, high, y| loss.is_affine_on(low, high, y)) {
-            return self.lagrangian.maximise(&problem, intervals, loss, goal, oracle, w);
-        }
+        // Where the loss is a straight line on a point's interval, the point is one linear term.
         secants(&problem, intervals, loss, &intervals.low, 1.0, &mut self.slopes);
+        self.bent_weights.clear();
+        let mut constant = 0.0;
+        for (j, (&weight, &y)) in problem.c.iter().zip(problem.labels).enumerate() {
+            let (low, slope) = (intervals.low[j], &mut self.slopes[j]);
+            if loss.is_affine_on(low, intervals.high[j], y) {
+                constant += weight * loss.value(low, y) - *slope * low;
+                self.bent_weights.push(0.0);
+            } else {
+                *slope = 0.0;
+                self.bent_weights.push(weight);
+            }
+        }
         pull_back(problem.basis, &self.slopes, &mut self.direction);
-        let at_low = loss.weighted_sum(problem.c, &intervals.low, problem.labels);
-        let constant = at_low - dot(&self.slopes, &intervals.low);
-        self.maximise_affine(&body.shape, constant, goal)
+        if self.bent_weights.iter().all(|&weight| weight == 0.0) {
+            return self.maximise_affine(&body.shape, constant, goal);
+        }
+        let is_bent = |(_, weight): &(usize, &f64)| **weight != 0.0;
+        for (kept, ends) in [
+            (&mut self.bent_intervals.low, &intervals.low),
+            (&mut self.bent_intervals.high, &intervals.high),
+        ] {
+            kept.clear();
+            kept.extend(self.bent_weights.iter().enumerate().filter(is_bent).map(|(j, _)| ends[j]));
+        }
+        let bent = self.bent.select(Problem { c: &self.bent_weights, ..problem });
+        let relaxed = Relaxed {
+            bent: &bent,
+            intervals: &self.bent_intervals,
+            loss,
+            straight: &self.direction,
+        };
+        let found = self.lagrangian.maximise(&relaxed, goal, oracle, w)?;
+        Ok(Bracket::new(constant + found.lower, constant + found.upper))
     }
 
     /// Maximises constant + direction·w.

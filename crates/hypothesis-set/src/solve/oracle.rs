@@ -60,6 +60,28 @@ impl Oracle {
         Ok(dot(direction, w))
     }
 
+    /// The least and greatest of `direction · w` over the shape. `w` is only a buffer.
+    pub(super) fn range(
+        &mut self,
+        shape: &Shape<'_>,
+        direction: &[f64],
+        w: &mut Vec<f64>,
+    ) -> Result<(f64, f64), FitError> {
+        let high = self.maximise(shape, direction, w)?;
+        let low = match *shape {
+            Shape::Ball { .. } | Shape::Span { .. } => -high,
+            Shape::Ranked(weights) => {
+                self.order.iter().rev().zip(weights).map(|(&i, weight)| weight * direction[i]).sum()
+            }
+            Shape::Slab(_) => -self.maximise(
+                shape,
+                &direction.iter().map(|entry| -entry).collect::<Vec<_>>(),
+                w,
+            )?,
+        };
+        Ok((low, high))
+    }
+
     /// Like [`Self::maximise`], but of all the maximisers writes the one nearest the centre.
     pub(super) fn maximise_centrally(
         &mut self,

@@ -170,18 +170,20 @@ impl Quadratic {
         w: &mut Vec<f64>,
     ) -> Result<(f64, f64), FitError> {
         let (mut slope, mut lift, mut norm_squared) = (self.slope.clone(), 0.0, 0.0);
-        for (i, &value) in eigen.values.iter().enumerate() {
+        // Weights that sum to 1 have a norm of at most 1, so only convex directions need a range.
+        let is_blend = matches!(shape, Shape::Ranked(_));
+        for (i, &value) in
+            eigen.values.iter().enumerate().filter(|(_, value)| **value > 0.0 || !is_blend)
+        {
             let direction = eigen.vectors.row(i);
-            self.gradient.clear();
-            self.gradient.extend(direction.iter().map(|entry| -entry));
-            let low = -oracle.maximise(shape, &self.gradient, &mut self.vertex)?;
-            let high = oracle.maximise(shape, direction, &mut self.vertex)?;
+            let (low, high) = oracle.range(shape, direction, &mut self.vertex)?;
             norm_squared += (low * low).max(high * high);
             if value > 0.0 {
                 add_scaled(&mut slope, value * (low + high), direction);
                 lift -= value * low * high;
             }
         }
+        let norm_squared = if is_blend { 1.0 } else { norm_squared };
         let penalty = eigen.with_values(|value| (-value).max(0.0));
         Ok((lift + concave.maximise_over_shape(&penalty, &slope, shape, oracle, w)?, norm_squared))
     }

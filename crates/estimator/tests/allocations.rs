@@ -1,0 +1,48 @@
+//! Once its buffers have grown, a trial under a linear loss allocates nothing.
+
+use std::sync::Arc;
+
+use stabilab_estimator::{Experiment, Mode, Outcome, Pass, Simulation, Trials};
+use stabilab_hypothesis_set::families::{Bagging, Bags, Distillation, LinearSpan};
+use stabilab_hypothesis_set::{Family, Loss};
+use stabilab_learner::{Ridge, Tree};
+use stabilab_sampler::{Generator, GeneratorKind};
+
+#[test]
+fn warm_trials_do_not_allocate() {
+    let mut generator = Generator::new(GeneratorKind::GaussianClasses);
+    generator.size = 300;
+    let (population, m) = (Arc::new(generator.population(0).unwrap()), 120);
+    let (ridge, bags) =
+        (Arc::new(Ridge { lambda: 0.01 }), Bags::Drawn { k: 16, p: 20, replace: false });
+    let families: [Arc<dyn Family>; 4] = [
+        Arc::new(LinearSpan::new(1.0)),
+        Arc::new(Distillation { teacher: ridge.clone(), seed: 0, gamma: 0.1, sample_gamma: None }),
+        Arc::new(Bagging::new(ridge, 0, m, 2.0, bags.clone())),
+        Arc::new(Bagging::new(Arc::new(Tree { max_depth: 3 }), 0, m, 2.0, bags)),
+    ];
+    let passes = [
+        Pass::Gap,
+        Pass::Diameter,
+        Pass::Swaps,
+        Pass::GapSwaps,
+        Pass::Rademacher,
+        Pass::RademacherH,
+    ];
+    for (index, family) in families.into_iter().enumerate() {
+        let mode = Mode::MonteCarlo { seed: 0, swaps: 8, sigmas: 8 };
+        let experiment = Experiment::new(population.clone(), family, Loss::Absolute, m, mode);
+        let trials = Trials { experiment: &experiment, passes: &passes };
+        let (mut worker, mut outcomes) = (trials.worker(), vec![Outcome::default(); passes.len()]);
+        let mut allocations = || {
+            let run =
+                || (0..10).for_each(|trial| worker.run(trial, &[true; 6], &mut outcomes).unwrap());
+            allocation_counter::measure(run).count_total
+        };
+        let (cold, _, warm) = (allocations(), allocations(), allocations());
+        assert!(
+            cold > 0 && warm == 0,
+            "family {index} allocated {cold} times cold and {warm} times warm"
+        );
+    }
+}
