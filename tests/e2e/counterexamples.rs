@@ -120,13 +120,16 @@ fn simulated_claims_are_checked_on_request_and_stand_on_an_ordinary_family() {
 }
 
 #[test]
-fn symmetrisation_holds_for_a_learner_that_overfits() {
+fn symmetrisation_has_the_binomial_probabilities() {
     let sandbox = Sandbox::new();
     let study = "m = 40\ntrials = 400\nmeasure = []\nverify = ['lemma14']\ndata = { kind = 'random-labels', size = 400 }\n\
-                 family = { kind = 'singleton', learner = { kind = 'knn', k = 5 } }";
+                 family = { kind = 'fixed', class = 'constant' }";
     sandbox.run("s", study);
     let row = sandbox.csv("s/claims.csv").one(&[("claim", "lemma14")]);
-    assert!(row.text("verdict") == "holds" && row.number("measured") > 0.0, "{row:?}");
+    // The losses are fair coins, so the sides are P[Bin(40, ½) ≤ 13] and 2·P[Bin(80, ½) ≥ 44].
+    assert!((row.number("measured") - 0.0192).abs() < 4.0 * (0.0192f64 / 400.0).sqrt(), "{row:?}");
+    assert!((row.number("bound_low")..row.number("bound_high")).contains(&0.434), "{row:?}");
+    assert_eq!(row.text("verdict"), "holds");
 }
 
 #[test]

@@ -57,6 +57,7 @@ fn monte_carlo_agrees_with_them() {
         for row in expected {
             let (found, value) =
                 (summary.one(&[("quantity", row.text("quantity"))]), row.number("value"));
+            assert!(found.number("lower") <= found.number("upper"), "{name}: {found:?}");
             // Among 120 means, one is beyond 4.5 standard errors with probability 0.001.
             let room = 1e-9
                 + if found.text("basis") == "witness" {

@@ -140,6 +140,10 @@ impl Evidence {
                 };
             }
         }
+        if supremum.witness - supremum.upper <= estimate::ROUNDING {
+            // A witness that attains its proof must not pass it by a rounding error.
+            supremum.witness = supremum.witness.min(supremum.upper);
+        }
         Some(supremum)
     }
 }

@@ -7,6 +7,8 @@ use stabilab_linalg::{Matrix, greater, lesser, vectorised};
 use crate::Ranges;
 
 const WIDTH: usize = 16;
+/// More sorted predictions than this are not kept, so that a large population fits in memory.
+const MOST_KEPT: usize = 1 << 22;
 type Lanes = [f64; WIDTH];
 
 /// Each point's member predictions in rising order, in blocks of `WIDTH` points.
@@ -27,6 +29,7 @@ impl SortedMembers {
         if keep {
             self.blocks.clear();
         }
+        let keep = keep && members.rows() * members.columns() <= MOST_KEPT;
         out.resize(members.columns());
         vectorised(
             #[inline(always)]
@@ -60,7 +63,7 @@ impl SortedMembers {
         out: &mut Ranges,
     ) {
         let count = members.rows();
-        if 2 * changed.len() * count > self.network.len() {
+        if self.blocks.is_empty() || 2 * changed.len() * count > self.network.len() {
             return self.sort(members, weights, false, out);
         }
         out.resize(members.columns());
