@@ -2,7 +2,9 @@
 //!
 //! [`run`] computes what a run folder lacks of a study, and writes its results; [`report`] only
 //! writes them again. [`merge`] joins the folders of shards. [`evaluate`] does all of a small
-//! study in memory. The engine knows nothing of terminals: it tells an [`Observer`].
+//! study in memory, and [`falsify`] searches such studies for a counterexample. [`write_jobs`]
+//! spreads a study over a Slurm cluster. The engine knows nothing of terminals: it tells an
+//! [`Observer`].
 //!
 //! ```
 //! use stabilab_study::{Extensions, Study};
@@ -22,13 +24,19 @@
 
 mod cpu;
 mod evaluate;
+mod falsify;
 mod merge;
+mod recorder;
 mod replay;
 mod results;
 mod run;
+mod slurm;
+mod stock;
 
 pub use evaluate::evaluate;
+pub use falsify::{Effort, Falsification, FalsifyOptions, Instance, Tally, falsify};
 pub use merge::merge;
 pub use replay::{Replay, replay};
 pub use results::report;
 pub use run::{Observer, RunOptions, Silent, run};
+pub use slurm::{Jobs, SlurmOptions, shell_word, write_jobs};

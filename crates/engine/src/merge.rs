@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use stabilab_study::{CellPlan, Error, Extensions, Findings, Journal, Plan, RunFolder, Study};
+use stabilab_study::{Error, Extensions, Findings, Journal, Plan, RunFolder, Study};
 
 use crate::results::write;
-use crate::run::Work;
+use crate::run::{Work, pool};
+use crate::stock::Stock;
 use crate::{Observer, RunOptions};
 
 /// Adds the shards' trials to `options.out`, in any order, each trial once. If some are missing,
@@ -16,7 +17,7 @@ pub fn merge(
     options: &RunOptions,
     observer: &dyn Observer,
 ) -> Result<Findings, Error> {
-    let pool = options.pool()?;
+    let pool = pool(options.threads)?;
     let folders = open_each_once(shards, &options.out, observer)?;
     let Some(first) = folders.first() else {
         return Err(Error::Input(
@@ -32,35 +33,43 @@ pub fn merge(
             ))
         })?;
     }
-    // The search for worst cases needs the data again.
-    let all = study.cells(&Extensions::default())?;
-    if all.plan.cells.iter().zip(&plan.cells).any(|(now, then)| now.id != then.id) {
+    // The trials can be joined without the data, which only the search for worst cases needs.
+    let all = study.cells(&Extensions::default());
+    let ids = |plan: &Plan| plan.cells.iter().map(|cell| cell.id.clone()).collect::<Vec<_>>();
+    if all.as_ref().is_ok_and(|all| ids(&all.plan) != ids(&plan)) {
         return Err(Error::Input(
             "the data has changed since the shards were run; put back the file that they read"
                 .to_owned(),
         ));
     }
     let mut folder = RunFolder::create(&options.out)?;
-    folder.check_continues(&study, &all.plan)?;
-    folder
-        .manifest
-        .cpu_kinds
-        .extend(folders.iter().flat_map(|shard| shard.manifest.cpu_kinds.iter().cloned()));
-    folder.begin(&study, &all.plan, None)?;
-    let mut work = Work { study: &study, all: &all, folder, options, observer };
+    folder.check_continues(&study, &plan)?;
+    let cpu_kinds = folders.iter().flat_map(|shard| shard.manifest.cpu_kinds.iter().cloned());
+    folder.manifest.cpu_kinds.extend(cpu_kinds);
+    folder.begin(&study, &plan, None)?;
+    let mut work = Work { study: &study, folder, options, observer };
     work.warn_of_mixed_cpus();
-    for (cell, plan) in all.cells.iter().zip(&all.plan.cells) {
-        work.folder.declare(plan)?;
-        for layout in &study.selection(plan).layouts {
+    for (index, cell) in plan.cells.iter().enumerate() {
+        work.folder.declare(&study, cell)?;
+        for layout in &study.selection(cell).layouts {
             let parts: Vec<Journal> =
-                folders.iter().map(|shard| shard.journal(plan, layout)).collect();
-            work.folder.journal(plan, layout).absorb(&parts)?;
+                folders.iter().map(|shard| shard.journal(cell, layout)).collect();
+            work.folder.journal(cell, layout).absorb(&parts)?;
         }
-        pool.install(|| work.last_stage(cell, plan))?;
+        if let Ok(all) = &all {
+            pool.install(|| work.last_stage(&all.cells[index], cell))?;
+        }
     }
     let findings = write(&mut work.folder)?;
     if !findings.is_complete() {
-        name_missing(&folders, &work.folder, &study, &all.plan, observer)?;
+        name_missing(&folders, &work.folder, &study, &plan, observer)?;
+        if let Err(error) = all {
+            observer.notice(&format!(
+                "The trials are merged, but worst cases cannot be sought from here. To finish, \
+                 run the study with {} as its output. The cause: {error}",
+                options.out.display()
+            ));
+        }
     }
     Ok(findings)
 }
@@ -82,21 +91,21 @@ fn open_each_once(
                 path.display()
             )));
         }
-        let folder = seen.insert(real).then(|| RunFolder::inspect(path)).transpose()?;
-        if folder.as_ref().is_some_and(Option::is_none) {
+        let is_new_path = seen.insert(real);
+        let Some(folder) = RunFolder::inspect(path)? else {
             observer.notice(&format!("{} holds no trials yet.", path.display()));
             continue;
-        }
-        let folder = folder.flatten();
-        let repeats = |new: &RunFolder| {
-            new.manifest.shard.is_some()
-                && folders.iter().any(|old| old.manifest.shard == new.manifest.shard)
         };
-        if folder.as_ref().is_none_or(repeats) {
+        let shard = folder.manifest.shard;
+        if !is_new_path
+            || (shard.is_some() && folders.iter().any(|old| old.manifest.shard == shard))
+        {
             observer.notice(&format!("{} repeats a shard; its trials count once.", path.display()));
         }
-        folders.extend(folder);
+        folders.extend(is_new_path.then_some(folder));
     }
+    // Shards from several machines can differ in their data's path and in the last bits of a pilot.
+    folders.sort_by_key(|folder| (folder.manifest.shard, folder.path().to_owned()));
     Ok(folders)
 }
 
@@ -111,19 +120,12 @@ fn name_missing(
     let counts = shards.iter().filter_map(|shard| Some(shard.manifest.shard?.count));
     let mut missing: BTreeMap<usize, BTreeSet<usize>> =
         counts.map(|count| (count, BTreeSet::new())).collect();
-    let mut add = |cell: &CellPlan| {
-        for layout in &study.selection(cell).layouts {
-            let stored =
-                merged.journal(cell, layout).stored(merged.planned_trials(study, cell)?)?;
-            for (count, indices) in &mut missing {
-                indices.extend(
-                    (0..stored.len()).filter(|&trial| !stored[trial]).map(|trial| trial % count),
-                );
-            }
+    for cell in &plan.cells {
+        let stock = Stock::take(merged, study, cell, None)?;
+        for (count, indices) in &mut missing {
+            indices.extend(stock.lacking().map(|trial| trial % count));
         }
-        Ok::<(), Error>(())
-    };
-    plan.cells.iter().try_for_each(&mut add)?;
+    }
     for (count, indices) in missing.into_iter().filter(|(_, indices)| !indices.is_empty()) {
         let names: Vec<String> = indices.iter().map(|index| format!("{index}/{count}")).collect();
         observer.notice(&format!(

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::Duration;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use stabilab_engine::RunOptions;
@@ -24,8 +26,9 @@ pub(super) fn run(arguments: &Run) -> Result<Exit, Error> {
         &options,
         &Progress::new(arguments.working.quiet),
     )?;
-    let stopped = options.stop.load(std::sync::atomic::Ordering::Relaxed);
+    let stopped = options.stop.load(Ordering::Relaxed);
     if let Some(shard) = arguments.shard.filter(|_| !stopped && !found.is_complete()) {
+        note_failures(&found);
         if !arguments.working.quiet {
             terminal::print(&format!(
                 "Shard {shard} is in {}. `stabilab merge` joins the shards.\n",
@@ -65,13 +68,32 @@ pub(super) fn options(out: PathBuf, working: &Working) -> RunOptions {
 
 /// A flag that Ctrl-C or SIGTERM sets. A second Ctrl-C ends the process at once.
 pub(super) fn stop_on_signal() -> Arc<AtomicBool> {
-    let stop = Arc::<AtomicBool>::default();
+    let (stop, impatient) = <(Arc<AtomicBool>, Arc<AtomicBool>)>::default();
     // Without a handler the signal ends the process, which loses a second of trials at most.
-    let _ = signal_hook::flag::register_conditional_default(SIGINT, stop.clone());
+    let _ = signal_hook::flag::register_conditional_default(SIGINT, impatient.clone());
     for signal in [SIGINT, SIGTERM] {
         let _ = signal_hook::flag::register(signal, stop.clone());
     }
+    // `timeout` and other wrappers deliver one Ctrl-C twice, so only a later one is a second.
+    let stopping = stop.clone();
+    let _ = thread::Builder::new().spawn(move || {
+        while !impatient.load(Ordering::Relaxed) {
+            let was_stopping = stopping.load(Ordering::Relaxed);
+            thread::sleep(Duration::from_millis(200));
+            impatient.store(was_stopping, Ordering::Relaxed);
+        }
+    });
     stop
+}
+
+fn note_failures(found: &Findings) {
+    for cell in found.cells.iter().filter(|cell| cell.empty + cell.unconverged > 0) {
+        let (id, m, done) = (&cell.plan.id, cell.plan.m, cell.done);
+        terminal::note(&format!(
+            "Of {done} trials in cell {id} (m = {m}), {} met an empty set and {} did not converge.",
+            cell.empty, cell.unconverged
+        ));
+    }
 }
 
 fn conclude(
@@ -80,13 +102,7 @@ fn conclude(
     working: &Working,
     if_partial: &str,
 ) -> Result<Exit, Error> {
-    for cell in found.cells.iter().filter(|cell| cell.empty + cell.unconverged > 0) {
-        let (id, m, done) = (&cell.plan.id, cell.plan.m, cell.done);
-        terminal::note(&format!(
-            "Of {done} trials in cell {id} (m = {m}), {} met an empty set and {} did not converge.",
-            cell.empty, cell.unconverged
-        ));
-    }
+    note_failures(found);
     if !working.quiet {
         terminal::print(&findings::render(found, &options.out))?;
     }

@@ -6,62 +6,82 @@ use serde::{Deserialize, Serialize};
 
 use crate::CellPlan;
 
+const CONTENT: &str = "data.content";
+
 /// What a stored cell was computed from.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct StoredCell {
-    pub(super) id: String,
-    pub(super) m: usize,
-    pub(super) settings: BTreeMap<String, String>,
+    id: String,
+    m: usize,
+    /// Its swept values, but for those that only verdicts depend on.
+    line: BTreeMap<String, String>,
+    settings: BTreeMap<String, String>,
 }
 
-fn is_under(key: &str, swept: &str) -> bool {
-    key.strip_prefix(swept).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+impl StoredCell {
+    pub(super) fn new(cell: &CellPlan, swept: &[String]) -> Self {
+        let mut line: BTreeMap<_, _> = swept.iter().cloned().zip(cell.swept.clone()).collect();
+        line.retain(|key, _| key != "delta" && !is_under(key, "parameters"));
+        Self { id: cell.id.clone(), m: cell.m, line, settings: cell.written.clone() }
+    }
+
+    /// How `new` differs from this cell, where neither m nor the sweep accounts for it.
+    fn differences(&self, new: &Self) -> Vec<String> {
+        let is_swept =
+            |key: &str| self.line != new.line && new.line.keys().any(|swept| is_under(key, swept));
+        let differs =
+            |key: &&String| self.settings.get(*key).is_some_and(|old| *old != new.settings[*key]);
+        let mut keys: Vec<&String> = new.settings.keys().filter(differs).collect();
+        // A generator's content follows from the seed and its keys, which may be formulas of m.
+        let is_generated = new.settings.contains_key("data.size");
+        let follows = |key: &&String| {
+            (*key != CONTENT && is_under(key, "data")) || (is_generated && *key == "seed")
+        };
+        let content_is_explained = keys.iter().any(follows)
+            || (is_generated && self.m != new.m)
+            || (self.line != new.line && new.line.keys().any(|key| is_under(key, "data")));
+        keys.retain(|key| !(is_swept(key) || (content_is_explained && *key == CONTENT)));
+        let describe = |key: &String| match key.as_str() {
+            CONTENT => "the data's content".to_owned(),
+            _ => {
+                let (old, new) = (&self.settings[key], &new.settings[key]);
+                format!("{} ({old} → {new})", key.trim_end_matches(".kind"))
+            }
+        };
+        let mut found: Vec<String> = keys.into_iter().map(describe).collect();
+        if found.is_empty() && (self.m, &self.line) == (new.m, &new.line) {
+            found.push("which settings there are".to_owned());
+        }
+        found
+    }
+}
+
+fn is_under(key: &str, table: &str) -> bool {
+    key.strip_prefix(table).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 /// What has changed since these cells were stored, in words; nothing if the study only has other
 /// sample sizes or swept values.
 pub(super) fn changes(stored: &[StoredCell], cells: &[CellPlan], swept: &[String]) -> Vec<String> {
-    let is_stored = |cell: &CellPlan| stored.iter().any(|old| old.id == cell.id);
-    let is_swept = |key: &str| swept.iter().any(|swept| is_under(key, swept));
-    // A new m of a line that is known by content, however its settings are spelled now.
-    let extends_a_line = |cell: &CellPlan| {
-        stored.iter().all(|old| old.m != cell.m)
-            && cells.iter().any(|other| other.line == cell.line && is_stored(other))
-    };
-    for cell in cells.iter().filter(|cell| !is_stored(cell) && !extends_a_line(cell)) {
-        let differing = |old: &StoredCell| -> Vec<&String> {
-            cell.written
-                .iter()
-                .filter(|(key, new)| old.settings.get(*key).is_some_and(|old| old != *new))
-                .map(|(key, _)| key)
-                .collect()
-        };
-        let on_this_line = |old: &StoredCell| !differing(old).into_iter().any(|key| is_swept(key));
-        let any_on_this_line = stored.iter().any(on_this_line);
-        let unexplained = |old: &StoredCell| {
-            let mut keys = differing(old);
-            // Content is compared only where nothing else accounts for it. A generator's follows
-            // from its keys, which may be formulas of m.
-            let accounted = keys.iter().any(|key| *key != "data.content" && is_under(key, "data"))
-                || cell.written.contains_key("data.size")
-                || is_swept("data.path");
-            keys.retain(|key| !(is_swept(key) || (accounted && *key == "data.content")));
-            keys
-        };
-        let comparable = stored.iter().filter(|old| !any_on_this_line || on_this_line(old));
-        let Some(nearest) = comparable.min_by_key(|old| unexplained(old).len()) else { break };
-        let describe = |key: &String| match key.as_str() {
-            "data.content" => "the data's content".to_owned(),
-            _ => format!(
-                "{} ({} → {})",
-                key.trim_end_matches(".kind"),
-                nearest.settings[key],
-                cell.written[key]
-            ),
-        };
-        let found: Vec<String> = unexplained(nearest).into_iter().map(describe).collect();
-        if !found.is_empty() {
-            return found;
+    let (known, unknown): (Vec<&CellPlan>, Vec<&CellPlan>) =
+        cells.iter().partition(|cell| stored.iter().any(|old| old.id == cell.id));
+    for cell in unknown {
+        let new = StoredCell::new(cell, swept);
+        let on_its_line: Vec<&StoredCell> =
+            stored.iter().filter(|old| old.line == new.line).collect();
+        // Cells that are known by content vouch for new neighbours, however their settings are
+        // spelled now, and whatever defaults a new swept value brings with it.
+        let is_new_line = on_its_line.is_empty() && !known.is_empty();
+        let is_new_m = on_its_line.iter().all(|old| old.m != new.m)
+            && known.iter().any(|other| other.line == cell.line);
+        if is_new_line || is_new_m {
+            continue;
+        }
+        let comparable = if on_its_line.is_empty() { stored.iter().collect() } else { on_its_line };
+        let nearest = comparable.iter().map(|old| (old.m != new.m, old.differences(&new)));
+        match nearest.min_by_key(|(other_m, found)| (*other_m, found.len())) {
+            Some((_, found)) if !found.is_empty() => return found,
+            _ => {}
         }
     }
     Vec::new()

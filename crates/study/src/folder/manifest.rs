@@ -2,13 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-pub(super) const PRODUCT: &str = "stabilab";
+use super::read_json;
+use crate::Error;
+
+pub(super) const MANIFEST: &str = "manifest.json";
+const PRODUCT: &str = "stabilab";
 /// The version of the folder's layout.
-pub(super) const FORMAT: u32 = 1;
+const FORMAT: u32 = 1;
 /// Rises whenever a stored trial would come out differently, beyond rounding.
 pub(super) const NUMERICS: u32 = 1;
 
@@ -100,4 +105,30 @@ impl Default for Manifest {
             cpu_kinds: BTreeSet::new(),
         }
     }
+}
+
+/// Refuses a folder that is not ours, or is of a later format.
+pub(super) fn read_manifest(folder: &Path) -> Result<Manifest, Error> {
+    let path = folder.join(MANIFEST);
+    let found: serde_json::Value = read_json(&path).unwrap_or_default();
+    if found["product"] != PRODUCT {
+        let state = if folder.exists() {
+            "is not a run folder of stabilab, and is left as it is"
+        } else {
+            "does not exist"
+        };
+        return Err(Error::Input(format!(
+            "{} {state}; name a run's folder, or for a new run an empty or new one",
+            folder.display()
+        )));
+    }
+    if found["format"].as_u64().is_some_and(|format| format > u64::from(FORMAT)) {
+        return Err(Error::Input(format!(
+            "{} has format {}, from stabilab {}, and this release reads formats up to {FORMAT}; upgrade stabilab",
+            folder.display(),
+            found["format"],
+            found["version"].as_str().unwrap_or("of a later date"),
+        )));
+    }
+    serde_json::from_value(found).map_err(Error::reading(&path))
 }

@@ -1,0 +1,70 @@
+//! One tiny instance: a population, m and a value for each setting.
+
+use std::sync::Arc;
+
+use ndarray::Array2;
+use stabilab_sampler::Population;
+use stabilab_study::csv_number;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Point {
+    pub(super) x: Vec<f64>,
+    pub(super) y: f64,
+    pub(super) weight: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Candidate {
+    /// Which of the search's templates it fills in.
+    pub(super) template: usize,
+    pub(super) points: Vec<Point>,
+    pub(super) m: usize,
+    /// One for each of the template's knobs; `None` leaves it as the study has it.
+    pub(super) settings: Vec<Option<f64>>,
+}
+
+impl Candidate {
+    pub(super) fn dimension(&self) -> usize {
+        self.points[0].x.len()
+    }
+
+    pub(super) fn changed(&self, change: impl FnOnce(&mut Self)) -> Self {
+        let mut copy = self.clone();
+        change(&mut copy);
+        copy
+    }
+
+    pub(super) fn is_in_the_unit_ball(&self) -> bool {
+        self.points.iter().all(|point| squared_norm(&point.x) <= 1.0)
+    }
+
+    pub(super) fn population(&self) -> Option<Arc<Population>> {
+        let shape = (self.points.len(), self.dimension());
+        let features = Array2::from_shape_fn(shape, |(row, column)| self.points[row].x[column]);
+        let (labels, weights) = self.points.iter().map(|point| (point.y, point.weight)).unzip();
+        Population::new(features, labels, Some(weights)).ok().map(Arc::new)
+    }
+
+    pub(super) fn feature_names(&self) -> Vec<String> {
+        (1..=self.dimension()).map(|column| format!("x{column}")).collect()
+    }
+
+    /// The population as CSV.
+    pub(super) fn table(&self) -> String {
+        let mut text = format!("{},y,weight\n", self.feature_names().join(","));
+        for Point { x, y, weight } in &self.points {
+            let fields: Vec<String> = x.iter().chain([y, weight]).map(|&v| csv_number(v)).collect();
+            text += &(fields.join(",") + "\n");
+        }
+        text
+    }
+}
+
+pub(super) fn squared_norm(x: &[f64]) -> f64 {
+    x.iter().map(|value| value * value).sum()
+}
+
+/// The nearest number with this many significant digits.
+pub(super) fn rounded(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse::<f64>().unwrap_or(value) + 0.0
+}
