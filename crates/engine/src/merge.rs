@@ -60,7 +60,7 @@ pub fn merge(
             pool.install(|| work.last_stage(&all.cells[index], cell))?;
         }
     }
-    let findings = write(&mut work.folder)?;
+    let findings = pool.install(|| write(&mut work.folder))?;
     if !findings.is_complete() {
         name_missing(&folders, &work.folder, &study, &plan, observer)?;
         if let Err(error) = all {

@@ -91,7 +91,7 @@ pub fn run(
     let mut work = Work { study, folder, options, observer };
     pool.install(|| work.compute_cells(&all))?;
     observer.stage("writing the results");
-    write(&mut work.folder)
+    pool.install(|| write(&mut work.folder))
 }
 
 /// A study that is being computed into its folder.

@@ -102,8 +102,10 @@ pub fn write_jobs(study: &Study, options: &SlurmOptions) -> Result<Option<Jobs>,
         }
     }
     folder.check_continues(study, &plan)?;
-    if folder.manifest.status == Progress::Complete && folder.check_same_study(study, &plan).is_ok()
-    {
+    // The report is drawn last, so a merge can be killed with only that left to do.
+    let is_complete =
+        folder.manifest.status == Progress::Complete && out.join("report.html").exists();
+    if is_complete && folder.check_same_study(study, &plan).is_ok() {
         return Ok(None);
     }
     let mut unfinished = Vec::new();
