@@ -28,6 +28,6 @@ pub use points::Points;
 pub use population::{Population, PopulationError, Row};
 pub use stream::{Purpose, Stream, stream};
 pub use table::{
-    Column, ColumnReport, LabelKind, MAX_TABLE_BYTES, Missing, Scale, Table, TableError,
+    Column, ColumnReport, Given, LabelKind, MAX_TABLE_BYTES, Missing, Scale, Table, TableError,
     TableOptions, TableReport, read_table,
 };

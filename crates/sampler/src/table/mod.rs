@@ -28,12 +28,12 @@ mod source;
 mod workbook;
 
 pub use error::TableError;
+pub use given::Given;
 pub use limits::MAX_TABLE_BYTES;
 pub use options::{Column, Missing, Scale, TableOptions};
 pub use report::{ColumnReport, LabelKind, TableReport};
 
 use crate::Population;
-use given::Given;
 use grid::Grid;
 use roles::Roles;
 
