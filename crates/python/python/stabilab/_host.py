@@ -1,0 +1,148 @@
+"""Answers the engine: fits its batches through joblib, and tells the user how the run is going."""
+
+import math
+import sys
+import time
+from collections import Counter
+from typing import Any
+
+import joblib
+import numpy as np
+from tqdm import tqdm
+
+from ._data import Indices, Rows
+from ._learner import Learner, fit_all
+
+# The learner's kind, the population's hash, each sample with its seed, and the rows to predict at.
+Batch = tuple[str, str, list[tuple[bytes, int]], bytes]
+Fit = tuple[Any, Indices, int]
+
+_SAME = 1e-9
+
+
+class Host:
+    """The extension module calls these methods, all on the thread that called `run`."""
+
+    def __init__(
+        self,
+        learners: dict[str, Learner],
+        populations: dict[str, Rows],
+        workers: int,
+        quiet: bool,
+    ) -> None:
+        self.workers, self.quiet = workers, quiet
+        self.notices: list[str] = []
+        self.warnings: list[str] = []
+        self.fits = 0
+        self._learners, self._populations = learners, populations
+        self._refused: Counter[str] = Counter()
+        self._tried: set[str] = set()
+        self._forecast = (0, 0, 0)
+        self._trials = 0
+        self._bar: tqdm[Any] | None = None
+
+    def notice(self, text: str) -> None:
+        self.notices.append(text)
+        self._say(f"note: {text}")
+
+    def forecast(self, trials: int, in_trials: int, in_last_stage: int) -> None:
+        self._forecast = (trials, in_trials, in_last_stage)
+
+    def expect(self, trials: int) -> None:
+        self._trials = trials
+
+    def stage(self, text: str) -> None:
+        if self._bar is not None:
+            self._bar.set_description_str(text, refresh=False)
+
+    def advance(self, trials_done: int) -> None:
+        if self._bar is None and not self._learners and self._trials:
+            self._start_bar(self._trials, "trial")
+        if self._bar is not None:
+            done = self.fits if self._learners else trials_done
+            expected = sum(self._expected_fits()) if self._learners else self._trials
+            self._bar.total = max(done, expected)
+            self._bar.update(done - self._bar.n)
+
+    def population(self, key: str, features: bytes, labels: bytes) -> None:
+        if key not in self._populations:
+            self._populations[key] = Rows.of_population(features, labels)
+
+    def sensitivity(self, kind: str, size: int) -> float | None:
+        return self._learners[kind].sensitivity(size)
+
+    def fit(self, batches: list[Batch]) -> list[bytes]:
+        # Two tasks a worker even out the load without sending the data too often.
+        total = sum(len(samples) for _, _, samples, _ in batches)
+        step = math.ceil(total / (2 * self.workers)) if self.workers > 1 else total
+        tasks, owners = [], []
+        for index, (kind, population, samples, points) in enumerate(batches):
+            rows, at = self._populations[population], np.frombuffer(points, np.uint32)
+            listed = [(np.frombuffer(sample, np.uint32), seed) for sample, seed in samples]
+            fits = [(self._learners[kind].prototype(len(s)), s, seed) for s, seed in listed]
+            if kind not in self._tried:
+                self._try_out(kind, rows, at, fits[0])
+            for start in range(0, len(fits), step):
+                tasks.append(joblib.delayed(fit_all)(rows, at, fits[start : start + step]))
+                owners.append(index)
+        # Not kept open between batches: a learner's own use of joblib would shut it down.
+        done = joblib.Parallel(n_jobs=self.workers)(tasks)
+        answers: list[list[bytes]] = [[] for _ in batches]
+        for owner, (predictions, refused) in zip(owners, done, strict=True):
+            answers[owner].extend(row.tobytes() for row in predictions)
+            self._refused[batches[owner][0]] += refused
+        self.fits += total
+        return [b"".join(answer) for answer in answers]
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+    def conclude(self, cautions: list[str]) -> None:
+        for kind, count in (+self._refused).items():
+            self.notice(
+                f"`{kind}` refused {count} samples that held a single class, and is taken to "
+                "predict that class there. The search for worst cases makes such samples."
+            )
+        for caution in cautions:
+            self.notice(caution)
+
+    def _try_out(self, kind: str, rows: Rows, at: Indices, fit: Fit) -> None:
+        """Fits one sample twice, to time the learner and to see that its noise is held fixed."""
+        (first,), _ = fit_all(rows, at, [fit])
+        start = time.perf_counter()
+        (second,), _ = fit_all(rows, at, [fit])
+        seconds = time.perf_counter() - start
+        if not np.allclose(first, second, rtol=0, atol=_SAME):
+            self.warnings.append(
+                f"`{kind}` gave different predictions on the same sample, so its own noise is "
+                "counted as instability. Have it draw from a `random_state` attribute."
+            )
+            self._say(f"warning: {self.warnings[-1]}")
+        if not self._tried:
+            self._announce(seconds)
+        self._tried.add(kind)
+
+    def _expected_fits(self) -> tuple[int, int]:
+        trials, in_trials, in_last_stage = self._forecast
+        return in_trials * self._trials // max(trials, 1), in_last_stage
+
+    def _announce(self, seconds: float) -> None:
+        in_trials, in_last_stage = self._expected_fits()
+        total = in_trials + in_last_stage
+        eta = tqdm.format_interval(math.ceil(total * seconds / self.workers))
+        self._say(
+            f"About {total:,} fits: {in_trials:,} in {self._trials:,} trials, and "
+            f"{in_last_stage:,} to search for worst cases and measure them again. ETA {eta}, if "
+            f"each takes the first one's {1000 * seconds:.2g} ms, with n_jobs={self.workers}."
+        )
+        self._start_bar(total, "fit")
+
+    def _start_bar(self, total: int, unit: str) -> None:
+        is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+        if is_watched and not self.quiet:
+            self._bar = tqdm(total=total, unit=unit, leave=False, mininterval=0.5, delay=0.5)
+
+    def _say(self, text: str) -> None:
+        if not self.quiet:
+            tqdm.write(text, file=sys.stderr)

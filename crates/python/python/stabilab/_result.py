@@ -1,0 +1,69 @@
+"""What a study found."""
+
+import html
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+# Older versions misread a float's last digit unless told not to, and newer ones drop the option.
+_IS_OLD = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+_EXACT: dict[str, Any] = {"float_precision": "round_trip"} if _IS_OLD else {}
+
+
+class Result:
+    """The tables of a run folder as DataFrames, with the CSV files' columns.
+
+    Attributes:
+        summary: Each quantity of each cell, with its uncertainty.
+        claims: The verdict on each claim in each cell.
+        trials: The values of each trial.
+        cells: Each cell's constants and settings.
+        witnesses: The worst cases found.
+        notices: All that was dropped, recoded, clipped or refuted, and other cautions.
+        figures: Each figure's SVG text, by name.
+        report: The report, as one self-contained HTML page.
+        folder: The run folder, if `out` was given.
+        fits: How many fits of your own learners this call made for the engine.
+    """
+
+    def __init__(self, folder: Path, is_kept: bool, notices: list[str], fits: int) -> None:
+        def read(name: str) -> pd.DataFrame:
+            # A learner may be called "None" or "NA", so only an empty cell is missing.
+            return pd.read_csv(
+                folder / f"{name}.csv",
+                keep_default_na=False,
+                na_values=[""],
+                low_memory=False,
+                **_EXACT,
+            )
+
+        self.summary: pd.DataFrame = read("summary")
+        self.claims: pd.DataFrame = read("claims")
+        self.trials: pd.DataFrame = read("trials")
+        self.cells: pd.DataFrame = read("cells")
+        self.witnesses: pd.DataFrame = read("witnesses")
+        self.notices: list[str] = notices
+        figures = sorted(folder.glob("figures/*.svg"))
+        self.figures: dict[str, str] = {path.stem: path.read_text("utf-8") for path in figures}
+        page = folder / "report.html"
+        self.report: str = page.read_text("utf-8") if page.exists() else ""
+        self.folder: Path | None = folder if is_kept else None
+        self.fits: int = fits
+
+    def __repr__(self) -> str:
+        names = list(self.summary.columns)
+        shown = [*names[1 : names.index("estimate") + 1], "ci_low", "ci_high", "upper", "basis"]
+        table = self.summary[shown].to_string(
+            index=False, na_rep="", float_format="{:.4g}".format, max_rows=80
+        )
+        tally = [f"{count} {name}" for name, count in self.claims["verdict"].value_counts().items()]
+        return "\n".join([table, f"Verdicts: {', '.join(tally) or 'none'}.", *self.notices])
+
+    def _repr_html_(self) -> str:
+        notices = "".join(f"<li>{html.escape(notice)}</li>" for notice in self.notices)
+        # A frame keeps the report's styles and the notebook's apart.
+        return (
+            f'<ul>{notices}</ul><iframe title="stabilab report" srcdoc="{html.escape(self.report)}"'
+            ' style="width:100%;height:48em;border:1px solid #ccc;resize:vertical"></iframe>'
+        )

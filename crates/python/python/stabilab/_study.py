@@ -1,0 +1,96 @@
+"""Turns a study, given as a dict or a file, into the text that the engine reads."""
+
+import os
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tomli_w
+
+from . import _native
+
+
+class Draft:
+    """A study that can be completed before it is read."""
+
+    def __init__(self, study: Mapping[str, Any] | str | os.PathLike[str]) -> None:
+        self._file: dict[str, Any] | None = None
+        if isinstance(study, Mapping):
+            self._path = Path("study")
+            self.keys: dict[str, Any] = plain(study, "the study")
+        elif isinstance(study, str | os.PathLike):
+            self._path = Path(study)
+            _native.Study(self._path, None, None)  # Its errors point at the faulty line.
+            self._file = tomllib.loads(self._path.read_text("utf-8-sig", errors="replace"))
+            self.keys = plain(self._file, "the study")
+        else:
+            raise ValueError(f"the study is a {type(study).__name__}; give a dict or a path")
+
+    def read(self, table: _native.Table | None) -> _native.Study:
+        text = None if self.keys == self._file else tomli_w.dumps(self.keys)
+        return _native.Study(self._path, text, table)
+
+    def take_table_keys(self) -> dict[str, Any]:
+        """Removes `[data]` if it only says how to read a table that is given apart."""
+        keys = self.keys.get("data")
+        if not isinstance(keys, dict) or "path" in keys or "kind" in keys:
+            return {}
+        return dict(self.keys.pop("data"))
+
+    def place_learners(self, kinds: list[str]) -> None:
+        """Gives the learners their place in the family, unless the study names them itself."""
+        if "adaptive" in self.keys:
+            raise ValueError("an adaptive study has no learner; remove `learner=`")
+        family = self.keys.setdefault("family", {"kind": "singleton"})
+        if isinstance(family, str):
+            family = self.keys["family"] = {"kind": family}
+        sweep = self.keys.get("sweep", {})
+        if not isinstance(family, dict) or not isinstance(sweep, dict):
+            return  # The engine says what is wrong.
+        named = {*_learner_texts(family), *_learner_texts(sweep)}
+        unplaced = [kind for kind in kinds if kind not in named]
+        if not unplaced:
+            return
+        if family.get("kind") == "mixture" and isinstance(family.get("learners", []), list):
+            family["learners"] = [*family.get("learners", []), *unplaced]
+        elif named:
+            raise ValueError(
+                f"the study names its own learner, and never `{unplaced[0]}`; remove the study's, "
+                f'or write "{unplaced[0]}" where yours belongs'
+            )
+        else:
+            family["learner"] = {"kind": kinds[0]}
+            if len(kinds) > 1:
+                self.keys["sweep"] = {"family.learner.kind": kinds, **sweep}
+
+
+def _learner_texts(value: Any, inside: bool = False) -> Iterator[str]:
+    """Every text below a key such as `learner`, `learners` or `family.learner.kind`."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _learner_texts(item, inside or "learner" in key)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _learner_texts(item, inside)
+    elif inside and isinstance(value, str):
+        yield value
+
+
+def plain(value: Any, place: str) -> Any:
+    """A copy made of what TOML can hold. A key whose value is None is left out."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        items = [(str(key), item) for key, item in value.items() if item is not None]
+        return {key: plain(item, f"`{key}`") for key, item in items}
+    if hasattr(value, "fit") or callable(value):
+        raise ValueError(f"{place} holds a {type(value).__name__}; pass it as `learner=` instead")
+    if isinstance(value, Iterable) and not isinstance(value, bytes | set | frozenset):
+        return [plain(item, place) for item in value]
+    raise ValueError(f"{place} holds a {type(value).__name__}; use a number, text, list or dict")

@@ -1,0 +1,159 @@
+//! The engine's side of the conversation with Python.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use stabilab_engine::Observer;
+use stabilab_learner::{FitError, Fits, Learner, Scratch};
+use stabilab_linalg::Matrix;
+use stabilab_sampler::Row;
+use stabilab_study::Custom;
+
+use crate::forecast::Forecast;
+
+/// What the engine tells or asks the thread that called it.
+pub(crate) enum Message {
+    Notice(String),
+    Stage(String),
+    Expect(u64),
+    Forecast(Forecast),
+    /// Comes before the first batch that names this population.
+    Population {
+        hash: String,
+        features: Vec<f64>,
+        labels: Vec<f64>,
+    },
+    Sensitivity {
+        kind: String,
+        size: usize,
+        reply: Sender<Option<f64>>,
+    },
+    Fit(Batch),
+}
+
+/// Samples to fit. Rows are 32-bit numbers, and the reply is one row of floats for each sample.
+pub(crate) struct Batch {
+    pub(crate) kind: String,
+    pub(crate) population: String,
+    pub(crate) samples: Vec<(Vec<u8>, u64)>,
+    pub(crate) at: Vec<u8>,
+    pub(crate) reply: Sender<Vec<u8>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Line {
+    pub(crate) sender: Sender<Message>,
+    pub(crate) trials_done: Arc<AtomicU64>,
+}
+
+impl Line {
+    /// Nobody listens once the run is being stopped, and then nothing needs telling.
+    pub(crate) fn tell(&self, message: Message) {
+        let _ = self.sender.send(message);
+    }
+
+    fn ask<T>(&self, question: impl FnOnce(Sender<T>) -> Message) -> Option<T> {
+        let (reply, answer) = channel();
+        self.tell(question(reply));
+        answer.recv().ok()
+    }
+
+    /// The learner that Python knows by this kind.
+    pub(crate) fn learner(&self, kind: &str, identity: &str) -> Custom<dyn Learner> {
+        let shared = Arc::new(Shared {
+            line: self.clone(),
+            kind: kind.to_owned(),
+            sensitivities: Mutex::default(),
+        });
+        Custom::new(identity.to_owned(), move |_, count| {
+            Arc::new(Remote { shared: shared.clone(), population: OnceLock::new(), count }) as _
+        })
+    }
+}
+
+impl Observer for Line {
+    fn notice(&self, text: &str) {
+        self.tell(Message::Notice(text.to_owned()));
+    }
+
+    fn expect(&self, trials: u64) {
+        self.tell(Message::Expect(trials));
+    }
+
+    fn stage(&self, text: &str) {
+        self.tell(Message::Stage(text.to_owned()));
+    }
+
+    fn advance(&self) {
+        self.trials_done.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+struct Shared {
+    line: Line,
+    kind: String,
+    sensitivities: Mutex<HashMap<usize, Option<f64>>>,
+}
+
+/// A Python learner in one cell, and so on one population.
+struct Remote {
+    shared: Arc<Shared>,
+    population: OnceLock<String>,
+    count: Box<dyn Fn(&[f64]) + Send + Sync>,
+}
+
+pub(crate) fn failure(text: &str) -> FitError {
+    FitError::Other(Arc::new(std::io::Error::other(text)))
+}
+
+fn row_bytes(rows: &[Row]) -> Vec<u8> {
+    rows.iter().flat_map(|row| (row.index() as u32).to_ne_bytes()).collect()
+}
+
+impl Learner for Remote {
+    fn fit_predict(
+        &self,
+        fits: &Fits<'_>,
+        predictions: &mut Matrix,
+        _: &mut Scratch,
+    ) -> Result<(), FitError> {
+        let Shared { line, kind, .. } = &*self.shared;
+        let population = self.population.get_or_init(|| {
+            let hash = fits.population.content_hash();
+            line.tell(Message::Population {
+                hash: hash.clone(),
+                features: fits.population.features().iter().copied().collect(),
+                labels: fits.population.labels().to_vec(),
+            });
+            hash
+        });
+        let mut rows = Vec::new();
+        let sample = |index| (row_bytes(fits.batch.sample(index, &mut rows)), fits.seed(index));
+        let samples = (0..fits.batch.count()).map(sample).collect();
+        let (kind, population, at) = (kind.clone(), population.clone(), row_bytes(fits.at.rows()));
+        let answer = line.ask(|reply| Message::Fit(Batch { kind, population, samples, at, reply }));
+        let answer = answer.ok_or_else(|| failure("the run was stopped"))?;
+        let (values, _) = answer.as_chunks::<8>();
+        if values.len() != fits.batch.count() * fits.at.count() {
+            return Err(failure("the number of predictions is wrong"));
+        }
+        for (index, values) in values.chunks(fits.at.count().max(1)).enumerate() {
+            let out = predictions.row_mut(index);
+            out.iter_mut().zip(values).for_each(|(out, &bytes)| *out = f64::from_ne_bytes(bytes));
+            (self.count)(out);
+        }
+        Ok(())
+    }
+
+    fn sensitivity(&self, size: usize, _: f64) -> Option<f64> {
+        let Shared { line, kind, sensitivities } = &*self.shared;
+        let ask = || line.ask(|reply| Message::Sensitivity { kind: kind.clone(), size, reply })?;
+        *sensitivities
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(size)
+            .or_insert_with(ask)
+    }
+}

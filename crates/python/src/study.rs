@@ -1,0 +1,125 @@
+//! Studies and tables, read by the same code as the command line's.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use stabilab_learner::Mean;
+use stabilab_sampler::{Population, TableOptions, TableReport};
+use stabilab_study::{Custom, Error, Extensions};
+
+use crate::{float_bytes, raise};
+
+/// A study that has been read, with the table that stands in for its `[data]`, if any.
+#[pyclass(frozen)]
+pub(crate) struct Study {
+    pub(crate) file: stabilab_study::Study,
+    pub(crate) extensions: Extensions,
+}
+
+#[pymethods]
+impl Study {
+    /// Reads `text` as if it were the file at `path`, or without `text`, that file.
+    #[new]
+    fn new(path: PathBuf, text: Option<&str>, table: Option<&Table>) -> PyResult<Self> {
+        let file = match text {
+            Some(text) => stabilab_study::Study::parse(text, &path),
+            None => stabilab_study::Study::open(&path),
+        };
+        let mut extensions = Extensions::default();
+        extensions.data = table.map(|table| (table.population.clone(), Some(table.report.clone())));
+        Ok(Self { file: file.map_err(raise)?, extensions })
+    }
+
+    /// Checks every cell as if learners of these kinds existed, and reads the tables it names.
+    fn tables(&self, py: Python<'_>, kinds: Vec<String>) -> PyResult<Vec<Table>> {
+        let mut extensions = self.extensions.clone();
+        let stand_in = Custom::new(String::new(), |_, _| Arc::new(Mean) as _);
+        extensions.learners.extend(kinds.into_iter().map(|kind| (kind, stand_in.clone())));
+        let read = || -> Result<Vec<Table>, Error> {
+            self.file.cells(&extensions)?;
+            self.file.tables()?.iter().map(|(bytes, options)| Table::read(bytes, options)).collect()
+        };
+        py.detach(read).map_err(raise)
+    }
+}
+
+/// A table's population, and the rows that it was made from.
+#[pyclass(frozen)]
+pub(crate) struct Table {
+    population: Arc<Population>,
+    report: TableReport,
+    features: Vec<f64>,
+    targets: Vec<f64>,
+    #[pyo3(get)]
+    texts: Vec<String>,
+    #[pyo3(get)]
+    rows: Vec<usize>,
+    #[pyo3(get)]
+    columns: Vec<usize>,
+}
+
+impl Table {
+    fn read(bytes: &[u8], options: &TableOptions) -> Result<Self, Error> {
+        let (table, given) = stabilab_sampler::Table::read_with_given(bytes, options)
+            .map_err(|error| Error::Input(format!("the data: {error}")))?;
+        Ok(Self {
+            population: Arc::new(table.population),
+            report: table.report,
+            features: given.features.into_iter().collect(),
+            targets: given.targets,
+            texts: given.texts,
+            rows: given.rows,
+            columns: given.columns,
+        })
+    }
+}
+
+#[pymethods]
+impl Table {
+    /// Reads `content` as a study would whose `[data]` held `keys`, which is TOML.
+    #[new]
+    fn new(py: Python<'_>, content: &[u8], keys: &str) -> PyResult<Self> {
+        py.detach(|| Self::read(content, &stabilab_study::Study::table_options(keys)?))
+            .map_err(raise)
+    }
+
+    #[getter]
+    fn hash(&self) -> String {
+        self.population.content_hash()
+    }
+
+    #[getter]
+    fn dropped(&self) -> usize {
+        self.report.dropped
+    }
+
+    /// The target's place among the columns.
+    #[getter]
+    fn target(&self) -> Option<usize> {
+        self.report.columns.iter().position(|column| column.role == "target")
+    }
+
+    /// For each of `columns`, its place among the encoded features, unless it is one-hot.
+    #[getter]
+    fn places(&self) -> Vec<Option<usize>> {
+        let place = |name| self.report.encoded.iter().position(|encoded| encoded == name);
+        self.report.features.iter().map(place).collect()
+    }
+
+    #[getter]
+    fn features<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        float_bytes(py, &self.features)
+    }
+
+    #[getter]
+    fn targets<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        float_bytes(py, &self.targets)
+    }
+
+    #[getter]
+    fn labels<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        float_bytes(py, self.population.labels())
+    }
+}
