@@ -45,6 +45,7 @@ fn each_mistake_is_shown_at_its_line_with_a_fix_and_costs_nothing() {
         ("\"ceil(m/2)\"", "\"ceil(n/2)\"", 14, "`n` has no value"),
         ("\"ceil(m/2)\"", "\"ceil(m/2\"", 14, "expected `)`"),
         ("\"ceil(m/2)\"", "ceil(m/2)", 14, "quotes"),
+        ("cap = 2.0", "cap\u{a0}= 2.0", 15, "not an ordinary one"),
         ("2.0", "0.5", 15, "at least 1"),
         ("2.0", "[1, 2]", 15, "[sweep]"),
         ("lambda = 1.0", "lambda = \"ln(m - 6)\"", 16, "no finite value at m = 6"),

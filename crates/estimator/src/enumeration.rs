@@ -56,7 +56,10 @@ pub fn enumeration_cost(rows: usize, m: usize, ignores_order: bool, passes: &[Pa
     let samples =
         if is_unordered(rows, m, ignores_order) { multisets(rows, m) } else { n.powf(size) };
     let sets = passes.iter().map(|pass| match *pass {
-        Pass::Swaps | Pass::GapSwaps | Pass::Distance | Pass::Projection => size * n,
+        Pass::Swaps | Pass::GapSwaps | Pass::Distance | Pass::Projection | Pass::Prior { .. } => {
+            size * n
+        }
+        Pass::LeaveOneOut => size,
         Pass::Rademacher | Pass::RademacherH => {
             multisets(2 * rows, m).min((2.0 * size + 1.0).powf(n))
         }

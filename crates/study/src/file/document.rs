@@ -156,10 +156,10 @@ pub(crate) struct Source {
 
 impl Source {
     pub(crate) fn parse(&self) -> Read<Node> {
-        let table = DeTable::parse(&self.text).map_err(|error| Fault {
-            span: error.span().unwrap_or(0..0),
-            cause: format!("this is not valid TOML: {}", error.message()),
-            fix: "put text and formulas in straight quotes, as in p = \"ceil(m/2)\", and Windows paths in single ones".into(),
+        let table = DeTable::parse(&self.text).map_err(|error| {
+            let span = error.span().unwrap_or(0..0);
+            let cause = format!("this is not valid TOML: {}", error.message());
+            Fault { fix: syntax_advice(self.line_at(span.start).1).to_owned(), span, cause }
         })?;
         Ok(Node { value: entries(table.get_ref())?, span: 0..0 })
     }
@@ -169,12 +169,18 @@ impl Source {
         self.path.parent().unwrap_or(Path::new(""))
     }
 
+    /// The line that holds a byte, and where it starts.
+    fn line_at(&self, offset: usize) -> (usize, &str) {
+        let before = &self.text[..self.text.floor_char_boundary(offset)];
+        let start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        (start, self.text[start..].lines().next().unwrap_or(""))
+    }
+
     /// The fault, shown at its line.
     pub(crate) fn error(&self, fault: Fault) -> Error {
         let path = self.path.display().to_string();
         let start = self.text.floor_char_boundary(fault.span.start);
-        let line_start = self.text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-        let line = self.text[line_start..].lines().next().unwrap_or("");
+        let (line_start, line) = self.line_at(start);
         let number = self.text[..start].matches('\n').count() + 1;
         let within = |offset: usize| line.floor_char_boundary(offset.saturating_sub(line_start));
         if fault.span == (0..0)
@@ -189,5 +195,18 @@ impl Source {
             .element(Snippet::source(line).line_start(number).path(&path).annotation(marked))
             .element(Level::HELP.message(&fault.fix));
         Error::Input(Renderer::plain().render(&[report]))
+    }
+}
+
+/// The likeliest way to mend a line that is not TOML.
+fn syntax_advice(line: &str) -> &'static str {
+    if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
+        "this line has a space that is not an ordinary one; type it again"
+    } else if line.starts_with("```") {
+        "remove the Markdown fences around the study"
+    } else if line.contains('\\') {
+        "put a Windows path in single quotes"
+    } else {
+        "write each key once, as key = value, with text and formulas in straight quotes: p = \"ceil(m/2)\""
     }
 }
