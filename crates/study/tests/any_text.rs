@@ -86,6 +86,15 @@ fn the_unmangled_study_is_accepted() {
     );
 }
 
+#[test]
+fn the_resolved_study_has_the_fields_as_a_program_left_them() {
+    let text = format!("search = true\nprecision = 0.1\n{STUDY}");
+    let mut study = Study::parse(&text, "any.toml".as_ref()).unwrap();
+    (study.trials, study.search, study.precision) = (7, false, None);
+    let stored = Study::parse(&study.resolved(), "any.toml".as_ref()).unwrap();
+    assert_eq!((stored.trials, stored.search, stored.precision), (7, false, None));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..ProptestConfig::default() })]
 

@@ -192,11 +192,11 @@ impl Study {
         if self.adaptive {
             table.remove("sigmas");
         }
-        for entry in self
-            .root
-            .entries()
-            .iter()
-            .filter(|entry| !["name", "trials", "m", "mode"].contains(&entry.key.as_str()))
+        table.extend(self.precision.map(|precision| ("precision".to_owned(), precision.into())));
+        // A program may have changed these since the file was read.
+        let fields = ["name", "trials", "m", "mode", "search", "precision"];
+        for entry in
+            self.root.entries().iter().filter(|entry| !fields.contains(&entry.key.as_str()))
         {
             let mut value = entry.node.to_toml();
             anchor_paths(&entry.key, &mut value, self.source.folder());
