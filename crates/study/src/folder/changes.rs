@@ -63,17 +63,20 @@ fn is_under(key: &str, table: &str) -> bool {
 /// What has changed since these cells were stored, in words; nothing if the study only has other
 /// sample sizes or swept values.
 pub(super) fn changes(stored: &[StoredCell], cells: &[CellPlan], swept: &[String]) -> Vec<String> {
-    let (known, unknown): (Vec<&CellPlan>, Vec<&CellPlan>) =
-        cells.iter().partition(|cell| stored.iter().any(|old| old.id == cell.id));
-    for cell in unknown {
+    let by_id: BTreeMap<&String, &StoredCell> = stored.iter().map(|old| (&old.id, old)).collect();
+    let any_is_known = cells.iter().any(|cell| by_id.contains_key(&cell.id));
+    for cell in cells.iter().filter(|cell| !by_id.contains_key(&cell.id)) {
         let new = StoredCell::new(cell, swept);
-        let on_its_line: Vec<&StoredCell> =
-            stored.iter().filter(|old| old.line == new.line).collect();
+        let mut siblings = cells.iter().filter(|other| other.line == cell.line);
+        let sibling = siblings.find_map(|other| by_id.get(&other.id));
+        let is_on_its_line = |old: &&StoredCell| {
+            old.line == new.line || sibling.is_some_and(|sibling| sibling.line == old.line)
+        };
+        let on_its_line: Vec<&StoredCell> = stored.iter().filter(is_on_its_line).collect();
         // Cells that are known by content vouch for new neighbours, however their settings are
         // spelled now, and whatever defaults a new swept value brings with it.
-        let is_new_line = on_its_line.is_empty() && !known.is_empty();
-        let is_new_m = on_its_line.iter().all(|old| old.m != new.m)
-            && known.iter().any(|other| other.line == cell.line);
+        let is_new_line = on_its_line.is_empty() && any_is_known;
+        let is_new_m = sibling.is_some() && on_its_line.iter().all(|old| old.m != new.m);
         if is_new_line || is_new_m {
             continue;
         }
