@@ -38,7 +38,9 @@ pub const STUDIES: &[Example] = studies![
     ],
     ADAPTIVE: ["adaptive", "adaptive-overfitting", "adaptive-mechanisms"],
     REUSABLE_HOLDOUT: ["reusable-holdout"],
+    SUBBAGGING: ["subbagging", "subbagging-plain"],
     REAL_DATA: ["penguins"],
+    CONJECTURES: ["conjecture-open", "conjecture-guesses"],
 ];
 
 const USUAL: Experiment = Experiment {
@@ -46,7 +48,7 @@ const USUAL: Experiment = Experiment {
     shows: "",
     figures: &[],
     refutes: &[],
-    quick_trials: 30,
+    hunts: &[], quick_trials: 30,
     tell: |_| Ok(Story::default()),
 };
 
@@ -202,10 +204,29 @@ const REUSABLE_HOLDOUT: Experiment = Experiment {
     ..USUAL
 };
 
+const SUBBAGGING: Experiment = Experiment { name: "subbagging", shows: "Bagging makes an unstable learner stable", quick_trials: 5, tell: lecture::subbagging, ..USUAL };
+
 const REAL_DATA: Experiment = Experiment {
     name: "real-data",
     shows: "Three families on the Palmer penguins",
     figures: &["penguins/price", "penguins/sweep", "penguins/sweep-risk"],
     tell: families::real_data,
+    ..USUAL
+};
+
+const CONJECTURES: Experiment = Experiment {
+    name: "conjectures",
+    shows: "Guesses put to the test, and an open one",
+    figures: &["conjecture-guesses/claim-1", "conjecture-guesses/claim-2"],
+    refutes: &["contraction", "chi-below-diameter"],
+    hunts: &[
+        ("conjecture-open", "open", 4000),
+        ("conjecture-guesses", "contraction", 4000),
+        ("conjecture-guesses", "chi-below-diameter", 4000),
+        ("conjecture-guesses", "lemma4", 500),
+        ("conjecture-guesses", "gap-rademacher", 500),
+        ("conjecture-guesses", "gap-cv", 500),
+    ],
+    tell: statements::conjectures,
     ..USUAL
 };

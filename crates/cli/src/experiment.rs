@@ -16,6 +16,8 @@ pub struct Experiment {
     pub figures: &'static [&'static str],
     /// The claims that are known to be false there. No corrected form is ever among them.
     pub refutes: &'static [&'static str],
+    /// What `falsify` is set on, each as a study, a claim and a number of candidates.
+    pub hunts: &'static [(&'static str, &'static str, usize)],
     /// `--quick` takes a tenth of each study's trials, but no fewer than this.
     pub quick_trials: usize,
     /// Works out its finding from the outcomes of its studies.

@@ -54,8 +54,11 @@ pub fn estimate(row: &Estimate) -> String {
         (Basis::Witness, _) => ends,
         (_, None) => format!("{ends} ± ?"),
         (_, Some(margin)) if margin < 1e-13 => ends,
-        (_, Some(margin)) => {
-            format!("{ends} ± {}", brief(format!("{margin:.1e}").parse().unwrap_or(margin)))
+        (_, Some(margin)) if margin >= 1e-6 && ends == brief(value) => {
+            let decimals = (1.0 - margin.log10().floor()).max(0.0) as usize;
+            format!("{value:.decimals$} ± {margin:.decimals$}").replace('-', "−")
+        }
+        (_, Some(margin)) => { format!("{ends} ± {}", brief(format!("{margin:.1e}").parse().unwrap_or(margin)))
         }
     }
 }

@@ -2,16 +2,18 @@
 
 use itertools::Itertools;
 use stabilab_cli::{Outcome, Story};
-use stabilab_report::{Axis, Figure, Mark, Point, Series, setting};
+use stabilab_report::{Axis, Figure, Mark, Point, Series, Table, brief, setting};
 use stabilab_study::{CellFindings, Error};
 
-use super::{last, needed, point, told};
+use super::{last, number, needed, point, told};
 
 /// The expected accuracy on the sample at m = 1000, by the number of features: `docs/lecture.md`
 /// has the formula.
 const CLOSED_FORM: [(f64, f64); 2] = [(100.0, 0.60733), (1000.0, 0.80601)];
 /// Dwork et al. (Science, 2015) report "over 63 %" on training and holdout.
 const PUBLISHED_ACCURACY: f64 = 0.63;
+/// A leave-one-out change that counts as large.
+const FAR: f64 = 0.2;
 
 /// A quantity along a sweep of one number.
 fn along(outcome: &Outcome, quantity: &str, label: &str, mark: Mark) -> Series {
@@ -54,8 +56,8 @@ pub(crate) fn adaptive(outcomes: &[Outcome]) -> Result<Story, Error> {
             .with_caption("The Gaussian mechanism. Bands are 95 % intervals."),
         Figure::new("tv", title("Post-processing does not add to the TV distance"), sigma(), Axis::log("TV distance"))
             .with(along(noise, "tv", "exact, for all the answers", Mark::Bound))
-            .with(along(noise, "tv_answers", "estimated, of the answers", Mark::Line))
-            .with(along(noise, "tv_vote", "estimated, of the vote", Mark::Line))
+            .with(along(noise, "tv_answers", "lower bound from the answers", Mark::Line))
+            .with(along(noise, "tv_vote", "lower bound from the vote", Mark::Line))
             .with_caption("The distance between the outputs on two neighbouring samples. Bands are 95 % intervals."),
     ];
     Ok(Story { findings, figures })
@@ -92,5 +94,48 @@ pub(crate) fn reusable_holdout(outcomes: &[Outcome]) -> Result<Story, Error> {
         .with_all([("accuracy_sample", "training"), ("accuracy_reported", "holdout"), ("accuracy_true", "true")].map(series))
         .with(Series::new("published", Mark::Points, [Point::new(0.0, PUBLISHED_ACCURACY)]))
         .with_caption("Means with their 95 % intervals. Dwork et al. (Science, 2015) give “over 63 %” for training and holdout.");
+    Ok(Story { findings, figures: vec![figure] })
+}
+
+/// A plain and a subbagged learner at a small size, and then the plain one at the published size.
+pub(crate) fn subbagging(outcomes: &[Outcome]) -> Result<Story, Error> {
+    let (plain, bagged) = needed(outcomes[0].findings.cells.iter().collect_tuple(), "two cells")?;
+    let table = Table::read(&outcomes[0].folder.join("extras/loo-curve.csv"))?;
+    let curve = |cell: &CellFindings| {
+        let own = table.rows.iter().filter(|row| table.field(row, "cell") == cell.plan.id);
+        let numbers = own.filter_map(|row| {
+            let [change, share, low, high] = ["change", "share", "ci_low", "ci_high"].map(|column| number(&table, row, column));
+            Some([change.filter(|&change| change > 0.0)?, share?, low?, high?])
+        });
+        numbers.collect_vec()
+    };
+    let curves = [plain, bagged].map(curve);
+    let far = needed(curves[0].iter().position(|[change, ..]| *change >= FAR - 1e-9), "large change")?;
+    let [before, after] = [0, 1].map(|index| {
+        let [_, share, low, high] = curves[index][far].map(|share| brief(100.0 * share.max(0.0)));
+        format!("{share} % ({low} to {high})")
+    });
+    let published = last(&outcomes[1])?;
+    let findings = vec![
+        format!(
+            "At m = {}, leaving one point out moves the plain learner's prediction by more than {} for {before} of the points, and the subbagged learner's for {after}.",
+            plain.plan.m,
+            brief(curves[0][far][0])
+        ),
+        format!("The mean change is {} plain and {} subbagged.", told(plain, "loo_change")?, told(bagged, "loo_change")?),
+        format!(
+            "At the size of Soloff, Barber and Willett (JMLR, 2024), m = {}, the plain learner's mean change is {}. They publish a change above 0.301 \
+             for 5 % of the points, and above 0.030 with subbagging; but that is at one test point, so it is no value for a mean over test points to match.",
+            published.plan.m,
+            told(published, "loo_change")?
+        ),
+    ];
+    let series = |(label, curve): (&str, &Vec<[f64; 4]>)| {
+        Series::new(label, Mark::Curve, curve.iter().map(|&[x, y, low, high]| Point::new(x, y).within(low, high)))
+    };
+    let title = format!("How far one point moves a prediction, at m = {}", plain.plan.m);
+    let figure = Figure::new("subbagging", title, Axis::log("leave-one-out change"), Axis::log("share of points above it"))
+        .with_all(["plain", "subbagged"].into_iter().zip(&curves).map(series))
+        .with_caption("Logistic regression with a weak penalty, alone and averaged over half-samples. Bands are 95 % intervals.");
     Ok(Story { findings, figures: vec![figure] })
 }

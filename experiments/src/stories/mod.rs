@@ -8,7 +8,7 @@ pub(crate) mod theorems;
 
 use stabilab_bounds::{Form, Judgement};
 use stabilab_cli::Outcome;
-use stabilab_report::Point;
+use stabilab_report::{Point, Table};
 use stabilab_study::{CellFindings, Error};
 
 /// A story needs what its studies are written to measure; a test runs every one.
@@ -39,4 +39,8 @@ fn point(x: f64, cell: &CellFindings, quantity: &str) -> Option<Point> {
     let row = cell.estimate(quantity)?;
     let (low, high) = row.interval.or(row.estimate.zip(row.upper))?;
     Some(Point::new(x, row.estimate?).within(low, high))
+}
+
+fn number(table: &Table, row: &[String], column: &str) -> Option<f64> {
+    table.field(row, column).parse().ok()
 }

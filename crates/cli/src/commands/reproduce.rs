@@ -1,5 +1,6 @@
 //! `reproduce`.
 
+mod hunts;
 mod pages;
 mod publish;
 mod summary;
@@ -17,6 +18,8 @@ use super::{pick, run};
 use crate::arguments::Working;
 use crate::terminal::{self, Grid, Progress};
 use crate::{Example, Exit, Experiment, Outcome};
+
+const STOPPED: &str = "stopped early; the same command carries on";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -68,13 +71,24 @@ impl Finished {
         cells.flat_map(|cell| &cell.judgements)
     }
 
+    /// The claims to which a search found a counterexample.
+    fn falsified(&self) -> impl Iterator<Item = &str> {
+        let searches = self.tables.iter().filter(|(file, _)| *file == hunts::TABLE);
+        searches.flat_map(|(_, table)| {
+            let finds = table.rows.iter().filter(|row| table.field(row, "refuted") == "TRUE");
+            finds.map(|row| table.field(row, "claim"))
+        })
+    }
+
     /// The refuted claims that are not known to be false.
     fn surprises(&self) -> Vec<String> {
         let is_known = |row: &Judgement| {
             row.form != Form::Corrected && self.experiment.refutes.contains(&row.claim.as_str())
         };
         let refuted = self.outcomes.iter().flat_map(|outcome| outcome.findings.refuted());
-        refuted.filter(|(_, row)| !is_known(row)).map(|(_, row)| claim_name(row)).unique().collect()
+        let in_runs = refuted.filter(|(_, row)| !is_known(row)).map(|(_, row)| claim_name(row));
+        let by_search = self.falsified().filter(|claim| !self.experiment.refutes.contains(claim));
+        in_runs.chain(by_search.map(str::to_owned)).unique().collect()
     }
 }
 
@@ -107,7 +121,7 @@ pub(super) fn reproduce(arguments: &Reproduce, examples: &[Example]) -> Result<E
     let index = arguments.out.join(pages::INDEX);
     write_atomically(&index, pages::index(&finished, &earlier.collect_vec(), arguments.quick))?;
     if let Some(folder) = &arguments.publish {
-        publish::write(folder, &finished, arguments.quick)?;
+        publish::write(folder, &arguments.out, &finished, arguments.quick)?;
     }
     if !arguments.working.quiet {
         terminal::print(&summary::render(&finished, &index, arguments.quick))?;
@@ -178,8 +192,9 @@ fn run_experiment(
         let progress = Progress::new(arguments.working.quiet);
         let findings = stabilab_engine::run(&study, &Extensions::default(), &options, &progress)?;
         if !findings.is_complete() {
-            return Err(Error::Failed("stopped early; the same command carries on".to_owned()));
+            return Err(Error::Failed(STOPPED.to_owned()));
         }
+        hunts::run(example, &study, &folder, &options, arguments.quick, &progress)?;
         for mut figure in Drawn::read(&options.out.join("figures"))? {
             if experiment.figures.contains(&format!("{}/{}", example.name, figure.name).as_str()) {
                 figure.name = format!("{}-{}", example.name, figure.name);

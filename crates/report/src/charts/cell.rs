@@ -110,7 +110,8 @@ fn tail(line: &Line<'_>) -> Option<Figure> {
         .with_caption(
             "How often Ψ exceeds its mean by t, with a 95 % band. McDiarmid's inequality allows \
              exp(−2t²/(mτ²)), where τ is the most that one swap moves Ψ. The measured τ is a \
-             witness, so its curve is the best that the inequality could give.",
+             witness, so its curve is the best that the inequality could give. Where Ψ is only \
+             bracketed, its lower end is used.",
         );
     Some(figure)
 }

@@ -57,7 +57,12 @@ impl Ruler {
             })
         };
         let mut rulers = (3..=8).rev().map(|most| Self::between(ends, log, most));
-        rulers.find(has_room).unwrap_or_else(|| Self::between(ends, log, 2))
+        let ruler = rulers.find(has_room).unwrap_or_else(|| Self::between(ends, log, 2));
+        // A label may reach past the end of the axis only as far as the margin does.
+        let fits = |(at, label): &&(f64, String)| {
+            width(label, size) / 2.0 <= (1.0 - ruler.share(*at)) * length + 1.5 * size
+        };
+        Self { ticks: ruler.ticks.iter().filter(fits).cloned().collect(), ..ruler }
     }
 
     pub(super) fn ends(&self) -> [f64; 2] {

@@ -84,13 +84,12 @@ fn overview(findings: &Findings) -> String {
         ("seed", "Seed"),
     ];
     let settings =
-        settings.iter().filter_map(|(key, name)| Some(format!("{name}: {}. ", distinct(key)?)));
+        settings.iter().filter_map(|(key, name)| Some(format!(" {name}: {}.", distinct(key)?)));
     let trials = findings.cells.iter().map(|cell| cell.done).sum();
     format!(
-        "{}{}, with {} in all.",
-        settings.collect::<String>(),
+        "{}, with {} in all.{}",
         counted(findings.cells.len(), "cell"),
-        counted(trials, if findings.exhaustive { "enumerated sample" } else { "trial" })
+        counted(trials, if findings.exhaustive { "enumerated sample" } else { "trial" }), settings.collect::<String>()
     )
 }
 
@@ -215,7 +214,7 @@ fn cells(page: &mut Page, whole: &[CellFindings]) {
 fn exponent(rate: &Rate) -> Field {
     let fitted = match (rate.exponent, rate.interval) {
         (Some(exponent), Some((_, high))) => {
-            format!("{} ± {}", hundredths(exponent), hundredths(high - exponent))
+            format!("{} ± {}", hundredths(exponent), hundredths((100.0 * (high - exponent) - 1e-6).ceil() / 100.0))
         }
         (Some(exponent), None) => format!("{} ± ?", hundredths(exponent)),
         (None, _) => rate.note.to_owned(),

@@ -1,18 +1,19 @@
 //! `--publish`: the small part of the results that is worth keeping under version control.
 
+use std::fs;
 use std::path::Path;
 
 use itertools::Itertools;
 use stabilab_report::write_svg_figures;
 use stabilab_study::{Error, write_atomically};
 
-use super::Finished;
+use super::{Finished, hunts};
 use super::summary::{QUICK, overall};
 
 pub(super) const README: &str = "README.md";
 pub(super) const HEADING: &str = "# Results of the experiments";
 
-pub(super) fn write(folder: &Path, finished: &[Finished], quick: bool) -> Result<(), Error> {
+pub(super) fn write(folder: &Path, out: &Path, finished: &[Finished], quick: bool) -> Result<(), Error> {
     let caveat = if quick { format!(" {QUICK}") } else { String::new() };
     let mut text = format!(
         "{HEADING}\n\n`stabilab reproduce --publish DIR` wrote this page and every file below it.{caveat}\n\
@@ -27,6 +28,15 @@ pub(super) fn write(folder: &Path, finished: &[Finished], quick: bool) -> Result
         let own = folder.join(done.experiment.name);
         done.tables.iter().try_for_each(|(name, table)| table.write(&own.join(name)))?;
         write_svg_figures(&own.join("figures"), &done.figures)?;
+        for (_, claim, _) in done.experiment.hunts {
+            for file in ["study.toml", "table.csv"] {
+                let path = Path::new(done.experiment.name).join(hunts::FOLDER).join(claim).join(file);
+                let source = out.join(&path);
+                if source.exists() {
+                    write_atomically(&folder.join(path), fs::read(&source).map_err(Error::reading(&source))?)?;
+                }
+            }
+        }
         text += &section(done);
     }
     write_atomically(&folder.join(README), text)

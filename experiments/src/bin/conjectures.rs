@@ -1,0 +1,5 @@
+//! `stabilab reproduce conjectures`.
+
+fn main() -> std::process::ExitCode {
+    stabilab_experiments::main("conjectures")
+}

@@ -1,0 +1,5 @@
+//! `stabilab reproduce subbagging`.
+
+fn main() -> std::process::ExitCode {
+    stabilab_experiments::main("subbagging")
+}
