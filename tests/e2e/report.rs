@@ -76,7 +76,10 @@ fn figures_rates_and_slack_follow_from_the_tables() {
     }
 
     let steps = sandbox.csv("a/slack.csv").all(&[("m", "64")]);
-    let expectation = (2.0 * measured("rademacher")).min(measured("chi_bar"));
+    let expectation = match steps[1].text("step") {
+        "symmetrisation" => 2.0 * measured("rademacher"),
+        _ => measured("chi_bar").min(1.0 / 8.0 + 1.0 / 64.0),
+    };
     let mcdiarmid = |sensitivity: f64| expectation + sensitivity * (32.0 * 20f64.ln()).sqrt();
     let expected = [
         theorem.number("measured"),

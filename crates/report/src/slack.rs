@@ -37,7 +37,12 @@ pub(crate) fn steps(cell: &CellFindings, quantile: Point) -> Option<Vec<Step>> {
     let (gap, complexity, cv) =
         (mean("gap_sup", 1.0)?, mean("rademacher", 2.0)?, mean("chi_bar", 1.0)?);
     let ceiling = cell.plan.constants.get("chi_proved").unwrap_or(1.0);
-    let [expectation, low, high] = [0, 1, 2].map(|end| complexity[end].min(cv[end]).min(ceiling));
+    // The smaller estimate would often be the noisier one, so the upper limits choose.
+    let (through, route) = match complexity[2] <= cv[2].min(ceiling) {
+        true => ("symmetrisation", complexity),
+        false => ("cross-validation", cv),
+    };
+    let [expectation, low, high] = route.map(|end| end.min(ceiling));
     let (beta, sensitivity) = (cell.estimate("beta")?, cell.estimate("gap_sensitivity")?);
     let (m, delta) = (cell.plan.m as f64, cell.plan.settings.get("delta")?);
     let mcdiarmid = |sensitivity: f64| {
@@ -47,7 +52,7 @@ pub(crate) fn steps(cell: &CellFindings, quantile: Point) -> Option<Vec<Step>> {
     let basis = |row: &Estimate| if row.basis == Basis::Exact { "measured" } else { "witness" };
     let is_proved = cell.plan.constants.get("beta_proved").is_some() || beta.basis == Basis::Exact;
     let proof = if is_proved { "proved" } else { "trivial" };
-    let through = if complexity[0] <= cv[0] { "symmetrisation" } else { "cross-validation" };
+    
     let levels = [
         (
             ("quantile", "the measured quantile"),

@@ -44,10 +44,10 @@ pub(crate) fn family(outcomes: &[Outcome]) -> Result<Story, Error> {
             ))
         };
         findings.push(format!(
-            "Between ({from}) and ({to}) at m = {}, the mean gap goes {}, β {}, and the minimiser's true risk {}.",
+            "Between ({from}) and ({to}) at m = {}, the mean gap goes {}, β {}, the typical change {}, and the minimiser's true risk {}.",
             ends[0].plan.m,
             change("gap_sup")?,
-            change("beta")?,
+            change("beta")?, change("beta_mean")?,
             change("risk_erm")?
         ));
         findings.extend(price(outcome)?);

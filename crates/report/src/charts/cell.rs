@@ -1,6 +1,6 @@
 //! Figures of one cell: a line's largest m.
 
-use stabilab_bounds::Verdict;
+use stabilab_bounds::{Judgement, Verdict};
 
 use super::{Line, VACUOUS, bounded, estimated, level, names};
 use crate::words::{brief, claim_name, symbol};
@@ -24,11 +24,16 @@ fn claims(line: &Line<'_>) -> Figure {
         let chosen = rows().filter(move |(_, row)| (row.verdict == Verdict::Refuted) == refuted);
         chosen.filter_map(|(x, row)| Some(Point::new(x, row.measured?)))
     };
+    // A log axis has no place for these, so their rows say it.
+    let name = |row: &Judgement| match row.measured.filter(|&measured| measured < 1e-13) {
+        Some(measured) => format!("{}: measured {}", claim_name(row), brief(measured)),
+        None => claim_name(row),
+    };
     let title = format!("Each claim at m = {}", cell.plan.m);
     line.figure(
         "claims",
         &title,
-        Axis::categories(rows().map(|(_, row)| claim_name(row))),
+        Axis::categories(rows().map(|(_, row)| name(row))),
         Axis::log("value"),
     )
     .with(Series::new("measured", Mark::Points, measured(false)).coloured(0))

@@ -34,7 +34,10 @@ pub(crate) fn all(run: &Run<'_>) -> Vec<Figure> {
             run,
             cells,
             suffix: if lines.len() > 1 { format!("-{}", index + 1) } else { String::new() },
-            setting: setting(run.findings, &cells[0]),
+            setting: match setting(run.findings, &cells[0]) {
+                swept if swept.is_empty() => cells[0].plan.resolved.get("family.kind").cloned().unwrap_or(swept),
+                swept => swept,
+            },
         };
         if cells.len() > 1 {
             figures.extend(sizes::figures(&line));
@@ -50,7 +53,8 @@ struct Line<'a> {
     run: &'a Run<'a>,
     cells: &'a [CellFindings],
     suffix: String,
-    setting: String,
+/// Its swept values, or else its family.
+setting: String,
 }
 
 impl Line<'_> {

@@ -1,6 +1,6 @@
 //! Figures over the sample size.
 
-use stabilab_bounds::{Claim, Form, Guarantee, Statement};
+use stabilab_bounds::{Claim, FREE_CONSTANT, Form, Guarantee, Statement};
 use stabilab_study::CellFindings;
 
 use super::{Line, VACUOUS, bounded, is_score, level, names, quantity};
@@ -16,7 +16,8 @@ fn m_axis() -> Axis {
 
 fn bounds_the_gap(claim: &Claim) -> bool {
     let is_gap = matches!(claim.left.names(), [name] if name == "gap_sup" || name == "seed_gap");
-    is_gap && matches!(claim.statement, Statement::Tail(_)) && claim.form != Form::User
+    // A bound whose constant is fitted to the gap would only trace it.
+    is_gap && !claim.names().contains(&FREE_CONSTANT) && matches!(claim.statement, Statement::Tail(_)) && claim.form != Form::User
 }
 
 pub(super) fn figures(line: &Line<'_>) -> Vec<Figure> {
@@ -50,13 +51,14 @@ pub(super) fn figures(line: &Line<'_>) -> Vec<Figure> {
     for (number, (index, claim)) in conjectures.enumerate() {
         let rows = || cells.iter().filter_map(|&(m, cell)| Some((m, cell.judgements.get(index)?)));
         let measured = rows().filter_map(|(m, row)| Some(Point::new(m, row.measured?)));
-        let figure = line
+        let fitted = if claim.names().contains(&FREE_CONSTANT) { " C is fitted at each m." } else { "" };
+ let figure = line
             .figure(&format!("claim-{}", number + 1), &format!("Claim {}", claim.id), m_axis(), Axis::log("value"))
             .with(Series::new("left side, as measured", Mark::Line, measured))
             .with(Series::new("right side", Mark::Bound, rows().filter_map(|(m, row)| bounded(m, row))))
             .with_caption(format!(
                 "{claim}. The band holds all that the right side can be. The verdicts allow for the \
-                 sampling error of the left side too."
+                 sampling error of the left side too.{fitted}"
             ));
         figures.push(figure);
     }

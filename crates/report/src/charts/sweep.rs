@@ -98,7 +98,7 @@ impl<'a> Slice<'a> {
         let Self { name, title, axis, mark, cells, note } = self;
         let (first, m) = (cells[0].1, cells[0].1.plan.m);
         let leading = |name: &&str| match first.estimate("gap_sup") {
-            Some(_) => ["gap_sup", "beta", "chi_bar", "rademacher"].contains(name),
+            Some(_) => ["gap_sup", "beta", "beta_mean", "chi_bar"].contains(name),
             None => !is_score(name),
         };
         let guarantees: Vec<Point> =
