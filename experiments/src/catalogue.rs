@@ -48,7 +48,8 @@ const USUAL: Experiment = Experiment {
     shows: "",
     figures: &[],
     refutes: &[],
-    hunts: &[], quick_trials: 30,
+    hunts: &[],
+    quick_trials: 30,
     tell: |_| Ok(Story::default()),
 };
 
@@ -204,7 +205,13 @@ const REUSABLE_HOLDOUT: Experiment = Experiment {
     ..USUAL
 };
 
-const SUBBAGGING: Experiment = Experiment { name: "subbagging", shows: "Bagging makes an unstable learner stable", quick_trials: 5, tell: lecture::subbagging, ..USUAL };
+const SUBBAGGING: Experiment = Experiment {
+    name: "subbagging",
+    shows: "Bagging makes an unstable learner stable",
+    quick_trials: 3,
+    tell: lecture::subbagging,
+    ..USUAL
+};
 
 const REAL_DATA: Experiment = Experiment {
     name: "real-data",

@@ -52,7 +52,7 @@ pub(crate) fn steps(cell: &CellFindings, quantile: Point) -> Option<Vec<Step>> {
     let basis = |row: &Estimate| if row.basis == Basis::Exact { "measured" } else { "witness" };
     let is_proved = cell.plan.constants.get("beta_proved").is_some() || beta.basis == Basis::Exact;
     let proof = if is_proved { "proved" } else { "trivial" };
-    
+
     let levels = [
         (
             ("quantile", "the measured quantile"),

@@ -58,7 +58,8 @@ pub fn estimate(row: &Estimate) -> String {
             let decimals = (1.0 - margin.log10().floor()).max(0.0) as usize;
             format!("{value:.decimals$} ± {margin:.decimals$}").replace('-', "−")
         }
-        (_, Some(margin)) => { format!("{ends} ± {}", brief(format!("{margin:.1e}").parse().unwrap_or(margin)))
+        (_, Some(margin)) => {
+            format!("{ends} ± {}", brief(format!("{margin:.1e}").parse().unwrap_or(margin)))
         }
     }
 }

@@ -5,7 +5,7 @@ use stabilab_cli::{Outcome, Story};
 use stabilab_report::{Axis, Figure, Mark, Point, Series, Table, brief, setting};
 use stabilab_study::{CellFindings, Error};
 
-use super::{last, number, needed, point, told};
+use super::{last, needed, number, point, told};
 
 /// The expected accuracy on the sample at m = 1000, by the number of features: `docs/lecture.md`
 /// has the formula.
@@ -104,13 +104,15 @@ pub(crate) fn subbagging(outcomes: &[Outcome]) -> Result<Story, Error> {
     let curve = |cell: &CellFindings| {
         let own = table.rows.iter().filter(|row| table.field(row, "cell") == cell.plan.id);
         let numbers = own.filter_map(|row| {
-            let [change, share, low, high] = ["change", "share", "ci_low", "ci_high"].map(|column| number(&table, row, column));
+            let [change, share, low, high] =
+                ["change", "share", "ci_low", "ci_high"].map(|column| number(&table, row, column));
             Some([change.filter(|&change| change > 0.0)?, share?, low?, high?])
         });
         numbers.collect_vec()
     };
     let curves = [plain, bagged].map(curve);
-    let far = needed(curves[0].iter().position(|[change, ..]| *change >= FAR - 1e-9), "large change")?;
+    let far =
+        needed(curves[0].iter().position(|[change, ..]| *change >= FAR - 1e-9), "large change")?;
     let [before, after] = [0, 1].map(|index| {
         let [_, share, low, high] = curves[index][far].map(|share| brief(100.0 * share.max(0.0)));
         format!("{share} % ({low} to {high})")
@@ -122,7 +124,11 @@ pub(crate) fn subbagging(outcomes: &[Outcome]) -> Result<Story, Error> {
             plain.plan.m,
             brief(curves[0][far][0])
         ),
-        format!("The mean change is {} plain and {} subbagged.", told(plain, "loo_change")?, told(bagged, "loo_change")?),
+        format!(
+            "The mean change is {} plain and {} subbagged.",
+            told(plain, "loo_change")?,
+            told(bagged, "loo_change")?
+        ),
         format!(
             "At the size of Soloff, Barber and Willett (JMLR, 2024), m = {}, the plain learner's mean change is {}. They publish a change above 0.301 \
              for 5 % of the points, and above 0.030 with subbagging; but that is at one test point, so it is no value for a mean over test points to match.",
@@ -131,7 +137,11 @@ pub(crate) fn subbagging(outcomes: &[Outcome]) -> Result<Story, Error> {
         ),
     ];
     let series = |(label, curve): (&str, &Vec<[f64; 4]>)| {
-        Series::new(label, Mark::Curve, curve.iter().map(|&[x, y, low, high]| Point::new(x, y).within(low, high)))
+        Series::new(
+            label,
+            Mark::Curve,
+            curve.iter().map(|&[x, y, low, high]| Point::new(x, y).within(low, high)),
+        )
     };
     let title = format!("How far one point moves a prediction, at m = {}", plain.plan.m);
     let figure = Figure::new("subbagging", title, Axis::log("leave-one-out change"), Axis::log("share of points above it"))

@@ -3,7 +3,9 @@
 use itertools::Itertools;
 use stabilab_bounds::{Form, Judgement, Verdict};
 use stabilab_cli::{Outcome, Story};
-use stabilab_report::{Axis, Figure, Mark, Point, Series, Table, brief, claim_name, setting, tally};
+use stabilab_report::{
+    Axis, Figure, Mark, Point, Series, Table, brief, claim_name, setting, tally,
+};
 use stabilab_study::{CellFindings, Error};
 
 use super::{judgement, last, needed, number, value};
@@ -115,7 +117,8 @@ pub(crate) fn conjectures(outcomes: &[Outcome]) -> Result<Story, Error> {
     };
     let constants = open.cells.iter().filter_map(|cell| Some((constant(cell)?.2, cell)));
     let (most, cell) = needed(constants.max_by(|a, b| a.0.total_cmp(&b.0)), "least constant")?;
-    let verdicts = open.cells.iter().flat_map(|cell| &cell.judgements).filter(|row| row.claim == "open");
+    let verdicts =
+        open.cells.iter().flat_map(|cell| &cell.judgements).filter(|row| row.claim == "open");
     let mut findings = vec![format!(
         "Is Ψ ≤ χ + C·√((1/m + 2β)·ln(1/δ)) with C = 1? By enumeration on one population: {}. The largest C needed is {}, at m = {} and {}.",
         tally(verdicts),
@@ -127,10 +130,14 @@ pub(crate) fn conjectures(outcomes: &[Outcome]) -> Result<Story, Error> {
     for outcome in outcomes {
         let table = Table::read(&outcome.folder.join("falsify.csv"))?;
         for row in &table.rows {
-            let [claim, m, candidates, tested] = ["claim", "m", "candidates", "tested"].map(|column| table.field(row, column));
+            let [claim, m, candidates, tested] =
+                ["claim", "m", "candidates", "tested"].map(|column| table.field(row, column));
             let sides = number(&table, row, "measured").zip(number(&table, row, "bound_high"));
-            let shown = sides.map(|(left, right)| format!("{} against {} at m = {m}", brief(left), brief(right)));
-            let (is_refuted, shown) = (table.field(row, "refuted") == "TRUE", shown.as_deref().unwrap_or("none"));
+            let shown = sides.map(|(left, right)| {
+                format!("{} against {} at m = {m}", brief(left), brief(right))
+            });
+            let (is_refuted, shown) =
+                (table.field(row, "refuted") == "TRUE", shown.as_deref().unwrap_or("none"));
             findings.push(match is_refuted {
                 true => format!("The search refutes {claim}: {shown}. falsify/{claim}/study.toml replays it."),
                 false => format!("The search finds no counterexample to {claim} in {candidates} candidates, of which {tested} were not vacuous. The tightest: {shown}."),
@@ -138,12 +145,16 @@ pub(crate) fn conjectures(outcomes: &[Outcome]) -> Result<Story, Error> {
             ends.extend(sides.map(|sides| (claim.to_owned(), is_refuted, sides)));
         }
     }
-    let finds = ends.iter().filter(|(_, is_refuted, _)| *is_refuted).map(|(claim, ..)| claim).join(", ");
+    let finds =
+        ends.iter().filter(|(_, is_refuted, _)| *is_refuted).map(|(claim, ..)| claim).join(", ");
     if !finds.is_empty() {
         findings[0] += &format!(" A search over small populations refutes {finds}.");
     }
     let along_m = |line: &[CellFindings]| {
-        let point = |cell: &CellFindings| constant(cell).map(|(least, low, high)| Point::new(cell.plan.m as f64, least).within(low, high));
+        let point = |cell: &CellFindings| {
+            constant(cell)
+                .map(|(least, low, high)| Point::new(cell.plan.m as f64, least).within(low, high))
+        };
         Series::new(setting(open, &line[0]), Mark::Line, line.iter().filter_map(point))
     };
     let constants = Figure::new("open", "The least C in Ψ ≤ χ + C·√((1/m + 2β)·ln(1/δ))", Axis::log("sample size m"), Axis::linear("least C"))
@@ -151,9 +162,15 @@ pub(crate) fn conjectures(outcomes: &[Outcome]) -> Result<Story, Error> {
         .with_rule(1.0, "the conjecture")
         .with_caption("Exact, by listing every sample of one small population. A point above the line would refute the conjecture.");
     let side = |label, pick: fn(&(f64, f64)) -> f64| {
-        Series::new(label, Mark::Points, ends.iter().enumerate().map(|(x, (.., sides))| Point::new(x as f64, pick(sides))))
+        Series::new(
+            label,
+            Mark::Points,
+            ends.iter().enumerate().map(|(x, (.., sides))| Point::new(x as f64, pick(sides))),
+        )
     };
-    let names = ends.iter().map(|(claim, is_refuted, _)| format!("{claim}{}", if *is_refuted { ": refuted" } else { "" }));
+    let names = ends.iter().map(|(claim, is_refuted, _)| {
+        format!("{claim}{}", if *is_refuted { ": refuted" } else { "" })
+    });
     let searches = Figure::new("searches", "What each search ended with", Axis::categories(names), Axis::linear("value"))
         .with(side("left side", |sides| sides.0))
         .with(side("right side", |sides| sides.1))

@@ -35,7 +35,9 @@ pub(crate) fn all(run: &Run<'_>) -> Vec<Figure> {
             cells,
             suffix: if lines.len() > 1 { format!("-{}", index + 1) } else { String::new() },
             setting: match setting(run.findings, &cells[0]) {
-                swept if swept.is_empty() => cells[0].plan.resolved.get("family.kind").cloned().unwrap_or(swept),
+                swept if swept.is_empty() => {
+                    cells[0].plan.resolved.get("family.kind").cloned().unwrap_or(swept)
+                }
                 swept => swept,
             },
         };
@@ -53,8 +55,8 @@ struct Line<'a> {
     run: &'a Run<'a>,
     cells: &'a [CellFindings],
     suffix: String,
-/// Its swept values, or else its family.
-setting: String,
+    /// Its swept values, or else its family.
+    setting: String,
 }
 
 impl Line<'_> {

@@ -17,7 +17,10 @@ fn m_axis() -> Axis {
 fn bounds_the_gap(claim: &Claim) -> bool {
     let is_gap = matches!(claim.left.names(), [name] if name == "gap_sup" || name == "seed_gap");
     // A bound whose constant is fitted to the gap would only trace it.
-    is_gap && !claim.names().contains(&FREE_CONSTANT) && matches!(claim.statement, Statement::Tail(_)) && claim.form != Form::User
+    is_gap
+        && !claim.names().contains(&FREE_CONSTANT)
+        && matches!(claim.statement, Statement::Tail(_))
+        && claim.form != Form::User
 }
 
 pub(super) fn figures(line: &Line<'_>) -> Vec<Figure> {
@@ -51,8 +54,9 @@ pub(super) fn figures(line: &Line<'_>) -> Vec<Figure> {
     for (number, (index, claim)) in conjectures.enumerate() {
         let rows = || cells.iter().filter_map(|&(m, cell)| Some((m, cell.judgements.get(index)?)));
         let measured = rows().filter_map(|(m, row)| Some(Point::new(m, row.measured?)));
-        let fitted = if claim.names().contains(&FREE_CONSTANT) { " C is fitted at each m." } else { "" };
- let figure = line
+        let fitted =
+            if claim.names().contains(&FREE_CONSTANT) { " C is fitted at each m." } else { "" };
+        let figure = line
             .figure(&format!("claim-{}", number + 1), &format!("Claim {}", claim.id), m_axis(), Axis::log("value"))
             .with(Series::new("left side, as measured", Mark::Line, measured))
             .with(Series::new("right side", Mark::Bound, rows().filter_map(|(m, row)| bounded(m, row))))

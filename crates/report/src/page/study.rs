@@ -89,7 +89,8 @@ fn overview(findings: &Findings) -> String {
     format!(
         "{}, with {} in all.{}",
         counted(findings.cells.len(), "cell"),
-        counted(trials, if findings.exhaustive { "enumerated sample" } else { "trial" }), settings.collect::<String>()
+        counted(trials, if findings.exhaustive { "enumerated sample" } else { "trial" }),
+        settings.collect::<String>()
     )
 }
 
@@ -214,7 +215,11 @@ fn cells(page: &mut Page, whole: &[CellFindings]) {
 fn exponent(rate: &Rate) -> Field {
     let fitted = match (rate.exponent, rate.interval) {
         (Some(exponent), Some((_, high))) => {
-            format!("{} ± {}", hundredths(exponent), hundredths((100.0 * (high - exponent) - 1e-6).ceil() / 100.0))
+            format!(
+                "{} ± {}",
+                hundredths(exponent),
+                hundredths((100.0 * (high - exponent) - 1e-6).ceil() / 100.0)
+            )
         }
         (Some(exponent), None) => format!("{} ± ?", hundredths(exponent)),
         (None, _) => rate.note.to_owned(),

@@ -23,8 +23,19 @@ pub(super) fn run(
     quick: bool,
     observer: &dyn Observer,
 ) -> Result<(), Error> {
-    let mut table = Table::new(["m", "claim", "refuted", "measured", "bound_high", "candidates", "tested", "largest_m"]);
-    for &(_, claim, candidates) in example.experiment.hunts.iter().filter(|hunt| hunt.0 == example.name) {
+    let mut table = Table::new([
+        "m",
+        "claim",
+        "refuted",
+        "measured",
+        "bound_high",
+        "candidates",
+        "tested",
+        "largest_m",
+    ]);
+    for &(_, claim, candidates) in
+        example.experiment.hunts.iter().filter(|hunt| hunt.0 == example.name)
+    {
         let mut options = FalsifyOptions::new(claim, folder.join(FOLDER).join(claim));
         options.effort = Effort::Candidates(if quick { candidates / 10 } else { candidates });
         (options.threads, options.stop) = (running.threads, running.stop.clone());

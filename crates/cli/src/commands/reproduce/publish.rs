@@ -7,13 +7,18 @@ use itertools::Itertools;
 use stabilab_report::write_svg_figures;
 use stabilab_study::{Error, write_atomically};
 
-use super::{Finished, hunts};
 use super::summary::{QUICK, overall};
+use super::{Finished, hunts};
 
 pub(super) const README: &str = "README.md";
 pub(super) const HEADING: &str = "# Results of the experiments";
 
-pub(super) fn write(folder: &Path, out: &Path, finished: &[Finished], quick: bool) -> Result<(), Error> {
+pub(super) fn write(
+    folder: &Path,
+    out: &Path,
+    finished: &[Finished],
+    quick: bool,
+) -> Result<(), Error> {
     let caveat = if quick { format!(" {QUICK}") } else { String::new() };
     let mut text = format!(
         "{HEADING}\n\n`stabilab reproduce --publish DIR` wrote this page and every file below it.{caveat}\n\
@@ -30,10 +35,14 @@ pub(super) fn write(folder: &Path, out: &Path, finished: &[Finished], quick: boo
         write_svg_figures(&own.join("figures"), &done.figures)?;
         for (_, claim, _) in done.experiment.hunts {
             for file in ["study.toml", "table.csv"] {
-                let path = Path::new(done.experiment.name).join(hunts::FOLDER).join(claim).join(file);
+                let path =
+                    Path::new(done.experiment.name).join(hunts::FOLDER).join(claim).join(file);
                 let source = out.join(&path);
                 if source.exists() {
-                    write_atomically(&folder.join(path), fs::read(&source).map_err(Error::reading(&source))?)?;
+                    write_atomically(
+                        &folder.join(path),
+                        fs::read(&source).map_err(Error::reading(&source))?,
+                    )?;
                 }
             }
         }

@@ -29,7 +29,11 @@ pub(super) fn overall(finished: &[Finished]) -> String {
         .iter()
         .flat_map(Finished::judgements)
         .filter(|row| row.verdict == Verdict::Refuted);
-    let refuted = refuted.map(|row| row.claim.as_str()).chain(finished.iter().flat_map(Finished::falsified)).unique().join(", ");
+    let refuted = refuted
+        .map(|row| row.claim.as_str())
+        .chain(finished.iter().flat_map(Finished::falsified))
+        .unique()
+        .join(", ");
     let surprises = finished.iter().flat_map(Finished::surprises).unique().join(", ");
     match (refuted.is_empty(), surprises.is_empty()) {
         (true, _) => format!("None of the {verdicts} verdicts is a refutation."),

@@ -6,7 +6,8 @@ use stabilab_study::Error;
 
 use crate::Outcome;
 
-const FILES: [&str; 5] = ["summary.csv", "claims.csv", "rates.csv", "slack.csv", super::hunts::TABLE];
+const FILES: [&str; 5] =
+    ["summary.csv", "claims.csv", "rates.csv", "slack.csv", super::hunts::TABLE];
 
 /// Each has every key that a study sweeps, and ends with the column `study`.
 pub(super) fn joined(outcomes: &[Outcome]) -> Result<Vec<(&'static str, Table)>, Error> {
