@@ -21,7 +21,18 @@ FAIL_AS_PRINTED = {
     "thm6",
     "weak-stability",
 }
-NUMBERS = {"m", "estimate", "ci_low", "ci_high", "bound_high", "exponent", "loss", "y", "low", "high"}
+NUMBERS = {
+    "m",
+    "estimate",
+    "ci_low",
+    "ci_high",
+    "bound_high",
+    "exponent",
+    "loss",
+    "y",
+    "low",
+    "high",
+}
 NO_BACKGROUND_NETWORK = [
     "--disable-gpu",
     "--disable-quic",
@@ -50,15 +61,23 @@ LAYOUT_FAULTS = """() => {
 
 
 def check_tables(folder: Path) -> None:
-    paths = [path for path in sorted(folder.rglob("*.csv")) if "trials" not in path.parent.parts[len(folder.parts) :]]
+    paths = [
+        path
+        for path in sorted(folder.rglob("*.csv"))
+        if "trials" not in path.parent.parts[len(folder.parts) :]
+    ]
     for path in paths:
         table = pd.read_csv(path)
         if len(table) > 0:
-            text = (NUMBERS & set(table.columns)) - set(table.select_dtypes("number").columns)
+            text = (NUMBERS & set(table.columns)) - set(
+                table.select_dtypes("number").columns
+            )
             assert not text, f"{path}: {text} are not read as numbers"
     claims = pd.read_csv(folder / "counterexamples/claims.csv")
     refuted = claims[claims.verdict == "refuted"]
-    assert set(refuted.claim) == FAIL_AS_PRINTED and set(refuted.form) == {"printed"}, refuted
+    assert set(refuted.claim) == FAIL_AS_PRINTED and set(refuted.form) == {"printed"}, (
+        refuted
+    )
     print(f"{len(paths)} tables load in pandas")
 
 
@@ -73,20 +92,32 @@ def check_pages(folder: Path) -> None:
     paths = sorted(folder.rglob("*.html"))
     faults: list[str] = []
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=NO_BACKGROUND_NETWORK)
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=NO_BACKGROUND_NETWORK
+        )
         page = browser.new_page()
         page.on("console", lambda message: faults.append(f"{page.url}: {message.text}"))
-        page.on("request", lambda request: None if request.is_navigation_request() else faults.append(request.url))
+        page.on(
+            "request",
+            lambda request: (
+                None if request.is_navigation_request() else faults.append(request.url)
+            ),
+        )
         for path in paths:
             page.goto(path.as_uri())
             if path.name != "index.html" and page.locator("figure svg").count() == 0:
                 faults.append(f"{path} has no figure")
-            for link in page.eval_on_selector_all("a", "links => links.map(a => a.getAttribute('href'))"):
+            for link in page.eval_on_selector_all(
+                "a", "links => links.map(a => a.getAttribute('href'))"
+            ):
                 if not (path.parent / link).is_file():
                     faults.append(f"{path} links to {link}, which does not exist")
             for width in (1280, 375):
                 page.set_viewport_size({"width": width, "height": 800})
-                faults += [f"{path} at {width} px: {fault}" for fault in page.evaluate(LAYOUT_FAULTS)]
+                faults += [
+                    f"{path} at {width} px: {fault}"
+                    for fault in page.evaluate(LAYOUT_FAULTS)
+                ]
         browser.close()
     assert paths and not faults, "\n".join(faults)
     print(f"{len(paths)} pages open in Chromium, at desktop and phone width")

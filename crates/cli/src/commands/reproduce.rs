@@ -185,7 +185,8 @@ fn run_experiment(
         let mut study = Study::parse(example.text, format!("{}.toml", example.name).as_ref())?;
         if arguments.quick {
             study.trials = (study.trials / 10).max(experiment.quick_trials).min(study.trials);
-            study.search = false;
+            // A study that spells out its search depends on it.
+            study.search = example.text.lines().any(|line| line == "search = true");
         }
         let mut options = options.clone();
         options.out = folder.join(example.name);
