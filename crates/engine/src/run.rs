@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use stabilab_estimator::{Status, run_trials};
+use stabilab_report::Report;
 use stabilab_study::{Cell, CellPlan, Cells, Error, Extensions, Findings, RunFolder, Shard, Study};
 
 use crate::recorder::record;
@@ -84,7 +85,7 @@ pub fn run(
     }
     let mut folder = RunFolder::create(&options.out)?;
     if options.fresh {
-        folder.clear()?;
+        clear(&mut folder)?;
     }
     folder.check_continues(study, &all.plan)?;
     folder.begin(study, &all.plan, options.shard)?;
@@ -92,6 +93,12 @@ pub fn run(
     pool.install(|| work.compute_cells(&all))?;
     observer.stage("writing the results");
     pool.install(|| write(&mut work.folder))
+}
+
+/// Deletes the folder's trials, and all that was made from them.
+pub(crate) fn clear(folder: &mut RunFolder) -> Result<(), Error> {
+    Report::remove(folder.path())?;
+    folder.clear()
 }
 
 /// A study that is being computed into its folder.

@@ -8,6 +8,7 @@ use stabilab_study::{
     Error, Extensions, Plan, Progress, RunFolder, Shard, Study, write_atomically,
 };
 
+use crate::run::clear;
 use crate::stock::Stock;
 
 /// The ids of the last submission, as `squeue --jobs` takes them.
@@ -96,7 +97,7 @@ pub fn write_jobs(study: &Study, options: &SlurmOptions) -> Result<Option<Jobs>,
     refuse_while_queued(&home)?;
     let shards = home.join("shards");
     if options.fresh {
-        folder.clear()?;
+        clear(&mut folder)?;
         if shards.exists() {
             fs::remove_dir_all(&shards).map_err(Error::writing(&shards))?;
         }
@@ -120,7 +121,7 @@ pub fn write_jobs(study: &Study, options: &SlurmOptions) -> Result<Option<Jobs>,
     write_atomically(&home.join("array.sbatch"), words.array(options.shards, &unfinished))?;
     write_atomically(&home.join("merge.sbatch"), words.merge(options.shards))?;
     let script = home.join("submit.sh");
-    write_atomically(&script, words.submit(study, &options.sbatch, !unfinished.is_empty()))?;
+    write_atomically(&script, words.submit(study, &home, &options.sbatch, !unfinished.is_empty()))?;
     Ok(Some(Jobs { script, unfinished }))
 }
 
@@ -168,6 +169,15 @@ fn path_word(path: &Path) -> Result<String, Error> {
     })
 }
 
+/// Slurm reads a log's whole path as a pattern, unless it has a backslash: then none of it is one,
+/// and all jobs must share a file.
+fn log_pattern(folder: &Path, name: &str) -> String {
+    match folder.to_string_lossy() {
+        folder if folder.contains('\\') => format!("{}/all.log", folder.replace('\\', r"\\")),
+        folder => format!("{}/{name}.log", folder.replace('%', "%%")),
+    }
+}
+
 /// The paths that the scripts name, each as a shell word.
 struct Words {
     program: String,
@@ -210,12 +220,12 @@ exec {program} merge {THREADS} \
         )
     }
 
-    /// The logs have relative paths, since Slurm would read a `%` in the folder's as a pattern.
-    fn submit(&self, study: &Study, options: &[String], with_array: bool) -> String {
+    fn submit(&self, study: &Study, home: &Path, options: &[String], with_array: bool) -> String {
         let options: String = options.iter().map(|word| format!(" {}", shell_word(word))).collect();
         let sbatch = |log: &str| {
             let name = shell_word(&format!("--job-name={}", study.folder_name()));
-            format!("sbatch --parsable {name} --output=logs/{log}.log{options}")
+            let log = shell_word(&format!("--output={}", log_pattern(&home.join("logs"), log)));
+            format!("sbatch --parsable --open-mode=append {name} {log}{options}")
         };
         let mut script = format!("#!/bin/sh\nset -eu\ncd {}\nmkdir -p logs\n", self.home);
         let (mut after, mut ids) = ("", "${merge%%;*}".to_owned());

@@ -78,13 +78,20 @@ fn a_real_array_with_a_killed_task_ends_at_the_single_run() {
     sandbox.run("whole", &edited(STUDY, &edits));
     let submit = || sandbox.ok(&["slurm", "whole.toml", "--shards", "3", "--out", OUT, "--submit"]);
     let ids = || sandbox.read(&format!("{OUT}/slurm/job-ids")).trim().to_owned();
-    let drain = || {
+    let drain = |out: &str| {
+        let ids = sandbox.read(&format!("{out}/slurm/job-ids"));
         wait_until(|| {
             std::thread::sleep(std::time::Duration::from_millis(300));
-            let listed = Command::new("squeue").args(["--noheader", "--jobs", &ids()]).output();
+            let listed = Command::new("squeue").args(["--noheader", "--jobs", ids.trim()]).output();
             listed.unwrap().stdout.is_empty()
         })
     };
+
+    // A backslash changes how Slurm reads the path of a log.
+    let odd = r"back\slash %j";
+    sandbox.ok(&["slurm", "whole.toml", "--trials=4", "--shards=1", "--out", odd, "--submit"]);
+    drain(odd);
+    assert_eq!(manifest(&sandbox, odd)["status"], "complete");
 
     submit();
     let victim = format!("{OUT}/slurm/shards/1");
@@ -97,7 +104,7 @@ fn a_real_array_with_a_killed_task_ends_at_the_single_run() {
             .unwrap()
             .success()
     );
-    drain();
+    drain(OUT);
     let kept = stored_trials(&sandbox, &victim);
     assert!((1..TRIALS / 3).contains(&kept), "the task was to die midway, and has {kept} trials");
     assert_eq!(manifest(&sandbox, OUT)["status"], "partial");
@@ -105,6 +112,6 @@ fn a_real_array_with_a_killed_task_ends_at_the_single_run() {
     assert!(sandbox.read(&merge_log).contains("unfinished shards: 1/3."));
 
     assert!(submit().stdout.contains("Submitted 1 of 3 shards"));
-    drain();
+    drain(OUT);
     assert_merged_equals_whole(&sandbox);
 }

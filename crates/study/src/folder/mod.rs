@@ -24,17 +24,9 @@ use crate::Error;
 const STORE: &str = "store";
 const PLAN: &str = "store/plan.json";
 const LOCK: &str = ".lock";
-/// What is written from the store.
-const RESULTS: &[&str] = &[
-    "summary.csv",
-    "claims.csv",
-    "trials.csv",
-    "cells.csv",
-    "witnesses.csv",
-    "report.html",
-    "extras",
-    "figures",
-];
+/// The tables that are written from the store.
+const RESULTS: &[&str] =
+    &["summary.csv", "claims.csv", "trials.csv", "cells.csv", "witnesses.csv", "extras"];
 
 /// A run folder, locked against other runs for as long as this lives.
 pub struct RunFolder {
@@ -98,7 +90,7 @@ impl RunFolder {
         write_json(&self.path.join(MANIFEST), &self.manifest)
     }
 
-    /// Deletes the stored trials and their results. Other files are left alone.
+    /// Deletes the stored trials and their tables. Other files are left alone.
     pub fn clear(&mut self) -> Result<(), Error> {
         self.manifest.status = Progress::Running;
         self.save_manifest()?;
@@ -119,7 +111,7 @@ impl RunFolder {
     /// Deletes the temporary files of a run that was killed.
     fn remove_unfinished(&self) -> Result<(), Error> {
         let mut folders = entries(&self.path.join(STORE))?;
-        folders.extend(["", STORE].iter().chain(RESULTS).map(|name| self.path.join(name)));
+        folders.extend(["", STORE, "extras", "figures"].map(|name| self.path.join(name)));
         for folder in folders.iter().filter(|folder| folder.is_dir()) {
             let is_unfinished = |path: &&PathBuf| path.to_string_lossy().ends_with(TEMPORARY);
             entries(folder)?.iter().filter(is_unfinished).try_for_each(|path| remove(path))?;
