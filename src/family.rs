@@ -9,6 +9,7 @@ use stabilab_linalg::Matrix;
 use stabilab_study::Custom;
 
 use crate::error::fit_error;
+use crate::learner::ClipCounter;
 use crate::study::Statements;
 use crate::{BoxError, Sample};
 
@@ -95,7 +96,7 @@ struct Adapter<F> {
     family: Arc<F>,
     seed: u64,
     statements: Statements,
-    count: Box<dyn Fn(&[f64]) + Send + Sync>,
+    count: ClipCounter,
 }
 
 pub(crate) fn adapt<F: Family>(

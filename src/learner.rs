@@ -44,10 +44,13 @@ pub trait Learner: Send + Sync + 'static {
     }
 }
 
+/// Is shown every prediction before it is clipped.
+pub(crate) type ClipCounter = Box<dyn Fn(&[f64]) + Send + Sync>;
+
 struct Adapter<L> {
     learner: Arc<L>,
     statements: Statements,
-    count: Box<dyn Fn(&[f64]) + Send + Sync>,
+    count: ClipCounter,
 }
 
 pub(crate) fn adapt<L: Learner>(

@@ -205,7 +205,8 @@ fn an_outside_family_matches_the_built_in_one() {
 
 #[test]
 fn unsound_sets_are_never_scored() {
-    let empty = only_cell(own_family(Sets(|_| HypothesisSet::finite([|_: &[f64]| 0.0; 0]), None)));
+    let empty =
+        only_cell(own_family(Sets(|_| HypothesisSet::finite(None::<fn(&[f64]) -> f64>), None)));
     assert_eq!(empty.estimate("gap_sup").unwrap().value, None);
     assert_eq!(empty.claim("thm7").unwrap().verdict, Verdict::NotApplicable);
     for sets in [

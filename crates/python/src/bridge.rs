@@ -97,11 +97,14 @@ struct Shared {
     sensitivities: Mutex<HashMap<usize, Option<f64>>>,
 }
 
+/// Is shown every prediction before it is clipped.
+type ClipCounter = Box<dyn Fn(&[f64]) + Send + Sync>;
+
 /// A Python learner in one cell, and so on one population.
 struct Remote {
     shared: Arc<Shared>,
     population: OnceLock<String>,
-    count: Box<dyn Fn(&[f64]) + Send + Sync>,
+    count: ClipCounter,
 }
 
 pub(crate) fn failure(text: &str) -> FitError {

@@ -30,13 +30,14 @@ class Result:
     def __init__(self, folder: Path, is_kept: bool, notices: list[str], fits: int) -> None:
         def read(name: str) -> pd.DataFrame:
             # A learner may be called "None" or "NA", so only an empty cell is missing.
-            return pd.read_csv(
+            table: pd.DataFrame = pd.read_csv(
                 folder / f"{name}.csv",
                 keep_default_na=False,
                 na_values=[""],
                 low_memory=False,
                 **_EXACT,
             )
+            return table
 
         self.summary: pd.DataFrame = read("summary")
         self.claims: pd.DataFrame = read("claims")
