@@ -118,12 +118,13 @@ fn render(found: &Falsification) -> String {
     let (claim, mut grid) = (&found.claim, Grid::default());
     grid.heading([format!("{} ({}): {claim}", claim.id, claim.form.name())]);
     grid.row([outcome(found)]);
-    let Some(Instance { study, table, m, settings, judgement, .. }) = &found.instance else {
+    let Some(Instance { study, table, kinds, m, settings, judgement, .. }) = &found.instance else {
         grid.row(["No candidate had both sides above 0.01, so nothing was written."]);
         return grid.to_string();
     };
     grid.row([""]);
     grid.heading([if found.refuted { "The counterexample" } else { "The tightest instance" }]);
+    grid.row([format!("  {} loss", kinds.join(", "))]);
     let settings = settings.iter().map(|(key, value)| format!(", {key} = {}", csv_number(*value)));
     grid.row([format!("  m = {m}{}", settings.format(""))]);
     table.lines().for_each(|line| grid.row(format!("  {line}").split(',')));

@@ -96,6 +96,8 @@ pub struct Instance {
     pub study: PathBuf,
     /// Its population, as CSV.
     pub table: String,
+    /// The kinds of its family, learners and loss.
+    pub kinds: Vec<String>,
     /// Its sample size.
     pub m: usize,
     /// The value of each setting that was varied, by dotted key.
@@ -211,7 +213,11 @@ fn publish(
     };
     let settings =
         template.knobs.iter().filter_map(|knob| Some((knob.key.clone(), value(&knob.key)?)));
+    let kinds = cell.plan.resolved.iter().filter(|(key, _)| {
+        (key.ends_with(".kind") || key.ends_with(".class")) && !key.starts_with("data.")
+    });
     Ok(Instance {
+        kinds: kinds.map(|(_, kind)| kind.clone()).collect(),
         study,
         table: candidate.table(),
         m: candidate.m,
