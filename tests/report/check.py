@@ -85,7 +85,7 @@ def check_manual(folder: Path) -> None:
     """Runs the manual's pandas example on a real run folder."""
     manual = (Path(__file__).parents[2] / "docs/report.md").read_text(encoding="utf-8")
     (example,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    exec(example.replace("out/reproduce", folder.as_posix()), {})
+    exec(example.replace("out/reproduce", folder.as_posix()), {})  # noqa: S102
 
 
 def check_pages(folder: Path) -> None:
