@@ -10,7 +10,7 @@ pub fn brief(value: f64) -> String {
     let scientific = format!("{:.2e}", value + 0.0);
     let text = match (scientific.split_once('e'), scientific.parse::<f64>()) {
         _ if value.is_infinite() => if value > 0.0 { "∞" } else { "-∞" }.to_owned(),
-        (_, Ok(rounded)) if rounded.abs() < 1e-13 => "0".to_owned(),
+        _ if value == 0.0 => "0".to_owned(),
         _ if value.fract() == 0.0 && value.abs() < 1e6 => value.to_string(),
         (Some((digits, power)), Ok(rounded)) if !(1e-4..1e6).contains(&rounded.abs()) => {
             let digits = digits.trim_end_matches('0').trim_end_matches('.');
@@ -24,7 +24,7 @@ pub fn brief(value: f64) -> String {
 
 /// An upper bound to three significant digits, rounded up so that it stays true.
 pub fn at_most(value: f64) -> String {
-    let unit = 10f64.powf(value.abs().max(1e-12).log10().floor() - 2.0);
+    let unit = 10f64.powf(value.abs().max(1e-300).log10().floor() - 2.0);
     brief((value / unit - 1e-9).ceil() * unit)
 }
 
@@ -49,7 +49,10 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 /// A value with what is uncertain about it.
 pub fn estimate(row: &Estimate) -> String {
     let Some(value) = row.estimate else { return "no value".to_owned() };
-    let ends = range(value, row.upper.unwrap_or(f64::INFINITY));
+    // A measured value this small is a zero that has been rounded.
+    let [value, upper] = [value, row.upper.unwrap_or(f64::INFINITY)]
+        .map(|end| if end.abs() < 1e-13 { 0.0 } else { end });
+    let ends = range(value, upper);
     match (row.basis, row.interval.map(|(low, high)| (high - low) / 2.0)) {
         (Basis::Witness, _) => ends,
         (_, None) => format!("{ends} ± ?"),
@@ -150,7 +153,8 @@ mod tests {
             (4096.0, "4096"),
             (2.5e-7, "2.5×10⁻⁷"),
             (1e12, "10¹²"),
-            (-1e-17, "0"),
+            (-0.0, "0"),
+            (4.3e-21, "4.3×10⁻²¹"),
             (f64::INFINITY, "∞"),
         ];
         for (value, text) in cases {

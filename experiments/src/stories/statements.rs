@@ -4,7 +4,7 @@ use itertools::Itertools;
 use stabilab_bounds::{Form, Judgement, Verdict};
 use stabilab_cli::{Outcome, Story};
 use stabilab_report::{
-    Axis, Figure, Mark, Point, Series, Table, brief, claim_name, setting, tally,
+    Axis, Figure, Mark, Point, Series, Table, at_most, brief, claim_name, setting, tally,
 };
 use stabilab_study::{CellFindings, Error};
 
@@ -41,7 +41,7 @@ pub(crate) fn concentration(outcomes: &[Outcome]) -> Result<Story, Error> {
         );
     }
     findings.push(
-        "Theorem 6 needs the worst of all supersamples, which sampling cannot bound from above."
+        "Theorem 6 needs the worst of all supersamples, which sampling cannot bound from above, so its bound is a wide interval here."
             .to_owned(),
     );
     Ok(Story { findings, ..Story::default() })
@@ -70,7 +70,7 @@ pub(crate) fn counterexamples(outcomes: &[Outcome]) -> Result<Story, Error> {
             "{}: measured {} against at most {} as printed; corrected, {} against {} ({}{}).",
             printed.claim,
             brief(measured),
-            brief(bound),
+            at_most(bound),
             brief(again),
             brief(repaired),
             corrected.verdict.name(),
