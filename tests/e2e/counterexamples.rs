@@ -117,6 +117,8 @@ fn simulated_claims_are_checked_on_request_and_stand_on_an_ordinary_family() {
         );
         assert_eq!(sandbox.csv(&format!("s/extras/{claim}.csv")).0.len(), 400);
     }
+    sandbox.write("s/extras/notes.txt", "mine").run("s", study);
+    assert_eq!(sandbox.files("s/extras").len(), 1, "stale results go, and a user's file stays");
 }
 
 #[test]

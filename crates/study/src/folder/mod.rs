@@ -147,7 +147,7 @@ fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Error> {
     atomic::replace(path, (text + "\n").as_bytes(), true)
 }
 
-pub(crate) fn remove_folder(path: &Path) -> Result<(), Error> {
+fn remove_folder(path: &Path) -> Result<(), Error> {
     gone(path, fs::remove_dir_all(path))
 }
 

@@ -17,6 +17,26 @@ pub(super) struct Extras<'a> {
 }
 
 impl Extras<'_> {
+    /// Puts the new files in place, and then removes the CSV files of claims no longer checked.
+    pub(super) fn commit(self) -> Result<(), Error> {
+        let current: Vec<PathBuf> =
+            self.tables.keys().map(|name| self.folder.join(format!("{name}.csv"))).collect();
+        self.tables.into_values().try_for_each(CellTable::commit)?;
+        for path in std::fs::read_dir(&self.folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+        {
+            if path.extension().is_some_and(|extension| extension == "csv")
+                && !current.contains(&path)
+            {
+                std::fs::remove_file(&path).map_err(Error::writing(&path))?;
+            }
+        }
+        Ok(())
+    }
+
     fn table(
         &mut self,
         name: &str,

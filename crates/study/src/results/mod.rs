@@ -11,7 +11,6 @@ use self::extras::Extras;
 pub use self::findings::{CellFindings, Findings, WitnessRow};
 use self::table::{CellTable, optional};
 pub use self::table::{csv_number, csv_text};
-use crate::folder::remove_folder;
 use crate::{Error, Progress, RunFolder, Selection, error_per_verdict};
 
 const SUMMARY: &[&str] = &[
@@ -73,7 +72,6 @@ pub fn write_results(
         (create("trials.csv", &trial_columns)?, create("witnesses.csv", WITNESSES)?);
     let mut extras =
         Extras { folder: folder.path().join("extras"), swept: &swept, tables: Default::default() };
-    remove_folder(&extras.folder)?;
     let mut cells = Vec::new();
     for (cell, selection) in plan.cells.iter().zip(&selections) {
         let (evidence, finished) = folder.evidence(&study, cell, selection)?;
@@ -94,10 +92,8 @@ pub fn write_results(
         cells.push(found);
     }
     write_cells(folder, &swept, &cells)?;
-    [summary, claims, trials, witnesses]
-        .into_iter()
-        .chain(extras.tables.into_values())
-        .try_for_each(CellTable::commit)?;
+    [summary, claims, trials, witnesses].into_iter().try_for_each(CellTable::commit)?;
+    extras.commit()?;
 
     let findings = Findings {
         name: study.name,
