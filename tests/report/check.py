@@ -69,15 +69,11 @@ def check_tables(folder: Path) -> None:
     for path in paths:
         table = pd.read_csv(path)
         if len(table) > 0:
-            text = (NUMBERS & set(table.columns)) - set(
-                table.select_dtypes("number").columns
-            )
+            text = (NUMBERS & set(table.columns)) - set(table.select_dtypes("number").columns)
             assert not text, f"{path}: {text} are not read as numbers"
     claims = pd.read_csv(folder / "counterexamples/claims.csv")
     refuted = claims[claims.verdict == "refuted"]
-    assert set(refuted.claim) == FAIL_AS_PRINTED and set(refuted.form) == {"printed"}, (
-        refuted
-    )
+    assert set(refuted.claim) == FAIL_AS_PRINTED and set(refuted.form) == {"printed"}, refuted
     print(f"{len(paths)} tables load in pandas")
 
 
@@ -99,9 +95,7 @@ def check_pages(folder: Path) -> None:
         page.on("console", lambda message: faults.append(f"{page.url}: {message.text}"))
         page.on(
             "request",
-            lambda request: (
-                None if request.is_navigation_request() else faults.append(request.url)
-            ),
+            lambda request: None if request.is_navigation_request() else faults.append(request.url),
         )
         for path in paths:
             page.goto(path.as_uri())
@@ -115,8 +109,7 @@ def check_pages(folder: Path) -> None:
             for width in (1280, 375):
                 page.set_viewport_size({"width": width, "height": 800})
                 faults += [
-                    f"{path} at {width} px: {fault}"
-                    for fault in page.evaluate(LAYOUT_FAULTS)
+                    f"{path} at {width} px: {fault}" for fault in page.evaluate(LAYOUT_FAULTS)
                 ]
         browser.close()
     assert paths and not faults, "\n".join(faults)

@@ -8,24 +8,32 @@ use stabilab_sampler::{Points, Population, Row, Swap};
 
 /// Rows are multiplied this many at a time.
 const BLOCK: usize = 24;
+/// A list of leaders is read this many at a time.
+const PAGE: usize = 16;
 
 /// For each row, the rows with the largest |x·x′|, in falling order. The largest over a sample is
 /// then the first listed row that the sample holds.
 pub(super) struct Leaders {
-    depth: usize,
-    rows: Vec<Row>,
-    sizes: Vec<f64>,
+    /// The first page of every row's list, then every second page, and so on. Most lookups end on
+    /// the first, so they read memory in order.
+    pages: Vec<Vec<Page>>,
+}
+
+#[derive(Clone, Copy)]
+struct Page {
+    rows: [Row; PAGE],
+    sizes: [f64; PAGE],
 }
 
 impl Leaders {
     /// Lists long enough to nearly always hold two rows of a sample, if such lists are short.
     pub(super) fn if_worthwhile(population: &Population, m: usize) -> Option<Self> {
         let size = population.size();
-        let depth = (12 * size / m + 8).min(size);
-        if depth > m / 2 || depth > 256 || depth * size > 1 << 23 {
+        let depth = (12 * size / m + 8).next_multiple_of(PAGE);
+        if depth > size.min(m / 2) || depth > 256 || depth * size > 1 << 23 {
             return None;
         }
-        let mut leaders = Self { depth, rows: Vec::new(), sizes: Vec::new() };
+        let mut leaders = Self { pages: vec![Vec::new(); depth / PAGE] };
         let (mut block, mut products) = <(Matrix, Matrix)>::default();
         let mut best: Vec<(f64, Row)> = Vec::new();
         let falling = |a: &(f64, Row), b: &(f64, Row)| b.0.total_cmp(&a.0);
@@ -45,28 +53,33 @@ impl Leaders {
                     }
                 }
                 best.sort_unstable_by(falling);
-                leaders.sizes.extend(best[..depth].iter().map(|entry| entry.0));
-                leaders.rows.extend(best[..depth].iter().map(|entry| entry.1));
+                for (pages, entries) in leaders.pages.iter_mut().zip(best.as_chunks::<PAGE>().0) {
+                    pages.push(Page {
+                        rows: entries.map(|entry| entry.1),
+                        sizes: entries.map(|entry| entry.0),
+                    });
+                }
             }
         }
         Some(leaders)
     }
 
-    /// The two largest products of `row` with distinct rows of the sample, if the list has them.
-    fn top_two(&self, row: Row, counts: &[u32]) -> Option<(f64, f64)> {
-        let start = row.index() * self.depth;
-        // Membership is gathered without branches, a few rows at a time.
+    /// The row of the sample with the largest product with `row`, that product and the next
+    /// largest, if the list has them.
+    fn top_two(&self, row: Row, counts: &[u32]) -> Option<(Row, f64, f64)> {
         let mut first = None;
-        for (rows, offset) in self.rows[start..][..self.depth].chunks(16).zip((start..).step_by(16))
-        {
-            let held = |(bit, row): (usize, &Row)| u32::from(counts[row.index()] > 0) << bit;
-            let mut members: u32 = rows.iter().enumerate().map(held).sum();
+        for page in self.pages.iter().map(|pages| &pages[row.index()]) {
+            // Membership is gathered without branches.
+            let mut members = 0u32;
+            for bit in 0..PAGE {
+                members |= u32::from(counts[page.rows[bit].index()] > 0) << bit;
+            }
             while members != 0 {
-                let size = self.sizes[offset + members.trailing_zeros() as usize];
-                if let Some(first) = first {
-                    return Some((first, size));
+                let place = members.trailing_zeros() as usize;
+                if let Some((leader, size)) = first {
+                    return Some((leader, size, page.sizes[place]));
                 }
-                first = Some(size);
+                first = Some((page.rows[place], page.sizes[place]));
                 members &= members - 1;
             }
         }
@@ -80,10 +93,12 @@ pub(super) struct SpanProducts {
     distinct: Vec<Row>,
     first: Vec<f64>,
     second: Vec<f64>,
-    /// For each swap, its products with the row that leaves and with the row that comes.
-    swapped: Matrix,
-    /// For each swap, whether the row that leaves has another copy in the sample.
-    stays: Vec<bool>,
+    /// The row behind `first`, as a float so that it sits in the same SIMD lanes.
+    leader: Vec<f64>,
+    /// For each swap, the products with the row that comes.
+    coming: Matrix,
+    /// For each swap, the row that leaves; −1 if another copy of it stays.
+    leaving: Vec<f64>,
     after: Vec<f64>,
     block: Matrix,
     columns: Matrix,
@@ -112,21 +127,27 @@ impl SpanProducts {
         }
         self.first.resize(at.count(), 0.0);
         self.second.resize(at.count(), 0.0);
+        self.leader.resize(at.count(), 0.0);
         self.unlisted.clear();
         for (j, &row) in at.rows().iter().enumerate() {
             match leaders.and_then(|leaders| leaders.top_two(row, &self.counts)) {
-                Some(two) => (self.first[j], self.second[j]) = two,
+                Some((leader, first, second)) => {
+                    (self.leader[j], self.first[j], self.second[j]) =
+                        (leader.index() as f64, first, second)
+                }
                 None => self.unlisted.push(j),
             }
         }
         if !self.unlisted.is_empty() {
             self.multiply_unlisted(population, at);
         }
-        let moved = |i: usize| [sample[swaps[i / 2].position], swaps[i / 2].replacement][i % 2];
-        self.block.set_rows(2 * swaps.len(), population.dimension(), |i| population.x(moved(i)));
-        product(&self.block, at.features(), &mut self.swapped);
-        self.stays.clear();
-        self.stays.extend(swaps.iter().map(|swap| self.counts[sample[swap.position].index()] > 1));
+        self.block
+            .set_rows(swaps.len(), population.dimension(), |i| population.x(swaps[i].replacement));
+        product(&self.block, at.features(), &mut self.coming);
+        let leaving = swaps.iter().map(|swap| sample[swap.position].index());
+        self.leaving.clear();
+        self.leaving
+            .extend(leaving.map(|row| if self.counts[row] > 1 { -1.0 } else { row as f64 }));
     }
 
     /// Finds the two largest products by forming them all, in tiles that stay in cache.
@@ -135,14 +156,15 @@ impl SpanProducts {
         for points in self.unlisted.chunks(112) {
             self.columns
                 .set_columns(dimension, points.len(), |j| population.x(at.rows()[points[j]]));
-            self.top.reset(2, points.len());
+            self.top.reset(3, points.len());
             for rows in self.distinct.chunks(BLOCK) {
                 self.block.set_rows(rows.len(), dimension, |i| population.x(rows[i]));
                 product(&self.block, &self.columns, &mut self.products);
-                raise_top_two(&self.products, &mut self.top);
+                raise_top_two(rows, &self.products, &mut self.top);
             }
             for (column, &j) in points.iter().enumerate() {
                 (self.first[j], self.second[j]) = (self.top[(0, column)], self.top[(1, column)]);
+                self.leader[j] = self.top[(2, column)];
             }
         }
     }
@@ -152,19 +174,17 @@ impl SpanProducts {
         let Some(swap) = index.checked_sub(1) else { return &self.first };
         let count = self.first.len();
         self.after.resize(count, 0.0);
-        let (leaving, coming) =
-            (&self.swapped.row(2 * swap)[..count], &self.swapped.row(2 * swap + 1)[..count]);
-        let runner_up = &(if self.stays[swap] { &self.first } else { &self.second })[..count];
-        let (first, after) = (&self.first[..count], &mut self.after[..count]);
+        let (leaving, coming) = (self.leaving[swap], &self.coming.row(swap)[..count]);
+        let (first, second, leader) =
+            (&self.first[..count], &self.second[..count], &self.leader[..count]);
+        let after = &mut self.after[..count];
         vectorised(
             #[inline(always)]
             || {
                 for j in 0..count {
-                    let (leader, next) = (first[j], runner_up[j]);
-                    after[j] = greater(
-                        if leaving[j].abs() == leader { next } else { leader },
-                        coming[j].abs(),
-                    );
+                    let (largest, next) = (first[j], second[j]);
+                    after[j] =
+                        greater(if leader[j] == leaving { next } else { largest }, coming[j].abs());
                 }
             },
         );
@@ -172,25 +192,29 @@ impl SpanProducts {
     }
 }
 
-/// Keeps in the two rows of `top` the two largest absolute values seen in each column.
-fn raise_top_two(products: &Matrix, top: &mut Matrix) {
+/// Keeps in the rows of `top`, for each column, the two largest absolute values seen and the row
+/// that gave the first.
+fn raise_top_two(rows: &[Row], products: &Matrix, top: &mut Matrix) {
     vectorised(
         #[inline(always)]
         || {
-            for block in 0..products.columns().div_ceil(16) {
+            for block in 0..products.columns().div_ceil(8) {
                 let lanes =
-                    |matrix: &Matrix, row: usize| matrix.padded_row(row).as_chunks::<16>().0[block];
-                let (mut first, mut second) = (lanes(top, 0), lanes(top, 1));
-                for row in 0..products.rows() {
-                    let values = lanes(products, row);
-                    for lane in 0..16 {
-                        second[lane] =
-                            greater(second[lane], lesser(first[lane], values[lane].abs()));
-                        first[lane] = greater(first[lane], values[lane].abs());
+                    |matrix: &Matrix, row: usize| matrix.padded_row(row).as_chunks::<8>().0[block];
+                let (mut first, mut second, mut leader) =
+                    (lanes(top, 0), lanes(top, 1), lanes(top, 2));
+                for (i, row) in rows.iter().enumerate() {
+                    let (values, row) = (lanes(products, i), row.index() as f64);
+                    for lane in 0..8 {
+                        let size = values[lane].abs();
+                        leader[lane] = if size > first[lane] { row } else { leader[lane] };
+                        second[lane] = greater(second[lane], lesser(first[lane], size));
+                        first[lane] = greater(first[lane], size);
                     }
                 }
-                top.padded_row_mut(0).as_chunks_mut::<16>().0[block] = first;
-                top.padded_row_mut(1).as_chunks_mut::<16>().0[block] = second;
+                for (i, kept) in [first, second, leader].into_iter().enumerate() {
+                    top.padded_row_mut(i).as_chunks_mut::<8>().0[block] = kept;
+                }
             }
         },
     );
