@@ -43,7 +43,7 @@ pub enum Statement {
     Mean,
     /// For a trial's value on the left, except with this probability.
     Tail(Formula),
-    /// The same, read as a bound on a probability: P[left > right] ≤ `bound`, or with ≥.
+    /// The same, read as a bound on a probability: `P[left > right] ≤ bound`, or with ≥.
     Probability {
         /// The bound on the probability.
         bound: Formula,
