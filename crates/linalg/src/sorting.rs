@@ -45,8 +45,9 @@ pub struct SortingNetwork {
 }
 
 impl SortingNetwork {
-    /// How many comparisons the last sort made.
-    pub fn comparisons(&self) -> usize {
+    /// How many comparisons sort lists of `count` entries.
+    pub fn comparisons(&mut self, count: usize) -> usize {
+        self.lay_out(count.div_ceil(RUN));
         SORT.len() * self.length + MERGE.len() * self.comparators.len()
     }
 
@@ -55,14 +56,15 @@ impl SortingNetwork {
         let count = lists.len();
         lists.resize(count.next_multiple_of(RUN), Lanes([f64::INFINITY; Lanes::WIDTH]));
         let (runs, _) = lists.as_chunks_mut();
-        if self.length != runs.len() {
-            self.lay_out(runs.len());
-        }
+        self.lay_out(runs.len());
         Arch::new().dispatch(Exchanges { comparators: &self.comparators, runs });
         lists.truncate(count);
     }
 
     fn lay_out(&mut self, length: usize) {
+        if self.length == length {
+            return;
+        }
         self.length = length;
         self.comparators.clear();
         let top = length.next_power_of_two() / 2;
@@ -122,37 +124,5 @@ fn exchange<S: Simd, const ENTRIES: usize, const COUNT: usize>(
         for i in 0..ENTRIES {
             S::as_mut_simd_f64s(&mut entries[i].0).0[part] = held[i];
         }
-    }
-}
-
-/// Takes `old` out of each lane's sorted list and puts `new` in, in one pass.
-pub fn replace_in_sorted(sorted: &mut [Lanes], old: &Lanes, new: &Lanes) {
-    Arch::new().dispatch(Replacement { sorted, old, new });
-}
-
-struct Replacement<'a> {
-    sorted: &'a mut [Lanes],
-    old: &'a Lanes,
-    new: &'a Lanes,
-}
-
-impl WithSimd for Replacement<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        let Self { sorted, old, new } = self;
-        let (mut carried, last) = (*new, sorted.len() - 1);
-        for place in 0..last {
-            for part in 0..Lanes::WIDTH / S::F64_LANES {
-                let register = |lanes: &Lanes| S::as_simd_f64s(&lanes.0).0[part];
-                let (here, next) = (register(&sorted[place]), register(&sorted[place + 1]));
-                let kept = simd.select_f64s(simd.less_than_f64s(here, register(old)), here, next);
-                let carried = &mut S::as_mut_simd_f64s(&mut carried.0).0[part];
-                S::as_mut_simd_f64s(&mut sorted[place].0).0[part] = simd.min_f64s(kept, *carried);
-                *carried = simd.max_f64s(kept, *carried);
-            }
-        }
-        sorted[last] = carried;
     }
 }

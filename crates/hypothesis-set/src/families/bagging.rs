@@ -12,7 +12,7 @@ use super::blend::RankedWeights;
 use super::members::Members;
 use super::mixed_bags::MixedBags;
 use crate::family::LeftOut;
-use crate::solve::ranked::SortedMembers;
+use crate::solve::reranked::Reranked;
 use crate::{Family, Holdings, Proved, Ranges, Sets, Visitor};
 
 /// The bags of several swaps are refitted together, up to about this many predictions: 1 MB.
@@ -137,7 +137,7 @@ impl Bagging {
         self.layout().holders[swap.position].iter().copied().dedup()
     }
 
-    /// Refits only the bags that each swap touches, and updates the sorted predictions.
+    /// Refits only the bags that each swap touches, and updates the ranges.
     fn visit_swaps(
         &self,
         sets: &Sets<'_>,
@@ -146,12 +146,13 @@ impl Bagging {
         scratch: &mut Scratch,
         visit: &mut Visitor<'_>,
     ) -> Result<(), FitError> {
-        let Buffers { members, refits, touched, sorted, intervals, mean, .. } = buffers;
+        let Buffers { members, refits, touched, reranked, intervals, mean, .. } = buffers;
         let weights = self.weights.as_slice();
         let ranked = sets.wants_intervals && !self.weights.is_uniform();
         self.fit_bags(sets, sample, self.all_bags(), members, scratch)?;
         if ranked {
-            sorted.sort(members.basis(), weights, true, intervals);
+            let changes = swaps.iter().map(|&swap| self.touched_by(swap).count());
+            reranked.start(members.rows(), weights, changes, intervals);
         }
         visit(0, self.weights.body(members.view(), ranked.then_some(intervals), mean))?;
         // Refits are never more than the bags, so they need no more of the learner's memory.
@@ -175,7 +176,13 @@ impl Bagging {
             unused.start += touched.len();
             members.exchange(touched, (refits, first));
             if ranked {
-                sorted.update(members.rows(), touched, (refits.rows(), first), weights, intervals);
+                reranked.update(
+                    members.rows(),
+                    touched,
+                    (refits.rows(), first),
+                    weights,
+                    intervals,
+                );
             }
             visit(done + 1, self.weights.body(members.view(), ranked.then_some(intervals), mean))?;
             members.restore(touched, (refits, first));
@@ -209,7 +216,7 @@ struct Buffers {
     mixed: MixedBags,
     refits: Members,
     touched: Vec<usize>,
-    sorted: SortedMembers,
+    reranked: Reranked,
     intervals: Ranges,
     mean: Vec<f64>,
 }
@@ -254,12 +261,14 @@ impl Family for Bagging {
         // A swap refits the bags that hold its position: their mean number, and some more.
         let mean = if extent.neighbours > 1.0 { k * p / extent.points } else { 0.0 };
         let together = (mean * extent.neighbours).min(REFITTED_AT_ONCE as f64 / extent.rows);
-        let touched = (1.1 * mean + 3.0 * mean.sqrt()).max(together).min(k);
+        let changes = 1.1 * mean + 3.0 * mean.sqrt();
+        let touched = changes.max(together).min(k);
         let (basis, sorted) = match self.weights.is_uniform() {
             true => (0.0, 0.0),
             // Sorted predictions are kept only for swaps.
             false => {
-                (k, SortedMembers::numbers_held(k, if mean > 0.0 { extent.rows } else { 0.0 }))
+                let points = if mean > 0.0 { extent.rows } else { 0.0 };
+                (k, Reranked::numbers_held(self.weights.as_slice(), points, changes))
             }
         };
         let is_coded = self.learner.gives_codes(self.largest_bag(), extent.rows as usize);

@@ -68,13 +68,14 @@ impl Members {
         &self.rows
     }
 
-    pub(super) fn basis(&self) -> Basis<'_> {
-        if self.form == Form::Codes { Basis::Coded(&self.codes) } else { Basis::Dense(&self.rows) }
-    }
-
     /// The basis, and the weights behind it if there are any.
     pub(super) fn view(&self) -> (Basis<'_>, Option<&Matrix>) {
-        (self.basis(), (self.form == Form::RowsAndWeights).then_some(&self.weights))
+        let basis = if self.form == Form::Codes {
+            Basis::Coded(&self.codes)
+        } else {
+            Basis::Dense(&self.rows)
+        };
+        (basis, (self.form == Form::RowsAndWeights).then_some(&self.weights))
     }
 
     /// Exchanges the listed members with those of `others` from the `first` on. Both come from

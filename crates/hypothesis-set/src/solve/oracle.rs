@@ -169,7 +169,7 @@ impl Oracle {
         out: &mut Ranges,
     ) -> Result<(), FitError> {
         if let Shape::Ranked(weights) = *shape {
-            self.sorted.sort(basis, weights, false, out);
+            self.sorted.sort(basis, weights, out, |_, _| {});
             return Ok(());
         }
         let mut decoded = Matrix::default();
