@@ -127,6 +127,20 @@ fn a_cell_stops_at_the_trials_that_can_be_summed_up_and_goes_on_elsewhere() {
 }
 
 #[test]
+fn a_shard_that_stops_for_memory_does_not_report_success() {
+    let sandbox = Sandbox::new();
+    let study = format!("m = 5\ntrials = 20000\nmeasure = ['gap_sup']\n{TINY}\n{RIDGE}");
+    sandbox.write("s.toml", study);
+    for (gigabytes, status) in [("0.0255", 1), ("1", 0)] {
+        let mut command = sandbox.command(&["run", "s.toml", "--out", "s", "--shard", "1/2"]);
+        let output = command.env("STABILAB_MEMORY_GB", gigabytes).output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(status), "{said}");
+        assert_eq!(said.contains("for want of memory"), status == 1, "{said}");
+    }
+}
+
+#[test]
 fn a_stated_memory_that_is_no_number_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.run("small", &format!("m = 5\ntrials = 4\nmeasure = ['gap_sup']\n{TINY}\n{RIDGE}"));

@@ -5,6 +5,21 @@ use stabilab_study::{CellPlan, Error, Pilot, Study};
 
 use crate::Observer;
 
+/// Whether the folder holds all of a shard's trials of these cells.
+pub(crate) fn holds_all<'a>(
+    folder: &RunFolder,
+    study: &Study,
+    cells: impl IntoIterator<Item = &'a CellPlan>,
+    shard: Option<Shard>,
+) -> Result<bool, Error> {
+    for cell in cells {
+        if Backlog::of(folder, study, cell, shard)?.lacking().next().is_some() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 pub(crate) struct Backlog {
     pub(crate) journals: Vec<Journal>,
     /// By pass, and then by trial up to the last that is stored.

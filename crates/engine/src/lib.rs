@@ -45,5 +45,5 @@ pub use merge::merge;
 pub use observer::{Observer, Silent};
 pub use replay::{Replay, replay};
 pub use results::report;
-pub use run::{RunOptions, run};
+pub use run::{RunOptions, did_its_trials, run};
 pub use slurm::{Jobs, SlurmOptions, shell_word, write_jobs};

@@ -9,7 +9,7 @@ use stabilab_findings::Findings;
 use stabilab_store::{RunFolder, Shard};
 use stabilab_study::{CellPlan, Cells, Error, Extensions, Pilot, ReadyCell, Study};
 
-use crate::backlog::Backlog;
+use crate::backlog::{Backlog, holds_all};
 use crate::capacity::{Capacity, pool};
 use crate::recorder::record;
 use crate::results::write;
@@ -68,6 +68,13 @@ pub fn run(
     pool.install(|| work.compute_cells(all, extensions, &capacity))?;
     observer.stage("writing the results");
     pool.install(|| write(&mut work.folder))
+}
+
+/// Whether the [`run`] that `found` this did all of its own trials. The results of one shard are
+/// partial either way.
+pub fn did_its_trials(found: &Findings, options: &RunOptions) -> Result<bool, Error> {
+    let Some(folder) = RunFolder::inspect(&options.out)? else { return Ok(false) };
+    holds_all(&folder, &found.study, found.cells.iter().map(|cell| &cell.plan), options.shard)
 }
 
 /// A study that is being computed into its folder.

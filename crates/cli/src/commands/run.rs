@@ -110,7 +110,9 @@ pub(super) fn run(arguments: &Run) -> Result<Exit, Error> {
         &Progress::new(arguments.working.quiet),
     )?;
     let stopped = options.stop.load(Ordering::Relaxed);
-    if let Some(shard) = arguments.shard.filter(|_| !stopped && !found.is_complete()) {
+    if let Some(shard) = arguments.shard.filter(|_| !stopped && !found.is_complete())
+        && stabilab_engine::did_its_trials(&found, &options)?
+    {
         note_failures(&found);
         if !arguments.working.quiet {
             terminal::print(&format!(

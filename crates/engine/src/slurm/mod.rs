@@ -14,7 +14,7 @@ use stabilab_study::{Error, Extensions, Plan, Study};
 pub use self::options::SlurmOptions;
 use self::scripts::Words;
 pub use self::scripts::shell_word;
-use crate::backlog::Backlog;
+use crate::backlog::holds_all;
 use crate::{Observer, prepare};
 
 const ARRAY: Output<'_> = Output::new("array.sbatch", r#"--shard "$SLURM_ARRAY_TASK_ID/"#);
@@ -124,10 +124,6 @@ fn is_finished(path: &Path, study: &Study, plan: &Plan, shard: Shard) -> Result<
     let Some(folder) = folder else { return Ok(false) };
     let study = &folder.adopt(study);
     folder.check_continues(study, plan)?;
-    for cell in &plan.cells {
-        if Backlog::of(&folder, study, cell, Some(shard))?.lacking().next().is_some() {
-            return Ok(false);
-        }
-    }
-    Ok(folder.check_same_study(study, plan).is_ok())
+    Ok(holds_all(&folder, study, &plan.cells, Some(shard))?
+        && folder.check_same_study(study, plan).is_ok())
 }
