@@ -36,15 +36,18 @@ impl Eigen {
     /// The same without the eigenvalues that are 0 but for rounding, at a cost that follows the rank.
     pub fn of_low_rank(matrix: &Matrix) -> Option<Self> {
         let frame = orthonormal_span(matrix.clone());
-        let [mut turned, mut half, mut within] = <[Matrix; 3]>::default();
         if frame.rows() == matrix.rows() {
+            drop(frame);
             return Self::of_symmetric(matrix);
         }
-        turned.transpose_from(&frame);
-        product(&frame, matrix, &mut half);
-        product(&half, &turned, &mut within);
-        let symmetric =
-            Matrix::from_fn(frame.rows(), frame.rows(), |i, j| within[(i.max(j), i.min(j))]);
+        // The products are freed before the decomposition, which is the peak of the memory.
+        let symmetric = {
+            let [mut turned, mut half, mut within] = <[Matrix; 3]>::default();
+            turned.transpose_from(&frame);
+            product(&frame, matrix, &mut half);
+            product(&half, &turned, &mut within);
+            Matrix::from_fn(frame.rows(), frame.rows(), |i, j| within[(i.max(j), i.min(j))])
+        };
         Self::of_symmetric(&symmetric)?.within(&frame).measured_against(matrix)
     }
 

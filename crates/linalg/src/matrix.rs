@@ -59,6 +59,18 @@ impl Matrix {
         self.entries.part_mut(0, used).copy_from_slice(other.entries.part(0, used));
     }
 
+    /// Keeps only the first rows, with their entries.
+    pub(crate) fn truncate(&mut self, rows: usize) {
+        self.rows = self.rows.min(rows);
+    }
+
+    /// Writes one row over another.
+    pub(crate) fn copy_row(&mut self, from: usize, to: usize) {
+        let stride = self.stride;
+        let entries = self.entries.part_mut(0, self.rows * stride);
+        entries.copy_within(from * stride..(from + 1) * stride, to * stride);
+    }
+
     /// Becomes the transpose of `other`, in this allocation.
     pub fn transpose_from(&mut self, other: &Self) {
         self.set_columns(other.columns, other.rows, |j| other.row(j));

@@ -11,30 +11,32 @@ pub fn orthonormal_span(mut vectors: Matrix) -> Matrix {
     let (count, length) = (vectors.rows(), vectors.columns());
     let mut lengths: Vec<f64> = (0..count).map(|i| norm(vectors.row(i))).collect();
     let least = NEGLIGIBLE * lengths.iter().copied().fold(0.0, f64::max);
-    let mut basis: Vec<Vec<f64>> = Vec::new();
-    while basis.len() < count.min(length)
-        && let Some(longest) = (0..count).max_by(|&a, &b| lengths[a].total_cmp(&lengths[b]))
+    // The basis takes the place of the first rows, so that no second matrix is needed.
+    let (mut rank, mut unit) = (0, Vec::new());
+    while rank < count.min(length)
+        && let Some(longest) = (rank..count).max_by(|&a, &b| lengths[a].total_cmp(&lengths[b]))
         && lengths[longest] > least
     {
+        vectors.row(longest).clone_into(&mut unit);
+        vectors.copy_row(rank, longest);
+        lengths.swap(rank, longest);
         // A short remainder is not quite orthogonal to what was taken out of it.
-        let mut unit = vectors.row(longest).to_vec();
-        for earlier in &basis {
+        for earlier in (0..rank).map(|i| vectors.row(i)) {
             let along = dot(&unit, earlier);
             add_scaled(&mut unit, -along, earlier);
         }
         let size = norm(&unit);
         unit.iter_mut().for_each(|entry| *entry /= size);
-        lengths[longest] = 0.0;
+        vectors.row_mut(rank).copy_from_slice(&unit);
+        rank += 1;
         for (i, remaining) in
-            lengths.iter_mut().enumerate().filter(|(_, remaining)| **remaining > least)
+            lengths.iter_mut().enumerate().skip(rank).filter(|(_, remaining)| **remaining > least)
         {
             let along = dot(vectors.row(i), &unit);
             add_scaled(vectors.row_mut(i), -along, &unit);
             *remaining = norm(vectors.row(i));
         }
-        basis.push(unit);
     }
-    let mut rows = Matrix::default();
-    rows.set_rows(basis.len(), length, |i| &basis[i]);
-    rows
+    vectors.truncate(rank);
+    vectors
 }
