@@ -45,8 +45,9 @@ impl Game {
         let (m, features) = (self.rules.m as f64, self.rules.features as f64);
         let set = if self.rules.law().signs { (m + 256.0) * features / 8.0 } else { NUMBER * m };
         let sets = if self.rules.has_holdout() { 2.0 } else { 1.0 };
+        let each_feature = 6.0 * (1.0 + sets) * NUMBER;
         // The event that tells two samples apart is found on sets of its own.
-        Footprint { shared: sets * set, each_thread: sets * set + 12.0 * NUMBER * features }
+        Footprint { shared: sets * set, each_thread: sets * set + each_feature * features }
     }
 
     pub(crate) fn distinguisher(&self) -> &Distinguisher {

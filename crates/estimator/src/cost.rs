@@ -64,11 +64,16 @@ impl Setup {
         let is_within_unit = self.proved.reach.is_some_and(|reach| reach <= 1.0 + 1e-12);
         let is_straight = self.loss.degree(population.is_binary()) == Some(1.0) && is_within_unit;
         let solver = match family.basis > 0.0 && !is_straight {
-            true => Solver::numbers_held(family.basis, extent, self.loss) + family.decoded,
+            true => {
+                Solver::numbers_held(family.basis, extent, self.loss, is_within_unit)
+                    + family.decoded
+            }
             false => 0.0,
         };
         let gathered = (extent.dimension + 4.0) * extent.distinct();
-        let own = 8.0 * extent.rows + gathered + extent.points * (4.0 + extent.mixed / NUMBER);
+        // A linear body has slopes and intervals too, whatever the loss.
+        let each_row = if family.basis > 0.0 { 12.0 } else { 8.0 };
+        let own = each_row * extent.rows + gathered + extent.points * (4.0 + extent.mixed / NUMBER);
         let families = if self.smaller_family.is_some() { 2.0 } else { 1.0 };
         let each_thread = own + family.each_thread + solver;
         // The proofs have given their memory back before any trial begins.

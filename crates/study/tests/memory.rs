@@ -1,5 +1,6 @@
 //! A cell's stated footprint against what its set-up and a trial really allocate.
 
+use itertools::iproduct;
 use stabilab_estimator::tabulate;
 use stabilab_hypothesis_set::families::FAMILIES;
 use stabilab_learner::LEARNERS;
@@ -29,7 +30,7 @@ fn check(studies: impl IntoIterator<Item = String>) {
     for text in studies {
         let Some((stated, measured)) = stated_and_measured(&text) else { continue };
         checked += 1;
-        if measured > 1.5 * stated + NEGLIGIBLE || stated > 2.0 * measured + NEGLIGIBLE {
+        if measured > 1.1 * stated + NEGLIGIBLE || stated > 2.0 * measured + NEGLIGIBLE {
             wrong.push(format!(
                 "{:.1} MB stated, {:.1} measured: {}",
                 stated / 1e6,
@@ -82,6 +83,19 @@ fn every_family_states_its_memory_under_each_solver() {
     check(families.flat_map(|family| {
         ["absolute", "squared", "ramp"].map(|loss| in_every_shape(family.clone(), loss)).concat()
     }));
+}
+
+#[test]
+fn many_bags_state_their_memory() {
+    let study = |((rows, k), learner, loss)| {
+        format!(
+            "m = 20\nswaps = 2\nsigmas = 2\nloss = '{loss}'\n\
+             data = {{ kind = 'gaussian-classes', size = {rows}, dimension = 3 }}\n\
+             family = {{ kind = 'bagging', learner = '{learner}', k = {k}, cap = 2 }}"
+        )
+    };
+    let sizes = [(100, 3000), (2000, 400)];
+    check(iproduct!(sizes, ["ridge", "tree"], ["absolute", "squared"]).map(study));
 }
 
 #[test]

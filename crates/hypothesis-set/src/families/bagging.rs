@@ -261,8 +261,8 @@ impl Family for Bagging {
         // A swap refits the bags that hold its position: their mean number, and some more.
         let mean = if extent.neighbours > 1.0 { k * p / extent.points } else { 0.0 };
         let together = (mean * extent.neighbours).min(REFITTED_AT_ONCE as f64 / extent.rows);
-        let changes = 1.1 * mean + 3.0 * mean.sqrt();
-        let touched = changes.max(together).min(k);
+        let changes = [mean - 3.0 * mean.sqrt(), 1.1 * mean + 3.0 * mean.sqrt()];
+        let touched = changes[1].max(together).min(k);
         let (basis, sorted) = match self.weights.is_uniform() {
             true => (0.0, 0.0),
             // Sorted predictions are kept only for swaps.

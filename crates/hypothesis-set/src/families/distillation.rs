@@ -133,7 +133,8 @@ impl Family for Distillation {
 
     fn holdings(&self, extent: Extent) -> Holdings {
         let fits = Holdings::of_fits(&*self.teacher, extent);
-        Holdings { each_thread: fits.each_thread + 2.0 * extent.rows, ..fits }
+        let ends = if self.gamma_on_sample() < self.gamma { 2.0 * extent.rows } else { 0.0 };
+        Holdings { each_thread: fits.each_thread + ends, ..fits }
     }
 
     fn proved(&self, m: usize, r: f64) -> Proved {

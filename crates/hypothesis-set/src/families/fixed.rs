@@ -83,6 +83,12 @@ impl Family for Fixed {
     fn holdings(&self, extent: Extent) -> Holdings {
         match self {
             Self::Linear { .. } => Holdings { basis: extent.dimension, ..Holdings::default() },
+            // The population keeps its rows in the order of each feature, at half a number a row.
+            Self::Stumps => Holdings {
+                shared: extent.dimension * (0.5 * extent.rows + 4.0),
+                each_thread: 3.0 * extent.rows,
+                ..Holdings::default()
+            },
             _ => Holdings { each_thread: 3.0 * extent.rows, ..Holdings::default() },
         }
     }

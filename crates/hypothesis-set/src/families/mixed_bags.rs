@@ -3,7 +3,7 @@
 //! Over the sign vectors, one bag's samples are themselves mixed samples, so a learner can share
 //! work among them.
 
-use stabilab_learner::{Extent, FitError, Fits, Learner, Scratch, fit_weights};
+use stabilab_learner::{Extent, FitError, Fits, Learner, Objective, Scratch, fit_weights};
 use stabilab_linalg::{LANES, Matrix};
 use stabilab_sampler::{Batch, Row, Signs};
 
@@ -24,7 +24,8 @@ impl MixedBags {
     /// About how many numbers it holds for so many bags.
     pub(super) fn numbers_held(learner: &dyn Learner, bags: f64, extent: Extent) -> f64 {
         let weights = bags * extent.mixed * extent.width();
-        if learner.objective().is_some() && weights <= MOST_WEIGHTS as f64 { weights } else { 0.0 }
+        let gives_weights = matches!(learner.objective(), Some(Objective::Ridge { .. }));
+        if gives_weights && weights <= MOST_WEIGHTS as f64 { weights } else { 0.0 }
     }
 
     /// Fits each bag of each sample. It returns false, with nothing fitted, unless the samples are

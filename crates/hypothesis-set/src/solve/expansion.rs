@@ -10,7 +10,7 @@ use super::problem::Problem;
 use crate::Shape;
 
 /// How many points are weighed at a time, so that they stay in cache.
-const BLOCK: usize = 256;
+pub(super) const BLOCK: usize = 256;
 
 /// constant + slope·w + wᵀ·curvature·w.
 pub(super) struct Expansion {

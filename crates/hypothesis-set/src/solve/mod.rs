@@ -42,16 +42,23 @@ pub struct Solver {
 
 impl Solver {
     /// About how many numbers it holds for linear bodies with so large a basis, unless the loss is
-    /// a straight line on them.
-    pub fn numbers_held(basis: f64, extent: Extent, loss: Loss) -> f64 {
+    /// a straight line on them. `is_within_unit` says that their predictions stay in [-1, 1].
+    pub fn numbers_held(basis: f64, extent: Extent, loss: Loss, is_within_unit: bool) -> f64 {
         let Extent { rows, points, .. } = extent;
         // Points of weight zero are left out of a copy. From m = N on, a gap can have some too.
         let weighted = basis * if points < rows { extent.distinct() } else { rows };
+        // Beyond [-1, 1], the squared loss meets its cap, and is solved like any bent loss.
+        let bent = if loss == Loss::Squared && is_within_unit { 0.0 } else { (basis + 6.0) * rows };
         if loss != Loss::Squared {
-            return weighted + (basis + 10.0) * rows;
+            return weighted + bent;
         }
         let rank = [rows, extent.distinct()].into_iter().find(|&count| count < basis);
-        weighted + 5.0 * basis * rank.unwrap_or(0.0) + 7.0 * basis.min(rows).powi(2)
+        let (side, block) = (basis.min(rows), rows.min(expansion::BLOCK as f64));
+        weighted
+            + bent
+            + 2.0 * rows
+            + 2.5 * basis * rank.unwrap_or(0.0)
+            + side * (7.0 * side + 2.0 * block)
     }
 
     /// Writes the least and greatest loss that the body allows at each point. Always exact.

@@ -16,7 +16,7 @@ pub(super) struct SortedMembers {
 impl SortedMembers {
     /// About how many numbers it holds for so many members, with its network.
     pub(super) fn numbers_held(members: f64) -> f64 {
-        2.0 * members * (WIDTH as f64 + members.log2().powi(2) / 3.0)
+        members * (1.5 * WIDTH as f64 + members.log2().powi(2) / 12.0)
     }
 
     /// The minima and maxima that it takes to sort so many members at one point.

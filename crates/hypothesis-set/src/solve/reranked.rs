@@ -32,11 +32,17 @@ pub(crate) struct Reranked {
 }
 
 impl Reranked {
-    /// About how many numbers it holds for so many points, if so many members change at once.
-    pub(crate) fn numbers_held(weights: &[f64], points: f64, changes: f64) -> f64 {
-        let members = weights.len() as f64;
-        let ranks = (2.0 * changes * cuts(weights).count() as f64).min(members);
-        1.5 * ((2.0 + ranks) * points).min(MOST_KEPT as f64) + SortedMembers::numbers_held(members)
+    /// About how many numbers it holds for so many points, if `changes` are the fewest and the most
+    /// members that change at once.
+    pub(crate) fn numbers_held(weights: &[f64], points: f64, changes: [f64; 2]) -> f64 {
+        let (members, cuts) = (weights.len() as f64, cuts(weights).count() as f64);
+        // Beyond this, c changes at 4c² for each cut cost more than a sort at k·log²(k)/2.
+        let worthwhile = members.log2() * (members / (8.0 * cuts)).sqrt();
+        let ranks = match changes {
+            [fewest, _] if fewest > worthwhile => 0.0,
+            [_, most] => 2.0 + 2.0 * cuts * most.min(worthwhile),
+        };
+        1.5 * (ranks * points).min(MOST_KEPT as f64) + SortedMembers::numbers_held(members)
     }
 
     /// Writes the ranges of the blend, and prepares for updates of so many `changes` each.
