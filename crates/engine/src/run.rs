@@ -70,8 +70,8 @@ pub fn run(
     pool.install(|| write(&mut work.folder))
 }
 
-/// Whether the [`run`] that `found` this did all of its own trials. The results of one shard are
-/// partial either way.
+/// Whether a [`run`] with these options did all of its own trials. Its findings alone cannot say,
+/// since those of one shard are always partial.
 pub fn did_its_trials(found: &Findings, options: &RunOptions) -> Result<bool, Error> {
     let Some(folder) = RunFolder::inspect(&options.out)? else { return Ok(false) };
     holds_all(&folder, &found.study, found.cells.iter().map(|cell| &cell.plan), options.shard)

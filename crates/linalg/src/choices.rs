@@ -106,6 +106,7 @@ mod tests {
     use rand_chacha::ChaCha8Rng;
 
     use super::*;
+    use crate::widths::{WIDTHS, run_at};
     use crate::{dot, solve_positive_definite};
 
     /// Every width of register, whichever this machine has, with NaN above the diagonal.
@@ -121,17 +122,10 @@ mod tests {
             let right = &(0..2 * n).map(|_| rng.random()).collect::<Vec<f64>>()[..];
             let choices: Vec<bool> = (0..count * n).map(|_| rng.random()).collect();
             let takes_second = |row: usize| &choices[row * n..][..n];
-            for width in 0..5 {
+            for width in WIDTHS {
                 let solutions = &mut Matrix::from_fn(count, 2 * n, |_, _| f64::NAN);
                 let job = Choices { matrix, right, takes_second, solutions, buffer };
-                match width {
-                    0 => job.with_simd(pulp::Scalar),
-                    1 => job.with_simd(pulp::Scalar128b),
-                    2 => job.with_simd(pulp::Scalar256b),
-                    3 => job.with_simd(pulp::Scalar512b),
-                    _ => Arch::new().dispatch(job),
-                }
-                .unwrap();
+                run_at(width, job).unwrap();
                 for row in 0..count {
                     let own = |i: usize| 2 * i + usize::from(takes_second(row)[i]);
                     let mut alone = Matrix::from_fn(n, n, |i, j| entry(own(i), own(j)));

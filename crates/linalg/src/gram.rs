@@ -117,6 +117,7 @@ mod tests {
     use rand_chacha::ChaCha8Rng;
 
     use super::*;
+    use crate::widths::{WIDTHS, run_at};
 
     /// Every width of register, whichever this machine has.
     #[test]
@@ -129,17 +130,11 @@ mod tests {
                 ([0, 1, 2, 3, 4].map(|k| rows[(k, size)]), rows.raw());
             let labels = is_labelled.then_some(&labels[..]);
             let side = size + usize::from(is_labelled);
-            for width in 0..5 {
+            for width in WIDTHS {
                 let mut out = Matrix::from_fn(side, side, |_, _| 1.0);
                 let gram =
                     Gram { entries, stride, labels, chosen: 0..5, out: &mut out, adds: true };
-                match width {
-                    0 => gram.with_simd(pulp::Scalar),
-                    1 => gram.with_simd(pulp::Scalar128b),
-                    2 => gram.with_simd(pulp::Scalar256b),
-                    3 => gram.with_simd(pulp::Scalar512b),
-                    _ => Arch::new().dispatch(gram),
-                }
+                run_at(width, gram);
                 for (i, j) in (0..side).flat_map(|i| (0..size.min(i + 1)).map(move |j| (i, j))) {
                     let plain: f64 = (0..5).map(|k| rows[(k, i)] * rows[(k, j)]).sum();
                     assert!((out[(i, j)] - 1.0 - plain).abs() < 1e-14, "{size} {width}");

@@ -94,6 +94,7 @@ impl<'r, R: Fn(usize) -> [&'r [f64]; 2], E: FnMut(usize, &[Lanes])> WithSimd for
             shifts[0] = total;
             for (cut, shift) in shifts[1..].iter_mut().enumerate() {
                 let middle = (2 * (block * cuts.len() + cut) + 1) * reach;
+                // Copied by registers: a call of `memcpy` for so few entries costs more.
                 for (own, kept) in window.iter_mut().zip(&windows[middle - count..]) {
                     for part in 0..Lanes::WIDTH / S::F64_LANES {
                         S::as_mut_simd_f64s(&mut own.0).0[part] = S::as_simd_f64s(&kept.0).0[part];
@@ -155,6 +156,7 @@ mod tests {
 
     use super::*;
     use crate::Matrix;
+    use crate::widths::{WIDTHS, run_at};
 
     /// Every cut and every width of register. Whole numbers make ties, and keep the sums exact.
     #[test]
@@ -177,18 +179,12 @@ mod tests {
                     |rank| Lanes(std::array::from_fn(|lane| sorted(&before, block, lane)[rank]));
                 sums.push(&(0..length).map(rank).collect::<Vec<_>>());
             }
-            for width in 0..5 {
+            for width in WIDTHS {
                 let mut found = Vec::new();
                 let rows = |i| [before.padded_row(i), after.padded_row(i)];
                 let each = |block, shifts: &[Lanes]| found.push((block, shifts.to_vec()));
                 let job = Shifts { sums, count, rows, each };
-                match width {
-                    0 => job.with_simd(pulp::Scalar),
-                    1 => job.with_simd(pulp::Scalar128b),
-                    2 => job.with_simd(pulp::Scalar256b),
-                    3 => job.with_simd(pulp::Scalar512b),
-                    _ => Arch::new().dispatch(job),
-                }
+                run_at(width, job);
                 let plain = |block: usize, cut: usize| {
                     let sum = |lists, lane| sorted(lists, block, lane)[..cut].iter().sum::<f64>();
                     Lanes(std::array::from_fn(|lane| sum(&after, lane) - sum(&before, lane)))

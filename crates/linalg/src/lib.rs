@@ -33,6 +33,8 @@ mod substitution;
 mod systems;
 mod triangle;
 mod vector;
+#[cfg(test)]
+mod widths;
 
 pub use aligned::Aligned;
 pub use choices::{MOST_PAIRS, solve_choices};

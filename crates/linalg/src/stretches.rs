@@ -149,6 +149,7 @@ mod tests {
     use rand_chacha::ChaCha8Rng;
 
     use super::*;
+    use crate::widths::{WIDTHS, run_at};
 
     /// Every width of register, whichever this machine has, with buffers that hold older numbers.
     #[test]
@@ -168,17 +169,11 @@ mod tests {
                     edges.extend((sign != 0.0).then_some(Edge { place, total, sign }));
                 }
             }
-            for width in 0..5 {
+            for width in WIDTHS {
                 let totals = &mut chances.map(|_| Matrix::from_fn(50, 50, |_, _| f64::NAN));
                 let pair = |k: usize| (&pairs.row(k)[..dimension], pairs[(k, dimension)]);
                 let pass = Pass { buffers, count, dimension, pair, edges: &edges, totals };
-                match width {
-                    0 => pass.with_simd(pulp::Scalar),
-                    1 => pass.with_simd(pulp::Scalar128b),
-                    2 => pass.with_simd(pulp::Scalar256b),
-                    3 => pass.with_simd(pulp::Scalar512b),
-                    _ => Arch::new().dispatch(pass),
-                }
+                run_at(width, pass);
                 for (total, holds) in totals.iter().zip(&holds) {
                     for i in 0..=dimension {
                         for j in 0..dimension.min(i + 1) {

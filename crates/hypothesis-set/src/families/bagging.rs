@@ -263,9 +263,9 @@ impl Family for Bagging {
         let together = (mean * extent.neighbours).min(REFITTED_AT_ONCE as f64 / extent.rows);
         let changes = [mean - 3.0 * mean.sqrt(), 1.1 * mean + 3.0 * mean.sqrt()];
         let touched = changes[1].max(together).min(k);
-        let (basis, sorted) = match self.weights.is_uniform() {
+        let (basis, reranked) = match self.weights.is_uniform() {
             true => (0.0, 0.0),
-            // Sorted predictions are kept only for swaps.
+            // The ranks beside each cut are kept only for swaps.
             false => {
                 let points = if mean > 0.0 { extent.rows } else { 0.0 };
                 (k, Reranked::numbers_held(self.weights.as_slice(), points, changes))
@@ -286,7 +286,7 @@ impl Family for Bagging {
         let each_thread = fits
             + MixedBags::numbers_held(&*self.learner, k, extent)
             + (touched + 3.0) * extent.rows
-            + sorted;
+            + reranked;
         let shared = 2.5 * k * p + 4.0 * (extent.points + k) + self.learner.numbers_shared(bags);
         Holdings { shared, each_thread, basis, decoded: k * decoded }
     }
