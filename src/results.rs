@@ -91,10 +91,13 @@ pub struct Claim {
     pub note: String,
     /// What the verdict rests on: `exact`, `distribution-free`, `approximate` or `no-violation`.
     pub evidence: Option<String>,
-    /// For a proved bound on the gap, the mean of `risk_train` plus its upper end.
+    /// For a proved bound on the gap, the mean of `risk_train` plus its upper end. This is a
+    /// typical value: what is proved of a fit is its own training risk plus the bound.
     pub risk_bound: Option<f64>,
     /// Whether that is below the true risk of the best constant.
     pub informative: Option<bool>,
+    /// The share of samples whose own training risk plus the bound is below that risk.
+    pub informative_share: Option<f64>,
 }
 
 /// Whether a [`Claim`] is true in a cell.
@@ -113,6 +116,8 @@ pub enum Verdict {
     Holds,
     /// The evidence does not settle it.
     Inconclusive,
+    /// It has a free constant, which is fitted. The run folder's `free_constants.csv` has that.
+    Fitted,
 }
 
 impl Results {
@@ -185,13 +190,15 @@ impl Claim {
                 Found::Vacuous => Verdict::Vacuous,
                 Found::Tight => Verdict::Tight,
                 Found::Holds => Verdict::Holds,
+                Found::Fitted => Verdict::Fitted,
                 _ => Verdict::Inconclusive,
             },
             guarantee: found.bound.filter(|_| is_guarantee).map(|bound| bound.high),
             measured: found.measured,
             bound: found.bound.map(|bound| (bound.low, bound.high)),
             note: found.note(),
-            risk_bound: risk.map(|risk| risk.value),
+            risk_bound: risk.map(|risk| risk.typical),
+            informative_share: risk.map(|risk| risk.informative_share.value),
             informative: risk.map(RiskBound::is_informative),
             evidence: found.grounds.map(|grounds| grounds.name().to_owned()),
         }

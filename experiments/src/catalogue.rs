@@ -1,7 +1,10 @@
 //! Every experiment, with its studies.
 
 use crate::experiment::{Experiment, Story};
-use crate::stories::{families, lecture, literature, second_stage, sets, statements, theorems};
+use crate::stories::{
+    concentration, conjectures, counterexamples, families, lecture, literature, penguins,
+    second_stage, sets, special_cases, theorems,
+};
 
 macro_rules! studies {
     ($($name:literal),+ $(,)?) => {
@@ -11,7 +14,7 @@ macro_rules! studies {
 
 const USUAL: Experiment = Experiment {
     name: "",
-    shows: "",
+    question: "",
     studies: &[],
     figures: &[],
     refutes: &[],
@@ -23,29 +26,29 @@ const USUAL: Experiment = Experiment {
 pub(crate) const EXPERIMENTS: &[Experiment] = &[
     Experiment {
         name: "two-stage",
-        shows: "The paper's Figure 1: a set from the sample, then a hypothesis from the set",
+        question: "What does the paper's Figure 1 look like when its sets are computed?",
         studies: studies!["two-stage"],
         story: sets::two_stage,
         ..USUAL
     },
     Experiment {
         name: "distillation-sets",
-        shows: "The paper's Figure 2: the students of two neighbouring teachers",
+        question: "How far does one swap move the set of the paper's Figure 2?",
         studies: studies!["distillation-sets"],
         story: sets::distillation,
         ..USUAL
     },
     Experiment {
         name: "special-cases",
-        shows: "Fixed sets and singletons recover the classical bounds",
+        question: "Does Theorem 7 recover the classical bounds?",
         studies: studies!["fixed-set", "singleton"],
         figures: &["fixed-set/gap", "singleton/gap", "singleton/stability"],
-        story: families::special_cases,
+        story: special_cases::story,
         ..USUAL
     },
     Experiment {
         name: "second-stage",
-        shows: "An unstable learner inside a stable set",
+        question: "Does a stable set help an unstable learner inside it?",
         studies: studies!["second-stage"],
         figures: &["second-stage/stability"],
         story: second_stage::story,
@@ -53,7 +56,7 @@ pub(crate) const EXPERIMENTS: &[Experiment] = &[
     },
     Experiment {
         name: "linear-span",
-        shows: "Linear predictors built from the sample's own points",
+        question: "What is proved of linear predictors built from the sample's own points?",
         studies: studies!["linear-span", "linear-span-radius"],
         figures: &[
             "linear-span/gap",
@@ -67,7 +70,7 @@ pub(crate) const EXPERIMENTS: &[Experiment] = &[
     },
     Experiment {
         name: "distillation",
-        shows: "Every student within γ of a ridge teacher",
+        question: "What is proved of every student within γ of a ridge teacher?",
         studies: studies!["distillation", "distillation-gamma", "distillation-penalty"],
         figures: &[
             "distillation/gap",
@@ -82,7 +85,7 @@ pub(crate) const EXPERIMENTS: &[Experiment] = &[
     },
     Experiment {
         name: "bagging",
-        shows: "Weighted votes of deep trees, each fitted on p points",
+        question: "What is proved of weighted means of deep trees, each fitted on p points?",
         studies: studies!["bagging", "bagging-bags"],
         figures: &[
             "bagging/gap-1",
@@ -98,7 +101,7 @@ pub(crate) const EXPERIMENTS: &[Experiment] = &[
     },
     Experiment {
         name: "mixture",
-        shows: "Mixtures of nearest neighbours and ridge",
+        question: "What is proved of mixtures of nearest neighbours and ridge?",
         studies: studies!["mixture", "mixture-radius"],
         figures: &["mixture/gap", "mixture/stability", "mixture/slack", "mixture-radius/sweep"],
         story: families::family,
@@ -106,7 +109,7 @@ pub(crate) const EXPERIMENTS: &[Experiment] = &[
     },
     Experiment {
         name: "feature-map",
-        shows: "Linear predictors on features centred by the sample",
+        question: "What is proved of linear predictors on features centred by the sample?",
         studies: studies!["feature-map", "feature-map-radius"],
         figures: &[
             "feature-map/gap",
@@ -120,7 +123,7 @@ pub(crate) const EXPERIMENTS: &[Experiment] = &[
     },
     Experiment {
         name: "pcr",
-        shows: "Regression on the sample's top principal component",
+        question: "What is proved of regression on the sample's top principal component?",
         studies: studies!["pcr", "pcr-eigengap"],
         figures: &["pcr/gap", "pcr/stability", "pcr/slack", "pcr-eigengap/sweep"],
         story: families::family,
@@ -128,7 +131,7 @@ pub(crate) const EXPERIMENTS: &[Experiment] = &[
     },
     Experiment {
         name: "anti-distillation",
-        shows: "Students held closer to the teacher on the sample than elsewhere",
+        question: "What is proved of students held closer to the teacher on the sample than elsewhere?",
         studies: studies!["anti-distillation", "anti-distillation-gamma"],
         figures: &[
             "anti-distillation/gap",
@@ -142,7 +145,7 @@ pub(crate) const EXPERIMENTS: &[Experiment] = &[
     },
     Experiment {
         name: "theorems",
-        shows: "Where Theorem 7, Theorem 10 or neither says anything",
+        question: "Where does Theorem 7, Theorem 10 or neither say anything?",
         studies: studies!["theorems"],
         figures: &["theorems/gap-1", "theorems/gap-2", "theorems/gap-3"],
         story: theorems::map,
@@ -150,15 +153,15 @@ pub(crate) const EXPERIMENTS: &[Experiment] = &[
     },
     Experiment {
         name: "concentration",
-        shows: "McDiarmid's tail, and the lemmas behind the theorems",
+        question: "Do the steps of the proofs hold, one by one?",
         studies: studies!["concentration", "transductive"],
         figures: &["concentration/tail", "concentration/claims", "transductive/claims"],
-        story: statements::concentration,
+        story: concentration::story,
         ..USUAL
     },
     Experiment {
         name: "counterexamples",
-        shows: "Each statement that fails as printed, and its repair",
+        question: "Which statements fail as printed, and why?",
         studies: studies![
             "counterexample-anti-distillation",
             "counterexample-bagging",
@@ -178,12 +181,12 @@ pub(crate) const EXPERIMENTS: &[Experiment] = &[
             "lemma8",
         ],
         quick_trials: usize::MAX,
-        story: statements::counterexamples,
+        story: counterexamples::story,
         ..USUAL
     },
     Experiment {
         name: "adaptive",
-        shows: "Adaptive queries overfit, and noise stops them",
+        question: "Do adaptive queries overfit, and what does noise change?",
         studies: studies!["adaptive", "adaptive-overfitting", "adaptive-mechanisms"],
         figures: &["adaptive-mechanisms/sweep-accuracy"],
         story: lecture::adaptive,
@@ -191,14 +194,14 @@ pub(crate) const EXPERIMENTS: &[Experiment] = &[
     },
     Experiment {
         name: "reusable-holdout",
-        shows: "Thresholdout, beside the published figure",
+        question: "Does Thresholdout give its published figure?",
         studies: studies!["reusable-holdout"],
         story: lecture::reusable_holdout,
         ..USUAL
     },
     Experiment {
         name: "subbagging",
-        shows: "Bagging makes an unstable learner stable",
+        question: "Does subbagging make a learner more stable?",
         studies: studies!["subbagging", "subbagging-plain"],
         quick_trials: 3,
         story: lecture::subbagging,
@@ -206,15 +209,15 @@ pub(crate) const EXPERIMENTS: &[Experiment] = &[
     },
     Experiment {
         name: "real-data",
-        shows: "Trees, neighbours and ridge on the Palmer penguins",
+        question: "How do trees, neighbours and ridge fare on the Palmer penguins?",
         studies: studies!["penguins"],
         figures: &["penguins/gap-1", "penguins/price", "penguins/sweep", "penguins/sweep-risk"],
-        story: families::real_data,
+        story: penguins::story,
         ..USUAL
     },
     Experiment {
         name: "literature",
-        shows: "Well-known results, each stated as a claim",
+        question: "Do well-known results hold when they are stated as claims?",
         studies: studies!["literature"],
         figures: &["literature/claim-1-2", "literature/claim-4-2", "literature/claim-5-3"],
         story: literature::story,
@@ -222,19 +225,19 @@ pub(crate) const EXPERIMENTS: &[Experiment] = &[
     },
     Experiment {
         name: "conjectures",
-        shows: "Guesses put to the test, and an open one",
-        studies: studies!["conjecture-open", "conjecture-guesses"],
+        question: "How sharp is the sharpened Theorem 10, and which guesses fall?",
+        studies: studies!["sharpness", "conjecture-guesses"],
         figures: &["conjecture-guesses/claim-1", "conjecture-guesses/claim-2"],
         refutes: &["contraction", "chi-below-diameter"],
         searches: &[
-            ("conjecture-open", "open", 2000),
+            ("sharpness", "thm10-sharp", 2000),
             ("conjecture-guesses", "contraction", 4000),
             ("conjecture-guesses", "chi-below-diameter", 4000),
             ("conjecture-guesses", "lemma4", 500),
             ("conjecture-guesses", "gap-rademacher", 500),
             ("conjecture-guesses", "gap-cv", 500),
         ],
-        story: statements::conjectures,
+        story: conjectures::story,
         ..USUAL
     },
 ];

@@ -9,8 +9,8 @@ use stabilab_study::Error;
 /// One or more shipped studies that answer one question together.
 pub(crate) struct Experiment {
     pub(crate) name: &'static str,
-    /// What it shows, in a line.
-    pub(crate) shows: &'static str,
+    /// What it asks, in a line. The answer is for its story to work out.
+    pub(crate) question: &'static str,
     /// The name and the text of each study.
     pub(crate) studies: &'static [(&'static str, &'static str)],
     /// The figures of its studies that its page takes over, each as `STUDY/FIGURE`.
@@ -59,8 +59,19 @@ impl Outcomes {
 pub(crate) struct Story {
     /// In sentences. The first stands for the experiment in a list.
     pub(crate) findings: Vec<String>,
+    /// The numbers behind them.
+    pub(crate) tables: Vec<Table>,
+    /// Its rows in the table that compares the paper's families.
+    pub(crate) families: Vec<Vec<String>>,
     /// The figures that none of its studies draws.
     pub(crate) figures: Vec<Figure>,
+}
+
+/// A small table of plain text.
+pub(crate) struct Table {
+    pub(crate) caption: String,
+    pub(crate) header: Vec<&'static str>,
+    pub(crate) rows: Vec<Vec<String>>,
 }
 
 /// A story needs what its studies are written to measure; a test runs every one.

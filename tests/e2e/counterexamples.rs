@@ -91,7 +91,7 @@ fn lemma_8() {
 #[test]
 fn simulated_claims_are_checked_on_request_and_stand_on_an_ordinary_family() {
     let sandbox = Sandbox::new();
-    let study = "m = 40\ntrials = 400\nswaps = 4\nsigmas = 4\nmeasure = ['gap_sup']\n\
+    let study = "m = 40\ntrials = 400\nswaps = 4\nsigmas = 4\nmeasure = ['gap_sup']\nsearch = false\n\
                  data = { kind = 'spiked', size = 200, dimension = 2, eigengap = 20 }\nfamily = { kind = 'pcr', radius = 0.5 }\n";
     sandbox.run("plain", study);
     let claims = [

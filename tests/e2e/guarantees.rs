@@ -64,7 +64,7 @@ const TREES: &str = r#"
 fn bagged_trees_get_an_informative_guarantee_once_m_is_large_enough() {
     let sandbox = Sandbox::new();
     let shown = sandbox.run("trees", TREES).stdout;
-    assert!(shown.contains("no: risk ≤") && shown.contains("yes: risk ≤"), "{shown}");
+    assert!(shown.contains(" 0 of 200 samples") && shown.contains("200 of 200 samples"), "{shown}");
     let (claims, summary) = (sandbox.csv("trees/claims.csv"), sandbox.csv("trees/summary.csv"));
     for (m, informative) in [("16", "FALSE"), ("256", "TRUE")] {
         let row = claims.one(&[("m", m), ("claim", "bagging-direct")]);

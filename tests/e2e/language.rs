@@ -173,7 +173,7 @@ fn a_claim_that_cannot_be_read_says_why() {
         ("mean = 'E(gap_sup) <= 1'", "square brackets"),
         ("mean = 'P[gap_sup] <= 1'", "expected `<=`"),
         ("mean = 'E[gap] <= 1'", "`gap` is neither"),
-        ("mean = 'gap_sup == C'", "no least value"),
+        ("mean = 'gap_sup == C'", "cannot be fitted"),
         ("tail = 'gap_sup <= 1', given = 'risk_train <= 0'", "changes from sample to sample"),
         ("mean = 'a <= 1', let = { a = 'b', b = 'a' }", "by way of itself"),
         ("mean = 'beta <= 1', let = { beta = '1' }", "already has a meaning"),

@@ -13,6 +13,7 @@ mod guarantees;
 mod holdout;
 mod honesty;
 mod language;
+mod learning;
 mod lecture;
 mod limits;
 mod long_runs;
@@ -21,6 +22,7 @@ mod real_data;
 mod report;
 #[cfg(target_os = "linux")]
 mod scale;
+mod sentences;
 mod support;
 mod tables;
 mod verdicts;

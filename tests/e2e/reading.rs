@@ -27,7 +27,7 @@ fn a_run_ends_in_one_screen_and_says_nothing_twice() {
         assert!(on_screen <= 40, "{shown}");
         assert_eq!(shown.matches("rows repeat").count(), 1, "{shown}");
         for words in
-            ["true risk", "constant", "β", "informative", "wrong is refuted", "report.html"]
+            ["unseen rows", "constant", "β", "informative", "wrong is refuted", "report.html"]
         {
             assert!(shown.contains(words), "no {words} in {shown}");
         }
@@ -136,7 +136,7 @@ fn bound_over_a_list_prints_csv() {
     sandbox.write("out.csv", sandbox.ok(&words("m=100,1000,1e4")).stdout);
     assert!(sandbox.read("out.csv").starts_with("m,bound\n100,"));
     for (row, m) in sandbox.csv("out.csv").0.iter().zip_eq([100.0, 1e3, 1e4]) {
-        let expected = 1.0 / m + 4.0 * (3.0 / m * 60f64.ln()).sqrt();
+        let expected = 1.0 / m + (3.0 / m * 20f64.ln() / 2.0).sqrt();
         assert!(row.number("m") == m && (row.number("bound") - expected).abs() < 1e-14);
     }
     assert!(sandbox.refused(&words("m=1,000")).contains("a comma parts"));

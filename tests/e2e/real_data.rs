@@ -86,8 +86,8 @@ fn the_search_finds_far_worse_swaps_than_chance_and_they_replay() {
     let study = "m = 256\ntrials = 500\nmeasure = ['beta', 'chi', 'diameter', 'gap_sensitivity']\n\
                  data = { path = 'population.csv', target = 'y', scale = 'none' }\n\
                  family = { kind = 'singleton', learner = { kind = 'ridge', lambda = 0.01 } }";
-    sandbox.run("chance", study);
-    sandbox.run("search", &format!("search = true\n{study}"));
+    sandbox.run("chance", &format!("search = false\n{study}"));
+    sandbox.run("search", study);
     let beta = |folder: &str| {
         sandbox
             .csv(&format!("{folder}/summary.csv"))

@@ -205,7 +205,8 @@ fn reproduce_draws_the_papers_figures_and_publishes_them() {
         "{stdout}"
     );
     assert!(sandbox.read("out/reproduce/index.html").contains("two-stage/report.html"));
-    assert!(sandbox.read("results/README.md").contains("two-stage/figures/two-stage.svg"));
+    assert!(sandbox.read("results/README.md").contains("(two-stage/README.md)"));
+    assert!(sandbox.read("results/two-stage/README.md").contains("(figures/two-stage.svg)"));
     assert_eq!(sandbox.csv("results/two-stage/summary.csv").0[0].text("study"), "two-stage");
     assert!(sandbox.path("results/two-stage/figures/two-stage.svg").exists());
     assert!(!sandbox.path("results/two-stage/figures/two-stage.png").exists());

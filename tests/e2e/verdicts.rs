@@ -125,8 +125,8 @@ fn a_spread_that_rests_on_few_trials_decides_nothing() {
             let verdicts = claims.map(|claim| verdict(&found[0], claim));
             let is_right = |verdict| matches!(verdict, Verdict::Inconclusive | Verdict::Refuted);
             assert!(verdicts.into_iter().all(is_right), "{name}: {verdicts:?}");
-            let least = judgement(&found[0], "constant").least_constant.unwrap();
-            assert!(least.low <= scale * truth && Some(scale * truth) <= least.high, "{least:?}");
+            let least = judgement(&found[0], "constant").needed_constant.unwrap().limits();
+            assert!(least.low <= scale * truth && scale * truth <= least.high, "{least:?}");
         }
     }
 }
@@ -159,7 +159,8 @@ fn random_swaps_cannot_show_a_bound_below_the_proof() {
             (Verdict::Holds, Some(Grounds::NoViolation))
         );
     }
-    let searched = cells_of(&format!("search = true\n{}", text("no-violation"))).unwrap();
+    let searched =
+        cells_of(&text("no-violation").replace("search = false", "search = true")).unwrap();
     assert_ne!(verdict(&searched[0], "anti-distillation-beta"), Verdict::Holds);
 }
 

@@ -8,7 +8,7 @@ use stabilab_formula::{Comparison, DefinitionError, Definitions, Formula, Moment
 
 use crate::observed::OwnInput;
 
-/// The name of the constant that a claim leaves open, and whose least value is reported.
+/// The name of the constant that a claim leaves open, and whose value is fitted.
 pub const FREE_CONSTANT: &str = "C";
 
 /// Whose statement a claim is.
@@ -113,6 +113,8 @@ pub struct Claim {
     pub guarantees: bool,
     /// Whether a trial's own values are only known to within Student's interval.
     pub approximate: bool,
+    /// Whether it is McDiarmid's inequality for the gap, which the limits of a mean must then not rest on.
+    pub(crate) is_mcdiarmid: bool,
     /// The pass that it needs, given its parameters. Such a claim is checked only on request.
     pub simulation: Option<fn(&Constants) -> Pass<Setup>>,
     pub(crate) own_inputs: Vec<OwnInput>,
@@ -136,6 +138,7 @@ impl Claim {
             parameters: Vec::new(),
             guarantees: false,
             approximate: false,
+            is_mcdiarmid: false,
             simulation: None,
             definitions: Definitions::default(),
             own_inputs: Vec::new(),
@@ -182,6 +185,11 @@ impl Claim {
     /// Every name in its formulas and their moments, each once.
     pub fn names(&self) -> Vec<&str> {
         self.formulas().into_iter().flat_map(Formula::plain_names).unique().collect()
+    }
+
+    /// Whether it leaves a constant open.
+    pub fn has_free_constant(&self) -> bool {
+        self.names().contains(&FREE_CONSTANT)
     }
 
     /// Its moments with their names, each once and after those within it.

@@ -10,14 +10,17 @@
 //! ```
 
 mod claim;
+mod expected_max;
 mod judge;
 mod ledger;
 mod observed;
+mod within;
 
 pub use claim::{Claim, FREE_CONSTANT, Form, Parameter, Statement};
 pub use judge::{
-    Context, Guarantee, Judgement, LeastConstant, Reason, Remedy, STUDY_ERROR, Verdict, judge,
-    reconcile_outlooks,
+    Context, Direction, Guarantee, Judgement, NeededConstant, Reason, Remedy, STUDY_ERROR, Verdict,
+    judge, reconcile_outlooks,
 };
 pub use ledger::ledger;
 pub use stabilab_formula::{Comparison, Definitions, Formula, Interval, Relation};
+pub use within::MisusedMean;

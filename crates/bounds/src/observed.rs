@@ -44,6 +44,8 @@ pub(crate) struct Observed<'a> {
     pub(crate) pass: Option<String>,
     /// A proved value is no evidence for a claim about means, which it may have come from.
     pub(crate) trusts_proofs: bool,
+    /// Whether the limits of a mean may rest on how far a swap is proved to move its values.
+    pub(crate) trusts_sensitivity: bool,
 }
 
 impl<'a> Observed<'a> {
@@ -68,7 +70,24 @@ impl<'a> Observed<'a> {
     }
 
     pub(crate) fn mean_of(&self, series: Series<'a>) -> Option<Limits> {
-        self.mean_limits(self.trials.iter().map(|&trial| in_trial(series, trial)), range_of(series))
+        let values = self.trials.iter().map(|&trial| in_trial(series, trial));
+        let Some(margin) = self.swap_margin(series, self.alpha / 2.0) else {
+            return self.mean_limits(values, range_of(series));
+        };
+        // Either kind of limit can be the narrower, so they share the error.
+        let [estimate, approximate, firm] =
+            self.mean_limits_at(values, range_of(series), self.alpha / 2.0)?;
+        let concentrated = estimate.widened(margin);
+        Some([estimate, approximate.narrowed_by(concentrated), firm.narrowed_by(concentrated)])
+    }
+
+    /// The margin that a stable value's mean has by McDiarmid's inequality. `None` if nothing is
+    /// proved, or if its range alone says more, which is settled before any trial is looked at.
+    fn swap_margin(&self, series: Series<'_>, alpha: f64) -> Option<f64> {
+        let m = self.evidence.constants.get("m")?;
+        let sensitivity = series.sensitivity.filter(|_| self.trusts_sensitivity)?;
+        let margin = self.evidence.design.swap_margin(sensitivity, m, self.trials.len(), alpha)?;
+        (sensitivity * m.sqrt() < series.most - series.least).then_some(margin)
     }
 
     /// The mean of one interval for each trial, all of which lie within `range`.
@@ -77,12 +96,21 @@ impl<'a> Observed<'a> {
         values: impl Iterator<Item = Interval> + Clone,
         range: Interval,
     ) -> Option<Limits> {
+        self.mean_limits_at(values, range, self.alpha)
+    }
+
+    fn mean_limits_at(
+        &self,
+        values: impl Iterator<Item = Interval> + Clone,
+        range: Interval,
+        alpha: f64,
+    ) -> Option<Limits> {
         let design = &self.evidence.design;
         if !values.clone().all(|value| value.low.is_finite() && value.high.is_finite()) {
             return Some([range; 3]);
         }
         let lower_limits = |drawn: Moments, least: f64| {
-            let [approximate, valid] = design.lower_limits(drawn, least, self.alpha);
+            let [approximate, valid] = design.lower_limits(drawn, least, alpha);
             [drawn.mean, approximate, valid]
         };
         let low = design.moments(values.clone().map(|value| value.low))?;
@@ -112,7 +140,7 @@ pub(crate) struct Rate {
     /// In how many trials.
     pub(crate) hits: usize,
     pub(crate) share: f64,
-    /// Clopper–Pearson's limits for its probability.
+    /// Distribution-free limits for its probability.
     pub(crate) limits: Interval,
 }
 

@@ -6,7 +6,7 @@ use stabilab_bounds::{
     Statement, Verdict, judge, ledger,
 };
 use stabilab_estimator::{
-    Constants, Design, Evidence, Grounds, Mode, Outcome, Records, Setup, Status, Subject,
+    Constants, Count, Design, Evidence, Grounds, Mode, Outcome, Records, Setup, Status, Subject,
 };
 
 /// A cell at m = 100 in which `value(trial, column)` is what was measured. NaN is a failure.
@@ -30,11 +30,9 @@ fn cell(design: Design, trials: usize, value: impl Fn(usize, &str) -> f64) -> Ev
 }
 
 fn drawn(trials: usize, gap: impl Fn(usize) -> f64) -> Evidence {
-    cell(
-        Design::IndependentDraws,
-        trials,
-        |trial, column| if column == "gap_sup" { gap(trial) } else { 0.0 },
-    )
+    cell(Design::IndependentDraws(Count::Fixed), trials, |trial, column| {
+        if column == "gap_sup" { gap(trial) } else { 0.0 }
+    })
 }
 
 fn listed(law: &[(f64, f64)]) -> Evidence {
@@ -57,6 +55,7 @@ fn judged(claim: &Claim, evidence: &Evidence) -> Judgement {
             settings: &settings,
             alpha: STUDY_ERROR,
             searched: false,
+            has_stated_proofs: false,
             outlook: &[],
         },
     )
@@ -132,7 +131,7 @@ fn trials_without_spread_leave_room_for_what_they_missed() {
 #[test]
 fn means_of_the_same_trials_are_subtracted_trial_by_trial() {
     let paired = |sign: f64| {
-        cell(Design::IndependentDraws, 202, move |trial, column| match column {
+        cell(Design::IndependentDraws(Count::Fixed), 202, move |trial, column| match column {
             "chi_bar" => 0.105 + sign * (uniform(trial) - 0.1) + uniform(trial * 37) / 100.0,
             _ => uniform(trial),
         })
@@ -160,8 +159,9 @@ fn rounding_refutes_nothing_even_through_a_root() {
 #[test]
 fn the_least_constant_is_the_quantile_over_its_factor() {
     let row = tail("gap_sup <= C/sqrt(m)", &listed(&[(0.1, 0.9), (0.3, 0.06), (0.9, 0.04)]));
-    let least = row.least_constant.unwrap();
-    for found in [least.estimate.unwrap(), least.low, least.high.unwrap()] {
+    let least = row.needed_constant.unwrap();
+    assert_eq!((row.verdict, row.bound), (Verdict::Fitted, None));
+    for found in [least.estimate.unwrap(), least.possible, least.sure.unwrap()] {
         assert!((found - 3.0).abs() < 1e-6, "{least:?}");
     }
 }
@@ -169,12 +169,9 @@ fn the_least_constant_is_the_quantile_over_its_factor() {
 #[test]
 fn theorem_7_guarantees_only_at_a_proved_beta_that_no_witness_exceeds() {
     let theorem = ledger().iter().find(|claim| claim.id == "thm7").unwrap();
-    let mut evidence =
-        cell(
-            Design::IndependentDraws,
-            2000,
-            |_, column| if column == "beta" { 0.004 } else { 0.0 },
-        );
+    let mut evidence = cell(Design::IndependentDraws(Count::Fixed), 2000, |_, column| {
+        if column == "beta" { 0.004 } else { 0.0 }
+    });
     assert_eq!(judged(theorem, &evidence).guarantee, Guarantee::None);
     evidence.constants.set("beta_proved", 0.005);
     let (row, deviation) = (judged(theorem, &evidence), 2.0 * (20f64.ln() / 200.0).sqrt());

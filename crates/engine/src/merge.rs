@@ -27,9 +27,9 @@ pub fn merge(
             "none of the folders holds a run; name the --out of each shard".to_owned(),
         ));
     };
-    let (study, plan) = first.stored_study()?;
+    let (mut study, plan) = first.stored_study()?;
     for other in &folders {
-        other.stored_study()?;
+        study = study.limited_to(&other.stored_study()?.0);
         other.check_same_study(&study, &plan).map_err(|why| {
             let (first, other) = (first.path().display(), other.path().display());
             Error::Input(format!(

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use stabilab_store::{RunFolder, Shard};
-use stabilab_study::{Error, Plan, Study};
+use stabilab_study::{CellPlan, Error, Plan, Study};
 
 use crate::Observer;
 
@@ -54,6 +54,19 @@ pub(crate) fn check_inputs(folder: &RunFolder, study: &Study) -> Result<(), Erro
 pub(crate) fn clear(folder: &mut RunFolder) -> Result<(), Error> {
     stabilab_report::remove(folder.path())?;
     folder.clear()
+}
+
+/// Says so if the folder's holdout took its scaling from the whole table, and this run's does not.
+pub(crate) fn tell_of_new_scaling(folder: &RunFolder, plan: &Plan, observer: &dyn Observer) {
+    let Ok((_, stored)) = folder.stored_study() else { return };
+    let is_kept = |old: &CellPlan| plan.cells.iter().any(|new| new.id == old.id);
+    let is_replaced = stored.cells.iter().any(|old| old.is_scaled_by_table() && !is_kept(old));
+    if is_replaced && !plan.cells.iter().any(CellPlan::is_scaled_by_table) {
+        observer.notice(
+            "The stored holdout took its scaling from the whole table. It is computed anew, with \
+             each sample's own. The old trials stay in the store; scaling = \"table\" goes on with them.",
+        );
+    }
 }
 
 /// Makes it the folder of this study.

@@ -62,6 +62,7 @@ pub fn run(
     }
     let study = &folder.adopt(study);
     folder.check_continues(study, &all.plan)?;
+    prepare::tell_of_new_scaling(&folder, &all.plan, observer);
     prepare::begin(&mut folder, (study, &all.plan), options.shard, observer)?;
     prepare::update_numerics(&mut folder, (study, &all.plan), observer)?;
     let mut work = Work { study, folder, options, observer };

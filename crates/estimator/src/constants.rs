@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use stabilab_hypothesis_set::{Loss, Proved};
+use stabilab_hypothesis_set::{Bracket, Loss, Proved};
 
 /// Named numbers: m, r, μ, the family's settings, and `NAME_proved` for each proved upper bound.
 /// What is not known, or not proved, is absent.
@@ -36,6 +36,25 @@ impl Constants {
         self.0.extend(
             value.into().filter(|value| value.is_finite()).map(|value| (name.to_owned(), value)),
         );
+    }
+
+    /// Sets `hypotheses`, the size of the largest set, or the two ends that it is known to lie between.
+    pub fn set_most_members(&mut self, most: Bracket) {
+        if most.is_exact() {
+            self.set("hypotheses", most.upper);
+        } else {
+            self.0.remove("hypotheses");
+            self.set("hypotheses_found", most.lower);
+            self.set("hypotheses_proved", most.upper);
+        }
+    }
+
+    /// The ends of a constant that is known only from a witness and a proof.
+    pub fn bracket(&self, name: &str) -> Option<Bracket> {
+        Some(Bracket {
+            lower: self.get(&format!("{name}_found"))?,
+            upper: self.proved_bound(name)?,
+        })
     }
 
     /// The constant of this name.

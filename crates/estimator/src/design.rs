@@ -1,7 +1,7 @@
 //! How the trials of a cell stand for all samples, and what follows for the limits of an estimate.
 
 use crate::Series;
-use crate::statistics::{Moments, ROUNDING, quantile, rate_limits};
+use crate::statistics::{Moments, ROUNDING, quantile, rate_limits, running_rate_limits};
 
 /// The error of each end of a 95 % interval.
 const SIDE: f64 = 0.025;
@@ -26,14 +26,23 @@ impl Mode {
     }
 }
 
+/// What decided how many trials were drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Count {
+    /// Nothing that they showed.
+    Fixed,
+    /// The first of them. Only a limit that holds at every count at once is then valid.
+    ByPilot,
+}
+
 /// The sampling design of one cell's trials.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Design {
     /// Each trial is an independent sample.
-    IndependentDraws,
+    IndependentDraws(Count),
     /// Each trial is an independent split of one table, with no row in its sample twice.
-    Holdout,
+    Holdout(Count),
     /// Each sample is one trial, with this probability.
     Enumeration(Vec<f64>),
 }
@@ -90,7 +99,27 @@ impl Design {
     /// Limits for a probability that has shown as this share, each with the error `alpha`.
     pub fn rate_limits(&self, share: f64, trials: usize, alpha: f64) -> (f64, f64) {
         let hits = (share * trials as f64).round() as usize;
-        if self.is_exact() { (share, share) } else { rate_limits(hits, trials, alpha) }
+        match self {
+            Self::Enumeration(_) => (share, share),
+            Self::IndependentDraws(count) | Self::Holdout(count) => match count {
+                Count::Fixed => rate_limits(hits, trials, alpha),
+                Count::ByPilot => running_rate_limits(hits, trials, alpha),
+            },
+        }
+    }
+
+    /// How far the mean of so many trials can be from its expectation, on one side and except with
+    /// probability `alpha`, if each is a function of m independent points that a swap moves by at
+    /// most `sensitivity`. This is McDiarmid's inequality for all their points together.
+    pub fn swap_margin(&self, sensitivity: f64, m: f64, trials: usize, alpha: f64) -> Option<f64> {
+        let trials = trials as f64;
+        let alpha = match self {
+            Self::IndependentDraws(Count::Fixed) => alpha,
+            // These shares add up to `alpha` over all counts.
+            Self::IndependentDraws(Count::ByPilot) => alpha / (trials * (trials + 1.0)),
+            Self::Holdout(_) | Self::Enumeration(_) => return None,
+        };
+        Some(sensitivity * (m * -alpha.ln() / (2.0 * trials)).sqrt())
     }
 
     /// The share of the trials in which something happens, with its 95 % interval.
@@ -134,7 +163,7 @@ impl Design {
             let (mut low, mut high) = (0, trials + 1);
             while low < high {
                 let middle = (low + high) / 2;
-                if below(rate_limits(middle, trials, SIDE)) {
+                if below(self.rate_limits(middle as f64 / trials as f64, trials, SIDE)) {
                     low = middle + 1
                 } else {
                     high = middle

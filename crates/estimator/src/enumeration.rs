@@ -3,7 +3,7 @@
 use std::iter::repeat_n;
 
 use itertools::Itertools;
-use stabilab_sampler::Row;
+use stabilab_sampler::{Row, for_each_multiset};
 
 /// Up to this many samples are listed in every order, even if the family ignores it.
 const MOST_ORDERED: f64 = 4096.0;
@@ -75,26 +75,9 @@ impl Enumeration {
     }
 }
 
-/// Visits each multiset of `size` rows, in dictionary order.
-pub fn for_each_multiset(rows: usize, size: usize, mut visit: impl FnMut(&[(Row, u32)])) {
-    let mut runs: Vec<Run> = Vec::from_iter((size > 0).then_some((Row::new(0), size as u32)));
-    loop {
-        visit(&runs);
-        let at_the_end =
-            runs.pop_if(|(row, _)| row.index() + 1 == rows).map_or(0, |(_, count)| count);
-        let Some((row, count)) = runs.pop() else { return };
-        runs.extend((count > 1).then_some((row, count - 1)));
-        runs.push((Row::new(row.index() + 1), at_the_end + 1));
-    }
-}
-
 /// Whether samples that differ only in order are taken together.
 pub(crate) fn is_unordered(rows: usize, m: usize, ignores_order: bool) -> bool {
     ignores_order && (rows as f64).powf(m as f64) > MOST_ORDERED
-}
-
-pub(crate) fn multisets(kinds: usize, size: usize) -> f64 {
-    (1..=size.min(kinds - 1)).map(|i| (kinds + size - i) as f64 / i as f64).product::<f64>().round()
 }
 
 #[cfg(test)]

@@ -125,8 +125,19 @@ impl Evidence {
                 least: described.least,
                 most: described.most,
                 proved,
+                sensitivity: described.sensitivity,
             })
         })
+    }
+
+    /// The columns whose names are this prefix and a number, each with that number.
+    pub fn numbered_series(&self, prefix: &str) -> Vec<(f64, Series<'_>)> {
+        let columns = self.tables.iter().flat_map(|table| &table.layout.columns);
+        let numbered = columns.filter_map(|column| {
+            let number = column.name.strip_prefix(prefix)?.parse().ok()?;
+            Some((number, self.series(&column.name, None)?))
+        });
+        numbered.collect()
     }
 
     /// Whether the finished trials say anything. Part of an enumeration does not.

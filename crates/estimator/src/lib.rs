@@ -49,14 +49,13 @@ mod worst_case;
 
 pub use constants::Constants;
 pub use cost::{population_bytes, proof_bytes};
-pub use design::{Design, Grounds, Mode};
-pub use enumeration::for_each_multiset;
+pub use design::{Count, Design, Grounds, Mode};
 pub use estimate::Estimate;
 pub use evidence::{Basis, Evidence, Supremum};
 pub use last_stage::{Budget, find_witnesses, replay};
 pub use measurement::{Columns, Curve, Measurement, Pass, Size, Subject};
 pub use meter::Meter;
-pub use quantity::{EDITION, Group, Needs, Quantity, QuantityKind};
+pub use quantity::{EDITION, Group, Needs, Quantity, QuantityKind, Variable};
 pub use records::{Column, Layout, Outcome, Records, Status};
 pub use runner::{Simulation, Trials, Worker, run_trials, tabulate};
 pub use series::Series;

@@ -82,7 +82,14 @@ impl<S: Subject, R: 'static> Columns<S, R> {
         field: impl Fn(&R) -> f64 + Send + Sync + 'static,
     ) -> Self {
         let (name, (least, most)) = (name.to_owned(), range.into_inner());
-        self.layout.columns.push(Column { name, least, most, proved: (least, most), slack: None });
+        self.layout.columns.push(Column {
+            name,
+            least,
+            most,
+            proved: (least, most),
+            slack: None,
+            sensitivity: None,
+        });
         self.fields.push(Box::new(field));
         self
     }
@@ -99,6 +106,13 @@ impl<S: Subject, R: 'static> Columns<S, R> {
     /// Says what is proved of the last column.
     pub fn proved_within(mut self, least: f64, most: f64) -> Self {
         self.layout.columns.last_mut().into_iter().for_each(|column| column.proved = (least, most));
+        self
+    }
+
+    /// Says how far a swap can move one of its columns, if that is proved.
+    pub fn moved_by_a_swap(mut self, name: &str, at_most: Option<f64>) -> Self {
+        let named = self.layout.columns.iter_mut().filter(|column| column.name == name);
+        named.for_each(|column| column.sensitivity = at_most);
         self
     }
 

@@ -1,6 +1,6 @@
 //! The set of a sample, and the sets one swap away.
 
-use stabilab_hypothesis_set::{Bracket, LossPolytope, Ranges, Sets};
+use stabilab_hypothesis_set::{Bracket, Loss, LossPolytope, Ranges, Sets};
 use stabilab_learner::FitError;
 use stabilab_sampler::{Batch, Points, Row, Swap};
 
@@ -14,6 +14,8 @@ const PREDICTIONS_IN_A_BATCH: usize = 1 << 22;
 pub(crate) struct Asked {
     pub(crate) gap: bool,
     pub(crate) minimiser: bool,
+    pub(crate) unseen_risk: bool,
+    pub(crate) error_rate: bool,
     pub(crate) diameter: bool,
     pub(crate) swaps: bool,
     pub(crate) gap_swaps: bool,
@@ -25,6 +27,9 @@ pub(crate) struct Neighbourhood {
     pub(crate) gap: Bracket,
     pub(crate) true_risk: f64,
     pub(crate) sample_risk: f64,
+    /// `None` if the sample holds every row.
+    pub(crate) unseen_risk: Option<f64>,
+    pub(crate) error_rate: f64,
     pub(crate) minimiser_slack: f64,
     pub(crate) diameter: f64,
     pub(crate) chi: f64,
@@ -172,11 +177,19 @@ impl Workspace<'_> {
                         if asked.gap || asked.gap_swaps {
                             found.gap = solver.supremum(body, at, *loss, gap_weights)?;
                         }
-                        if asked.minimiser {
+                        if asked.minimiser || asked.unseen_risk || asked.error_rate {
                             found.minimiser_slack =
                                 solver.minimiser(body, at, *loss, shares, values)?;
                             found.true_risk = loss.weighted_sum(probabilities, values, at.labels());
                             found.sample_risk = loss.weighted_sum(shares, values, at.labels());
+                        }
+                        if asked.unseen_risk {
+                            let rows = [probabilities, shares, values, at.labels()];
+                            found.unseen_risk = loss.mean_where_unseen(rows);
+                        }
+                        if asked.error_rate {
+                            found.error_rate =
+                                Loss::ZeroOne.weighted_sum(probabilities, values, at.labels());
                         }
                         if ranged {
                             solver.loss_ranges(body, at, *loss, before)?;

@@ -2,8 +2,8 @@
 
 use stabilab_settings::About;
 
-/// Rises when a quantity joins those that are measured by default, or a generator changes. A run folder keeps the edition
-/// that it began with, so that a finished run stays finished.
+/// Which generators and default quantities a run began with. A run folder keeps it, so that its
+/// trials stay the same.
 pub const EDITION: u32 = 2;
 
 /// How a quantity follows from its column of trials.
@@ -53,6 +53,15 @@ pub enum Group {
     Other,
 }
 
+/// What is kept of a variable whose mean a quantity is named after.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variable {
+    /// Nothing but that mean.
+    MeanOnly,
+    /// Also the share of its values above some steps, in columns named by this prefix and the step.
+    Tail(&'static str),
+}
+
 /// Something that a study measures.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Quantity {
@@ -80,6 +89,10 @@ pub struct Quantity {
     pub bounded_by: Option<(&'static str, &'static str)>,
     /// If it is of a minimiser: the column that is 0 where that is solved.
     pub solver_slack: Option<&'static str>,
+    /// Whether only a population of two classes has it.
+    pub needs_two_classes: bool,
+    /// Set if its name reads as a variable, so that its mean never stands for it within a moment.
+    pub variable: Option<Variable>,
 }
 
 impl Quantity {
@@ -100,6 +113,8 @@ impl Quantity {
             exact_column,
             bounded_by,
             solver_slack,
+            needs_two_classes: false,
+            variable: None,
         }
     }
 

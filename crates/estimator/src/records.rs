@@ -15,6 +15,8 @@ pub struct Column {
     pub proved: (f64, f64),
     /// The column that says how far below it the true value may be.
     pub slack: Option<&'static str>,
+    /// The most that replacing one sample point is proved to move it.
+    pub sensitivity: Option<f64>,
 }
 
 /// The name and columns of a pass.

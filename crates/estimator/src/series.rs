@@ -14,6 +14,8 @@ pub struct Series<'a> {
     /// The most that a value can be.
     pub most: f64,
     pub(crate) proved: (f64, f64),
+    /// The most that replacing one sample point is proved to move a value.
+    pub sensitivity: Option<f64>,
 }
 
 impl Series<'_> {

@@ -150,7 +150,9 @@ impl Setup {
         constants.set("r", self.population.radius());
         constants.set("constant_risk", self.loss.constant_risk(&self.population));
         constants.set("loss_degree", self.loss.degree(self.population.is_binary()));
-        constants.set("hypotheses", self.family.most_members(&self.population));
+        if let Some(most) = self.family.most_members(&self.population, self.m) {
+            constants.set_most_members(most);
+        }
         constants.set("swaps", self.swaps_in_a_trial() as f64);
         constants
     }

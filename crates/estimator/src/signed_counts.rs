@@ -10,7 +10,7 @@ use itertools::Itertools;
 use stabilab_sampler::Row;
 use statrs::function::factorial::{ln_binomial, ln_factorial};
 
-use crate::enumeration::{for_each_multiset, multisets};
+use stabilab_sampler::{for_each_multiset, multisets};
 
 /// [`by_counts`] keeps a probability for each of at most this many vectors.
 const MOST_VECTORS: f64 = 1.7e7;

@@ -89,7 +89,8 @@ impl Moments {
     }
 
     /// A limit that is above the true mean with probability at most `alpha`, for independent draws
-    /// from any distribution with no value below `least`. `docs/verdicts.md` has the proof.
+    /// from any distribution with no value below `least`. That is so even if the draws decided
+    /// when to stop. `docs/verdicts.md` has the proof.
     pub fn lower_limit(&self, least: f64, alpha: f64) -> f64 {
         let (n, mean) = (self.count as f64, self.mean - least);
         if !(mean > 0.0 && mean.is_finite()) {
@@ -98,9 +99,13 @@ impl Moments {
         let variance = if self.count < 2 { 0.0 } else { self.std_error.powi(2) * (n - 1.0) };
         // The law on two points, one of them `least`, that has the mean and variance of the draws.
         let top = mean + variance / mean;
-        let budget = (2.0 * (n + 1.0).sqrt() / alpha).ln() / n;
-        least + top * least_rate_within(mean / top, budget)
+        least + top * least_rate_within(mean / top, divergence_budget(n, alpha))
     }
+}
+
+/// The relative entropy that `n` draws stay within, at every n at once, except with probability `alpha`.
+fn divergence_budget(n: f64, alpha: f64) -> f64 {
+    (2.0 * (n + 1.0).sqrt() / alpha).ln() / n
 }
 
 /// The least p with kl(`rate`, p) ≤ `budget`, rounded down.
@@ -160,6 +165,14 @@ pub fn rate_limits(hits: usize, draws: usize, alpha: f64) -> (f64, f64) {
     let lower = |hits: usize| {
         if hits == 0 { 0.0 } else { beta_quantile(hits as f64, (draws - hits + 1) as f64, alpha) }
     };
+    (lower(hits), 1.0 - lower(draws - hits))
+}
+
+/// Wider limits for a probability, which keep that promise even if the draws decided when to stop.
+/// They are [`Moments::lower_limit`] for values of 0 and 1.
+pub fn running_rate_limits(hits: usize, draws: usize, alpha: f64) -> (f64, f64) {
+    let budget = divergence_budget(draws as f64, alpha);
+    let lower = |hits: usize| least_rate_within(hits as f64 / draws as f64, budget);
     (lower(hits), 1.0 - lower(draws - hits))
 }
 

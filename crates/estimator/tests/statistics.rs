@@ -1,8 +1,8 @@
 //! Confidence limits against SciPy's `t.isf`, `beta.ppf` and `beta.isf`.
 
 use rand::{RngExt, SeedableRng};
-use stabilab_estimator::Design;
 use stabilab_estimator::statistics::{Moments, quantile, rate_limits};
+use stabilab_estimator::{Count, Design};
 use stabilab_sampler::Stream;
 
 #[track_caller]
@@ -91,7 +91,8 @@ fn with_no_spread_the_limit_has_a_closed_form() {
 
 #[test]
 fn the_ranks_around_a_quantile_are_the_textbook_ones() {
-    let levels = |count, level| Design::IndependentDraws.quantile_levels(count, level);
+    let levels =
+        |count, level| Design::IndependentDraws(Count::Fixed).quantile_levels(count, level);
     // The median of 100 values lies between the 40th and the 61st.
     assert_eq!(levels(100, 0.5), (Some(0.40), Some(0.61)));
     // 0.95⁷¹ > 0.025 > 0.95⁷², so it takes 72 values for the largest to be an upper limit.
@@ -130,5 +131,32 @@ fn a_quantile_by_selection_is_that_of_equal_weights() {
             let with = |weights| quantile(values.iter().copied(), weights, level);
             assert_eq!(with(None), with(Some(&weights)), "{level} of {values:?}");
         }
+    }
+}
+
+/// The chance that a lower limit is above the true rate at some count up to 400, exactly.
+fn chance_of_ever_erring(count: Count, rate: f64, alpha: f64) -> f64 {
+    let design = Design::IndependentDraws(count);
+    let mut unerring = vec![1.0];
+    for draws in 1..=400 {
+        unerring.push(0.0);
+        for hits in (0..=draws).rev() {
+            let by_a_hit = if hits > 0 { unerring[hits - 1] * rate } else { 0.0 };
+            unerring[hits] = unerring[hits] * (1.0 - rate) + by_a_hit;
+        }
+        // The limit rises with the hits, so the search for the first that errs starts at the mean.
+        let errs =
+            |&hits: &usize| design.rate_limits(hits as f64 / draws as f64, draws, alpha).0 > rate;
+        let first = ((rate * draws as f64) as usize..=draws).find(errs);
+        unerring[first.unwrap_or(draws + 1)..].fill(0.0);
+    }
+    1.0 - unerring.iter().sum::<f64>()
+}
+
+#[test]
+fn the_limits_after_a_pilot_hold_however_it_decides_when_to_stop() {
+    for rate in [0.05, 0.5] {
+        assert!(chance_of_ever_erring(Count::ByPilot, rate, 0.05) <= 0.05);
+        assert!(chance_of_ever_erring(Count::Fixed, rate, 0.05) > 0.1);
     }
 }

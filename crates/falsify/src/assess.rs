@@ -110,6 +110,7 @@ fn measure(
         settings: &check.settings,
         alpha: error(error_per_verdict(std::slice::from_ref(&selection))),
         searched: false,
+        has_stated_proofs: plan.has("custom"),
         outlook: &[],
     };
     let judgement = judge(claim, &context);

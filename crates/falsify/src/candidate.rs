@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use stabilab_estimator::for_each_multiset;
 use stabilab_sampler::Population;
+use stabilab_sampler::for_each_multiset;
 use stabilab_study::csv_number;
 
 /// Beyond this m, only a family that ignores order can be enumerated, by its counts.

@@ -174,9 +174,9 @@ fn choose_claim<'a>(
             "`{id}` is not about this study's family and loss; \
              `stabilab claims` says what each claim is about"
         ),
-        (Some(claim), _) if claim.names().contains(&FREE_CONSTANT) => format!(
+        (Some(claim), _) if claim.has_free_constant() => format!(
             "`{id}` leaves {FREE_CONSTANT} free, so no single instance refutes it; put a number \
-             in its place, or let `stabilab run` report the least {FREE_CONSTANT}"
+             in its place, or let `stabilab run` fit one {FREE_CONSTANT} to all sample sizes"
         ),
         (Some(claim), _) => return Ok(claim),
     }))

@@ -20,6 +20,8 @@ pub enum Topic {
     Biased,
     NarrowKernel,
     OwnTable,
+    AllSeen,
+    TableScaling,
     RepeatedRows,
     OneTable,
     WorstOnUnseen,
@@ -31,7 +33,14 @@ pub enum Topic {
 impl Topic {
     /// Whether its caution is the same words in every cell that has it.
     pub fn is_of_the_design(self) -> bool {
-        matches!(self, Self::OwnTable | Self::OneTable | Self::WorstOnUnseen | Self::DuplicateRows)
+        matches!(
+            self,
+            Self::OwnTable
+                | Self::TableScaling
+                | Self::OneTable
+                | Self::WorstOnUnseen
+                | Self::DuplicateRows
+        )
     }
 }
 
@@ -50,6 +59,12 @@ impl CellFindings {
         let measures = |name: &str| self.estimate(name).is_some();
         let is_single = plan.constants.get("diameter_proved") == Some(0.0);
         let duplicates = plan.constants.get("duplicate_rows").unwrap_or(0.0);
+        let all_seen = self.estimate("risk_unseen").map_or(0, |row| {
+            // A trial that failed has no value either.
+            self.estimate("erm_slack")
+                .map_or(done - empty - unconverged, |slack| slack.trials)
+                .saturating_sub(row.trials)
+        });
         let all = [
             (!self.complete, Topic::Partial, format!("Partial: {done} of {planned} trials are done, and worst cases are not yet sought.")),
             (*empty > 0, Topic::EmptySets, format!("{empty} of {done} trials met an empty set, {bracketed}.")),
@@ -69,8 +84,15 @@ impl CellFindings {
                 "Far from the sample, a kernel this narrow predicts within 1e-9 of 0, which the zero-one \
                  loss counts as an error.".to_owned()),
             (self.is_on_own_table && (measures("risk_erm") || measures("gap_sup")), Topic::OwnTable,
-                "Risk is on the table itself, which includes the rows that were fitted, so it flatters a learner \
-                 that memorises. For unseen rows, set sampling = \"holdout\", or use `stabilab assess`.".to_owned()),
+                "Risk on the table itself includes the rows that were fitted, so it flatters a learner that \
+                 memorises. The gap and the guarantees are about that risk. For new data, use `stabilab assess`.".to_owned()),
+            (all_seen > 0, Topic::AllSeen, format!(
+                "{all_seen} of {done} samples hold every row, so they have no risk on unseen rows. Its mean \
+                 allows them any value."
+            )),
+            (plan.is_scaled_by_table(), Topic::TableScaling,
+                "The features were filled and scaled by the whole table, so the rows left out have shaped each fit. \
+                 A run without scaling = \"table\" takes that from each sample alone.".to_owned()),
             (plan.is_holdout(), Topic::OneTable,
                 "Intervals allow for the random splits of this one table, and not for the luck of the table; \
                  those of `stabilab assess` allow for both.".to_owned()),
@@ -88,7 +110,7 @@ impl CellFindings {
                  not the world behind it."
             )),
             (is_unsolved, Topic::Unsolved, format!(
-                "The empirical minimiser is not solved: gap_erm and risk_erm are of the best member found, \
+                "The empirical minimiser is not solved: its gap, risks and error rate are of the best member found, \
                  whose sample risk is on average up to {:.1e} above the least.", slack.unwrap_or(1.0)
             )),
         ];

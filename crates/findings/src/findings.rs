@@ -6,7 +6,7 @@ use stabilab_estimator::{Constants, Estimate, Evidence, Quantity, Status, Witnes
 use stabilab_store::Provenance;
 use stabilab_study::{CellPlan, Check, DataPlan, Selection, Study};
 
-use crate::Tail;
+use crate::{RiskBound, Tail};
 
 /// The estimates and verdicts of every cell.
 #[derive(Clone, Debug)]
@@ -32,6 +32,8 @@ pub struct CellFindings {
     pub estimates: Vec<Estimate>,
     /// One for each form of each claim.
     pub judgements: Vec<Judgement>,
+    /// For each of those, what it says of the true risk.
+    risk_bounds: Vec<Option<RiskBound>>,
     /// The worst cases found.
     pub witnesses: Vec<Witness>,
     /// The tail of the gap, if that is measured.
@@ -56,22 +58,6 @@ pub struct CellFindings {
     pub provenance: Provenance,
 }
 
-/// What a proved bound on the gap says of the minimiser's true risk.
-#[derive(Clone, Copy, Debug)]
-pub struct RiskBound {
-    /// The mean sample risk plus the bound: what it gives at a typical sample.
-    pub value: f64,
-    /// The true risk of the best constant.
-    pub constant: f64,
-}
-
-impl RiskBound {
-    /// Whether it shows that the learner beats the best constant.
-    pub fn is_informative(self) -> bool {
-        self.value < self.constant
-    }
-}
-
 impl CellFindings {
     /// Estimates and judges a cell. `alpha` is the error allowed to each verdict.
     pub fn new(
@@ -87,9 +73,15 @@ impl CellFindings {
         let planned = evidence.planned;
         let done = planned - evidence.count(Status::Missing);
         let judgements = selection.checks.iter().map(|check| {
-            let (settings, searched) = (&check.settings, provenance.is_searched);
-            let mut row =
-                judge(check.claim, &Context { evidence, settings, alpha, searched, outlook });
+            let context = Context {
+                evidence,
+                settings: &check.settings,
+                alpha,
+                searched: provenance.is_searched,
+                has_stated_proofs: plan.has("custom"),
+                outlook,
+            };
+            let mut row = judge(check.claim, &context);
             row.reasons.extend(shadowed(plan, check));
             if provenance.is_outdated {
                 row.withdraw(Reason::Outdated);
@@ -97,6 +89,7 @@ impl CellFindings {
             }
             row
         });
+        let judgements: Vec<Judgement> = judgements.collect();
         let refuted = evidence.refuted_proofs().map(|(name, stated, witness)| {
             format!(
                 "What was stated is refuted: it gives {name} ≤ {stated:.3e}, but a witness has \
@@ -106,7 +99,8 @@ impl CellFindings {
         Self {
             plan: plan.clone(),
             estimates: evidence.estimates(),
-            judgements: judgements.collect(),
+            risk_bounds: judgements.iter().map(|row| RiskBound::of(row, evidence)).collect(),
+            judgements,
             witnesses: evidence.witnesses.clone(),
             tail: plan.settings.get("delta").and_then(|delta| Tail::of(evidence, delta)),
             refuted_statements: refuted.collect(),
@@ -133,7 +127,29 @@ impl CellFindings {
 
     /// What a legend or a table calls one of its quantities.
     pub fn symbol(&self, quantity: &Quantity) -> &'static str {
-        if quantity.name == "risk_erm" { self.risk_name() } else { quantity.symbol }
+        match quantity.name {
+            "risk_erm" => self.risk_name(),
+            "error_rate" if self.is_on_own_table => "error rate on the table itself",
+            "error_rate" if self.plan.is_holdout() => "error rate on unseen rows",
+            _ => quantity.symbol,
+        }
+    }
+
+    /// The minimiser's risk on rows that it has not seen, by which learning is judged. `None` unless
+    /// it is measured, and some sample left a row unseen.
+    pub fn unseen_risk(&self) -> Option<&Estimate> {
+        let in_holdout = || self.estimate("risk_erm").filter(|_| self.plan.is_holdout());
+        self.estimate("risk_unseen").or_else(in_holdout).filter(|row| row.estimate.is_some())
+    }
+
+    /// The minimiser's risk on all rows, its sample's included. A holdout has none.
+    pub fn whole_risk(&self) -> Option<&Estimate> {
+        self.estimate("risk_erm").filter(|_| !self.plan.is_holdout())
+    }
+
+    /// Whether its trials are all the samples that there are.
+    pub fn is_enumerated(&self) -> bool {
+        self.is_enumerated
     }
 
     /// The estimate of a quantity, if the cell measures it.
@@ -149,7 +165,8 @@ impl CellFindings {
             .filter(move |row| row.guarantee != Guarantee::None && row.level <= delta)
     }
 
-    /// Whether the gap's own quantile is too large for any bound on it to be informative.
+    /// Whether the gap's own quantile is too large for any bound on it to be informative at a
+    /// typical sample.
     pub fn is_beyond_any_bound(&self) -> bool {
         let least = || {
             let (train, _) = self.estimate("risk_train")?.interval?;
@@ -163,9 +180,8 @@ impl CellFindings {
 
     /// For a proved bound on the gap, if the sample risk is measured.
     pub fn risk_bound(&self, row: &Judgement) -> Option<RiskBound> {
-        let bound = row.bound.filter(|_| row.guarantee != Guarantee::None)?.high;
-        let value = self.estimate("risk_train")?.upper? + bound;
-        Some(RiskBound { value, constant: self.plan.constants.get("constant_risk")? })
+        let is_it = |own: &Judgement| (&own.claim, own.form) == (&row.claim, row.form);
+        self.risk_bounds[self.judgements.iter().position(is_it)?]
     }
 }
 

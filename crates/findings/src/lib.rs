@@ -1,7 +1,7 @@
 //! From stored trials to estimates, verdicts, rates and their CSV files. Internal to stabilab.
 //!
 //! [`CellFindings`] are what one cell's evidence shows: its estimates, the judge's verdicts and the
-//! gap's [`Tail`]. [`rates`] and [`CellFindings::slack`] follow from those. [`write_results`] turns
+//! gap's [`Tail`]. [`rates`], [`free_constants`] and [`CellFindings::slack`] follow from those. [`write_results`] turns
 //! what a run folder stores, and nothing else, into [`Findings`] and CSV files.
 //!
 //! ```
@@ -14,15 +14,20 @@ mod cell_table;
 mod csv_table;
 mod extras;
 mod findings;
+mod free_constants;
+mod power_law;
 mod rates;
 mod results;
+mod risk_bound;
 mod slack;
 mod tail;
 
 pub use caution::Topic;
 pub use csv_table::{CsvTable, csv_text, optional};
-pub use findings::{CellFindings, Findings, RiskBound, reconcile_outlooks};
+pub use findings::{CellFindings, Findings, reconcile_outlooks};
+pub use free_constants::{FreeConstant, Trend, free_constants};
 pub use rates::{Rate, rates};
 pub use results::write_results;
+pub use risk_bound::RiskBound;
 pub use slack::Step;
 pub use tail::{Ranged, Tail};

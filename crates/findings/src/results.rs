@@ -1,13 +1,16 @@
 //! The result files: a pure function of what the folder stores.
 
 use itertools::Itertools;
+use stabilab_bounds::{Direction, Judgement};
 use stabilab_estimator::{Evidence, Grounds};
 use stabilab_store::{Output, Progress, RunFolder};
 use stabilab_study::{Error, Selection, csv_number, error_per_verdict};
 
 use crate::cell_table::CellTable;
 use crate::extras::Extras;
-use crate::{CellFindings, Findings, csv_text, optional, rates, reconcile_outlooks, slack};
+use crate::{
+    CellFindings, Findings, csv_text, free_constants, optional, rates, reconcile_outlooks, slack,
+};
 
 const SUMMARY: &[&str] = &[
     "quantity",
@@ -42,6 +45,12 @@ const CLAIMS: &[&str] = &[
     "evidence",
     "risk_bound",
     "informative",
+    "informative_share",
+    "informative_share_low",
+    "informative_share_high",
+    "greatest_c",
+    "greatest_c_low",
+    "greatest_c_high",
 ];
 const WITNESSES: &[&str] =
     &["witness", "quantity", "value", "trial", "position", "replacement", "sample"];
@@ -90,9 +99,12 @@ pub fn write_results(folder: &mut RunFolder) -> Result<Findings, Error> {
     folder.manifest.status =
         if findings.is_complete() { Progress::Complete } else { Progress::Partial };
     folder.save_manifest()?;
-    for (output, table) in
-        [(Output::RATES, Some(rates::table(&findings))), (Output::SLACK, slack::table(&findings))]
-    {
+    let over_lines = [
+        (Output::RATES, Some(rates::table(&findings))),
+        (Output::SLACK, slack::table(&findings)),
+        (Output::FREE_CONSTANTS, free_constants::table(&findings)),
+    ];
+    for (output, table) in over_lines {
         match table.filter(|_| !folder.manifest.is_one_shard()) {
             Some(table) => table.write(folder.path(), output)?,
             None => output.remove(folder.path())?,
@@ -138,24 +150,34 @@ fn write_claims(table: &mut CellTable, cell: &CellFindings) -> Result<(), Error>
             row.violations.map(|count| count as f64),
             Some(row.trials as f64),
         ];
-        let least = row
-            .least_constant
-            .map_or([None; 3], |least| [least.estimate, Some(least.low), least.high]);
         let risk = cell.risk_bound(row);
+        let share = risk.map(|risk| risk.informative_share);
         let fields = words
             .into_iter()
             .chain(numbers.map(optional))
             .chain([row.note(), optional(row.guarantee_from_m)]);
         table.row(
             fields
-                .chain(least.map(optional))
+                .chain(needed_constant(row, Direction::Least))
                 .chain([logical(!cell.complete), evidence(row.grounds)])
                 .chain([
-                    optional(risk.map(|risk| risk.value)),
+                    optional(risk.map(|risk| risk.typical)),
                     risk.map_or(String::new(), |risk| logical(risk.is_informative())),
-                ]),
+                    optional(share.map(|share| share.value)),
+                    optional(share.map(|share| share.low)),
+                    optional(share.map(|share| share.high)),
+                ])
+                .chain(needed_constant(row, Direction::Greatest)),
         )
     })
+}
+
+/// The constant that the row needs and its limits, if it is fitted in this direction.
+fn needed_constant(row: &Judgement, direction: Direction) -> [String; 3] {
+    let found = row.needed_constant.filter(|found| found.direction == direction);
+    let limits = found.map(|found| found.limits());
+    [found.and_then(|found| found.estimate), limits.map(|of| of.low), limits.map(|of| of.high)]
+        .map(|value| optional(value.filter(|value| value.is_finite())))
 }
 
 fn write_witnesses(table: &mut CellTable, cell: &CellFindings) -> Result<(), Error> {

@@ -331,6 +331,11 @@ impl Formula {
         Self { text, root: Node::Binary(Operator::Subtract, one, own), ..self.clone() }
     }
 
+    /// The name that it is, if it is nothing else.
+    pub fn as_name(&self) -> Option<&str> {
+        if let Node::Name(index) = self.root { Some(&self.names[index]) } else { None }
+    }
+
     /// Whether its mean is what it gives at the means of the names for which `varies` holds.
     pub fn is_linear(&self, varies: impl Fn(&str) -> bool) -> bool {
         self.root.is_linear(&self.names.iter().map(|name| varies(name)).collect::<Vec<_>>())

@@ -52,6 +52,12 @@ impl Interval {
         Self::new(self.rising_with(other, f64::min).low, self.rising_with(other, f64::max).high)
     }
 
+    /// The part that `other` holds too. If they do not meet, it stays as it is.
+    pub fn narrowed_by(self, other: Self) -> Self {
+        let common = Self::new(self.low.max(other.low), self.high.min(other.high));
+        if self.is_defined() && common.low <= common.high { common } else { self }
+    }
+
     /// The image under a function that never falls.
     pub fn rising(self, function: impl Fn(f64) -> f64) -> Self {
         if self.is_defined() { Self::new(function(self.low), function(self.high)) } else { self }

@@ -1,10 +1,10 @@
 //! What a family of data-dependent hypothesis sets is asked, and what it answers.
 
-use stabilab_learner::{Extent, FitError, Fits, Learner, Scratch, predict};
+use stabilab_learner::{Extent, FitError, Fits, Learner, Reads, Scratch, predict};
 use stabilab_linalg::{Matrix, add_scaled};
 use stabilab_sampler::{Batch, Points, Population, Row, Swap};
 
-use crate::{Body, Loss};
+use crate::{Body, Bracket, Loss};
 
 /// Receives a sample's index in its batch, and the body of its set.
 pub type Visitor<'v> = dyn FnMut(usize, Body<'_>) -> Result<(), FitError> + 'v;
@@ -46,9 +46,15 @@ pub trait Family: Send + Sync {
         false
     }
 
-    /// The most members that a set can have, if that is known.
-    fn most_members(&self, population: &Population) -> Option<f64> {
-        let _ = population;
+    /// What it takes from the features.
+    fn reads(&self) -> Reads {
+        Reads::Values
+    }
+
+    /// The size of its largest set at samples of size `m`, if that is known to be finite. Members
+    /// that predict alike at every row count once.
+    fn most_members(&self, population: &Population, m: usize) -> Option<Bracket> {
+        let _ = (population, m);
         None
     }
 

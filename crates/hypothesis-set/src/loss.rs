@@ -40,7 +40,7 @@ impl Loss {
     pub fn refusal(self, body: &Body<'_>) -> Option<[&'static str; 2]> {
         match (self, body) {
             (Self::Formula(_), Body::Linear(_)) => Some([
-                "a supremum over a set of linear predictors or weighted votes cannot be certified under a formula",
+                "a supremum over a set of linear predictors or weighted means cannot be certified under a formula",
                 "use a built-in loss, or a family such as singleton, finite or distillation",
             ]),
             (Self::Formula(loss), Body::Band(_)) if !loss.bends_only_at_the_label => Some([
@@ -86,6 +86,26 @@ impl Loss {
             #[inline(always)]
             |loss, [c, u, y]| c * loss.value(u, y),
         )
+    }
+
+    /// The mean loss over the rows that have no share of a sample; `None` if there are none. The
+    /// columns are each row's probability, its share, the prediction and the label.
+    pub fn mean_where_unseen(self, rows: [&[f64]; 4]) -> Option<f64> {
+        #[inline(always)]
+        fn weight(probability: f64, share: f64) -> f64 {
+            if share == 0.0 { probability } else { 0.0 }
+        }
+        let unseen = self.sum_over(
+            rows,
+            #[inline(always)]
+            |_, [probability, share, ..]| weight(probability, share),
+        );
+        let lost = self.sum_over(
+            rows,
+            #[inline(always)]
+            |loss, [probability, share, u, y]| weight(probability, share) * loss.value(u, y),
+        );
+        (unseen > 0.0).then(|| lost / unseen)
     }
 
     /// Its degree as a polynomial in a prediction from [-1, 1], if it is one at every label.

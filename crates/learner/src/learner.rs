@@ -16,6 +16,17 @@ pub enum Objective {
     Logistic { lambda: f64 },
 }
 
+/// What a learner's predictions take from the population's features, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reads {
+    /// Nothing: it ignores them, or gets the table's rows as they were given.
+    Nothing,
+    /// What no shift or scale of a column changes.
+    Order,
+    /// Their values.
+    Values,
+}
+
 /// A learning algorithm: a map from samples to predictors.
 pub trait Learner: Send + Sync {
     /// Fits each sample, and writes its predictions at the points into its row of `predictions`,
@@ -86,6 +97,11 @@ pub trait Learner: Send + Sync {
     /// Whether the order of a sample never matters.
     fn ignores_order(&self) -> bool {
         false
+    }
+
+    /// What it takes from the features.
+    fn reads(&self) -> Reads {
+        Reads::Values
     }
 
     /// If every predictor is x ↦ w·x, a proved bound on |w·x| before clipping, for ‖x‖₂ ≤ `r`.

@@ -6,7 +6,7 @@ use stabilab_linalg::Matrix;
 use stabilab_settings::About;
 
 use crate::LearnerKind;
-use crate::{FitError, Fits, Learner, Scratch};
+use crate::{FitError, Fits, Learner, Reads, Scratch};
 
 pub(crate) const KIND: LearnerKind = LearnerKind {
     name: "mean",
@@ -42,6 +42,10 @@ impl Learner for Mean {
     /// One label of n moves by at most 2.
     fn sensitivity(&self, n: usize, _r: f64) -> Option<f64> {
         Some(2.0 / n as f64)
+    }
+
+    fn reads(&self) -> Reads {
+        Reads::Nothing
     }
 
     fn ignores_order(&self) -> bool {

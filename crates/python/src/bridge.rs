@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use stabilab_engine::Observer;
 use stabilab_hypothesis_set::{Body, Family, Loss, Proved, Sets, Visitor};
-use stabilab_learner::{FitError, Fits, Learner, Scratch};
+use stabilab_learner::{FitError, Fits, Learner, Reads, Scratch};
 use stabilab_linalg::Matrix;
 use stabilab_sampler::Population;
 use stabilab_study::{ClipCounter, Custom};
@@ -158,7 +158,7 @@ impl Learner for Remote {
         _: &mut Scratch,
     ) -> Result<(), FitError> {
         let Shared { line, kind, .. } = &*self.shared;
-        let population = self.population.get_or_init(|| line.introduce(fits.population));
+        let population = self.population.get_or_init(|| line.introduce(fits.population.original()));
         let mut rows = Vec::new();
         let sample = |index| (row_bytes(fits.batch.sample(index, &mut rows)), fits.seed(index));
         let samples = (0..fits.batch.count()).map(sample).collect();
@@ -179,6 +179,10 @@ impl Learner for Remote {
             (self.count)(out);
         }
         Ok(())
+    }
+
+    fn reads(&self) -> Reads {
+        Reads::Nothing
     }
 
     fn sensitivity(&self, size: usize, _: f64) -> Option<f64> {
@@ -234,6 +238,10 @@ impl Family for RemoteFamily {
             visit(index, Body::Finite(&members))?;
         }
         Ok(())
+    }
+
+    fn reads(&self) -> Reads {
+        Reads::Nothing
     }
 
     fn proved(&self, _m: usize, _r: f64) -> Proved {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use stabilab_estimator::{Outcome, Records};
-use stabilab_learner::{FitError, Fits, Learner, Scratch};
+use stabilab_learner::{FitError, Fits, Learner, Reads, Scratch};
 use stabilab_linalg::Matrix;
 use stabilab_study::{Custom, Error, Extensions, Study};
 
@@ -32,6 +32,10 @@ struct Counter {
 }
 
 impl Learner for Counter {
+    fn reads(&self) -> Reads {
+        Reads::Nothing
+    }
+
     fn fit_predict(
         &self,
         fits: &Fits<'_>,

@@ -42,7 +42,7 @@ const WORDS: [(&str, &str); 20] = [
     ),
     (
         "constant_risk",
-        "The true risk of the best prediction that ignores the features. A learner has learned something if it does better.",
+        "The true risk of the best prediction that ignores the features. A learner has learned something if its risk on unseen rows is lower.",
     ),
     (
         "gap",
@@ -54,7 +54,7 @@ const WORDS: [(&str, &str); 20] = [
     ),
     (
         "best-fitting member",
-        "The hypothesis of the set with the least sample risk, or empirical minimiser. Its true risk is risk_erm, and its sample risk risk_train.",
+        "The hypothesis of the set with the least sample risk, or empirical minimiser. Its true risk is risk_erm, its risk on unseen rows risk_unseen, and its sample risk risk_train.",
     ),
     (
         "quantile",
@@ -66,7 +66,7 @@ const WORDS: [(&str, &str); 20] = [
     ),
     (
         "hypotheses",
-        "The most members that a set can have. It is known for a singleton, a constant, stumps and a finite list.",
+        "The size of the largest set at this m, where members that predict alike count once. It is known for a single predictor, stumps and a finite list.",
     ),
     ("trial", "One sample of m points, with everything that is measured of it."),
     ("cell", "One sample size with one value of each swept setting."),
@@ -81,7 +81,7 @@ const WORDS: [(&str, &str); 20] = [
     ),
     (
         "informative",
-        "A guarantee is informative if, added to the mean sample risk, it is below the best constant's risk. It then proves that something was learned.",
+        "A guarantee is informative at a sample if that sample's training risk plus the guarantee is below the best constant's risk. Except with probability δ, it then shows the fit's true risk to be below the constant's. informative_share in claims.csv is the share of such samples; the column informative goes by the mean training risk.",
     ),
     (
         "slack",

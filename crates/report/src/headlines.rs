@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use stabilab_bounds::{Form, Guarantee, Judgement, Verdict};
-use stabilab_estimator::{Basis, Group};
-use stabilab_findings::{CellFindings, Findings, Rate, Topic, rates};
+use stabilab_bounds::{Form, Judgement, Reason, Verdict};
+use stabilab_estimator::{Basis, Estimate, Group};
+use stabilab_findings::{CellFindings, Findings, Rate, Topic, Trend, rates};
 
 use crate::words::{
     at_most, bound_range, brief, claim_name, counted, estimate, hundredths, measured_in_words,
-    place, range, ranged,
+    place,
 };
+use crate::{describe_fit, guarantee, worst_fit};
 
 /// Sweeps with more lines than this are described by their extremes.
 const MOST_DESCRIBED_LINES: usize = 8;
@@ -29,13 +30,6 @@ pub fn tally<'a>(rows: impl IntoIterator<Item = &'a Judgement>) -> String {
             (count, _) => Some(format!("{count} {}", verdict.name())),
         };
     Verdict::ALL.into_iter().filter_map(counted).join(", ")
-}
-
-/// The least upper end among a cell's proved bounds on the gap, vacuous or not, with its claim.
-pub fn tightest_guarantee(cell: &CellFindings) -> Option<(f64, &Judgement)> {
-    cell.guarantees()
-        .filter_map(|row| Some((row.bound?.high, row)))
-        .min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
 /// The findings, the most important first.
@@ -83,75 +77,112 @@ fn extremes<'a>(
     vec![least.1, most.1]
 }
 
-/// A sentence for each claim that is refuted, is the user's, or has a free constant. Each comes with
-/// one of its rows, which is refuted if any is.
-pub fn claims_in_brief(findings: &Findings) -> Vec<(&Judgement, String)> {
-    let claims = rows(findings).map(|(_, row)| row).unique_by(|row| (&row.claim, row.form.name()));
-    claims.filter_map(|first| claim_in_brief(findings, first)).collect()
+/// What there is to say of one claim over a whole study.
+pub struct Brief<'a> {
+    /// One of its rows, which is refuted if any is.
+    pub row: &'a Judgement,
+    /// Whether it has a free constant, and the wrong rate over the sizes tried.
+    pub has_wrong_rate: bool,
+    /// The finding.
+    pub sentence: String,
 }
 
-fn claim_in_brief<'a>(
-    findings: &'a Findings,
-    first: &'a Judgement,
-) -> Option<(&'a Judgement, String)> {
-    let own =
-        || rows(findings).filter(|(_, row)| (&row.claim, row.form) == (&first.claim, first.form));
-    let (name, refuted) =
-        (claim_name(first), own().filter(|(_, row)| row.verdict == Verdict::Refuted).collect_vec());
-    if let Some(&(cell, row)) = refuted.last() {
-        let sides = row.measured.zip(row.bound).map(|(measured, bound)| {
-            format!(
-                "{} was measured, against a bound of {}",
-                measured_in_words(row, measured),
-                bound_range(bound)
-            )
-        });
-        let sentence = format!(
-            "{name} is refuted{} in {} of {}. At {}, {}.",
-            if row.form == Form::Printed { " as printed" } else { "" },
-            refuted.len(),
-            counted(own().count(), "cell"),
-            place(findings, cell),
-            sides.or_else(|| Some(row.reasons.first()?.to_string())).unwrap_or_default()
-        );
-        return Some((row, sentence));
+impl Brief<'_> {
+    /// Whether the study speaks against the claim.
+    pub fn is_against(&self) -> bool {
+        self.row.verdict == Verdict::Refuted || self.has_wrong_rate
     }
-    let constants = own().filter_map(|(cell, row)| Some((cell, row.least_constant?)));
-    if let Some((cell, least)) = constants.max_by(|a, b| a.1.low.total_cmp(&b.1.low)) {
-        let (place, least) =
-            (place(findings, cell), range(least.low, least.high.unwrap_or(f64::INFINITY)));
-        return Some((
-            first,
-            format!("{name} needs its largest constant at {place}, where the least C is {least}."),
-        ));
+}
+
+/// Each claim that is refuted, is the user's, or has a free constant. Those that the study speaks
+/// against come first.
+pub fn claims_in_brief(findings: &Findings) -> Vec<Brief<'_>> {
+    let claims = rows(findings).map(|(_, row)| row).unique_by(|row| (&row.claim, row.form.name()));
+    let mut all = claims.filter_map(|first| claim_in_brief(findings, first)).collect_vec();
+    all.sort_by_key(|brief| (brief.row.verdict != Verdict::Refuted, !brief.has_wrong_rate));
+    all
+}
+
+type Placed<'a> = (&'a CellFindings, &'a Judgement);
+
+fn claim_in_brief<'a>(findings: &'a Findings, first: &'a Judgement) -> Option<Brief<'a>> {
+    let is_own = |(_, row): &Placed<'_>| (&row.claim, row.form) == (&first.claim, first.form);
+    let own = rows(findings).filter(is_own).collect_vec();
+
+    if let Some(&(cell, row)) = own.iter().rfind(|(_, row)| row.verdict == Verdict::Refuted) {
+        let sentence = refutation(findings, &own, (cell, row));
+        return Some(Brief { row, has_wrong_rate: false, sentence });
     }
-    let slacks = own().filter_map(|(cell, row)| Some((cell, row.shown_slack()?)));
-    let nearest =
-        slacks.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(String::new(), |(cell, slack)| {
-            format!(
-                " Its slack is least at {}, a factor of {}.",
-                place(findings, cell),
-                brief(slack)
-            )
+    if let Some(fit) = worst_fit(findings, first) {
+        let has_wrong_rate = fit.trend() == Some(Trend::WrongRate);
+        return Some(Brief {
+            row: fit.row,
+            has_wrong_rate,
+            sentence: describe_fit(findings, &fit),
         });
-    let weakest = own().filter_map(|(_, row)| row.grounds).max();
-    let weakest =
-        weakest.map_or(String::new(), |grounds| format!(", on {} evidence", grounds.name()));
-    let tally = tally(own().map(|(_, row)| row));
-    (first.form == Form::User)
-        .then(|| (first, format!("{name} is not refuted: {tally}{weakest}.{nearest}")))
+    }
+    (first.form == Form::User).then(|| Brief {
+        row: first,
+        has_wrong_rate: false,
+        sentence: standing(findings, &own),
+    })
+}
+
+fn refutation(findings: &Findings, own: &[Placed<'_>], (cell, row): Placed<'_>) -> String {
+    let sides = row.measured.zip(row.bound).map(|(measured, bound)| {
+        format!(
+            "{} was measured, against a bound of {}",
+            measured_in_words(row, measured),
+            bound_range(bound)
+        )
+    });
+    format!(
+        "{} is refuted{} in {} of {}. At {}, {}.",
+        claim_name(row),
+        if row.form == Form::Printed { " as printed" } else { "" },
+        own.iter().filter(|(_, row)| row.verdict == Verdict::Refuted).count(),
+        counted(own.len(), "cell"),
+        place(findings, cell),
+        sides.or_else(|| Some(row.reasons.first()?.to_string())).unwrap_or_default()
+    )
+}
+
+/// How a claim that is not refuted stands.
+fn standing(findings: &Findings, own: &[Placed<'_>]) -> String {
+    let (_, first) = own[0];
+    let name = claim_name(first);
+    // "Not refuted" would suggest that it was put to a test.
+    if own.iter().all(|(_, row)| row.verdict == Verdict::NotApplicable) {
+        let why = first.reasons.first().map_or(String::new(), Reason::to_string);
+        return format!("{name} is not tested, as it applies to no cell: {why}.");
+    }
+
+    let slacks = own.iter().filter_map(|(cell, row)| Some((cell, row.shown_slack()?)));
+    let nearest = slacks.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(cell, slack)| {
+        format!(" Its slack is least at {}, a factor of {}.", place(findings, cell), brief(slack))
+    });
+    let weakest = own.iter().filter_map(|(_, row)| row.grounds).max();
+    let weakest = weakest.map(|grounds| format!(", on {} evidence", grounds.name()));
+    format!(
+        "{name} is not refuted: {}{}.{}",
+        tally(own.iter().map(|(_, row)| *row)),
+        weakest.unwrap_or_default(),
+        nearest.unwrap_or_default()
+    )
 }
 
 fn verdicts(findings: &Findings) -> Vec<String> {
-    let mut sentences = claims_in_brief(findings).into_iter().map(|(_, text)| text).collect_vec();
-    let (count, all) = (rows(findings).count(), tally(rows(findings).map(|(_, row)| row)));
-    match findings.refuted().next() {
-        Some(_) => {
-            sentences.push(format!("In all there are {}: {all}.", counted(count, "verdict")))
-        }
-        None if count == 0 => {}
-        None => sentences
-            .insert(0, format!("No claim is refuted in {}: {all}.", counted(count, "verdict"))),
+    let briefs = claims_in_brief(findings);
+    let count = rows(findings).count();
+    let all = tally(rows(findings).map(|(_, row)| row));
+    let is_any_against = briefs.iter().any(Brief::is_against);
+
+    let mut sentences = briefs.into_iter().map(|brief| brief.sentence).collect_vec();
+    if is_any_against {
+        sentences.push(format!("In all there are {}: {all}.", counted(count, "verdict")));
+    } else if count > 0 {
+        sentences
+            .insert(0, format!("No claim is refuted in {}: {all}.", counted(count, "verdict")));
     }
     sentences
 }
@@ -178,75 +209,45 @@ pub fn cautions(findings: &Findings) -> Vec<(Topic, String)> {
 
 /// What a cell measured, and what is guaranteed there.
 pub fn describe_cell(findings: &Findings, cell: &CellFindings) -> String {
-    let valued = |name: &str| cell.estimate(name).filter(|row| row.estimate.is_some());
-    let risk =
-        valued("risk_erm").zip(cell.plan.constants.get("constant_risk")).map(|(row, constant)| {
-            let whose =
-                if row.basis == Basis::BestFound { " of the best member found" } else { "" };
-            format!(
-                "the {}{whose} is {}, against {} for the best constant",
-                cell.risk_name(),
-                estimate(row),
-                brief(constant)
-            )
-        });
-    let gap = valued("gap_sup").map(|row| format!("the mean gap Ψ is {}", estimate(row)));
-    let others = cell
-        .estimates
-        .iter()
-        .filter(|row| row.estimate.is_some() && row.quantity.group != Group::Qualifier);
-    let mut others =
-        others.take(3).map(|row| format!("the {} is {}", row.quantity.symbol, estimate(row)));
-    let values = match risk.into_iter().chain(gap).join(", and ") {
-        _ if cell.estimates.is_empty() => "only claims are checked".to_owned(),
-        values if values.is_empty() => others.join(", "),
-        values => values,
-    };
-    let values = if values.is_empty() { "no trial gave a value" } else { &values };
-    format!("At {}, {values}.{}", place(findings, cell), guarantee(cell).unwrap_or_default())
-}
-
-fn guarantee(cell: &CellFindings) -> Option<String> {
-    let (bound, row) = tightest_guarantee(cell)?;
-    if row.guarantee == Guarantee::Proved {
-        let quantile = cell.tail.as_ref().and_then(|tail| tail.quantile);
-        let quantile = quantile.map_or(String::new(), |quantile| {
-            format!("; the measured quantile is {}", ranged(quantile))
-        });
-        let best = format!("Ψ ≤ {}, from {}{quantile}", at_most(bound), in_a_sentence(row));
-        return Some(match cell.risk_bound(row) {
-            None => format!(
-                " The best guarantee is {best}; measure risk_train to see if it is informative."
-            ),
-            Some(risk) if risk.is_informative() => format!(
-                " The best guarantee is {best}. It is informative: with the mean sample risk, it proves a {} of at most {}.",
-                cell.risk_name(),
-                at_most(risk.value)
-            ),
-            Some(risk) => format!(
-                " No guarantee is informative, as they allow a {} of {}. The best is {best}.",
-                cell.risk_name(),
-                at_most(risk.value.min(1.0))
-            ),
-        });
+    let mut values = risks(cell);
+    let gap = cell.estimate("gap_sup").filter(|row| row.estimate.is_some());
+    values.extend(gap.map(|row| format!("the mean gap Ψ is {}", estimate(row))));
+    if values.is_empty() {
+        let is_shown =
+            |row: &&Estimate| row.estimate.is_some() && row.quantity.group != Group::Qualifier;
+        let others = cell.estimates.iter().filter(is_shown).take(3);
+        values.extend(
+            others.map(|row| format!("the {} is {}", cell.symbol(row.quantity), estimate(row))),
+        );
     }
-    let outlook = cell.guarantees().filter_map(|row| Some((row.guarantee_from_m?, row)));
-    let outlook = match outlook.min_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((m, row)) => format!(
-            "The first that is projected to fall below 1 is {}, by about m = {}",
-            in_a_sentence(row),
-            brief(m)
-        ),
-        None => "None is known to fall below 1 at a larger m".to_owned(),
+
+    let values = match values.split_last() {
+        _ if cell.estimates.is_empty() => "only claims are checked".to_owned(),
+        None => "no trial gave a value".to_owned(),
+        Some((only, [])) => only.clone(),
+        Some((last, others)) => format!("{}; and {last}", others.join("; ")),
     };
-    Some(format!(
-        " Every proved bound is vacuous: the least is {}, and a gap cannot exceed 1. {outlook}.",
-        at_most(bound)
-    ))
+    let measured = format!("At {}, {values}.", place(findings, cell));
+    [Some(measured), guarantee::describe(cell)].into_iter().flatten().join(" ")
 }
 
-fn in_a_sentence(row: &Judgement) -> String {
-    format!("{}{}", if row.title.contains(" bound") { "the " } else { "" }, claim_name(row))
+/// The minimiser's risks and error rate. Only a risk on unseen rows is set against the constant's.
+fn risks(cell: &CellFindings) -> Vec<String> {
+    let said = |name: &str, row: &Estimate| {
+        let whose = if row.basis == Basis::BestFound { " of the best member found" } else { "" };
+        format!("the {name}{whose} is {}", estimate(row))
+    };
+    let constant = cell.plan.constants.get("constant_risk");
+    let unseen = cell.unseen_risk().zip(constant).map(|(row, constant)| {
+        format!(
+            "{}, against {} for the best constant",
+            said("risk on unseen rows", row),
+            brief(constant)
+        )
+    });
+    let others = [cell.whole_risk(), cell.estimate("error_rate")].into_iter().flatten();
+    let others = others.filter(|row| row.estimate.is_some());
+    unseen.into_iter().chain(others.map(|row| said(cell.symbol(row.quantity), row))).collect()
 }
 
 fn stability(cell: &CellFindings) -> Option<String> {

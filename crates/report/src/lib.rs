@@ -17,7 +17,9 @@
 pub mod assessment;
 mod charts;
 mod figure;
+mod fitted;
 mod glossary;
+mod guarantee;
 mod headlines;
 mod page;
 mod paper;
@@ -27,10 +29,10 @@ mod words;
 
 pub use charts::figures;
 pub use figure::{Axis, Drawn, Figure, Mark, Point, Series, write_figures, write_svg_figures};
+pub use fitted::{describe_fit, worst_fit};
 pub use glossary::{Explanation, glossary};
-pub use headlines::{
-    cautions, claims_in_brief, describe_cell, headlines, tally, tightest_guarantee,
-};
+pub use guarantee::{informative_samples, tightest_guarantee};
+pub use headlines::{Brief, cautions, claims_in_brief, describe_cell, headlines, tally};
 pub use page::{Field, Page};
 pub use paper::write_paper;
 pub use report::{figures_in, remove, write};

@@ -144,7 +144,13 @@ fn verdicts(page: &mut Page, findings: &Findings) {
         (!has(rows, Verdict::Refuted), claim.form != Form::User, !claim.guarantees)
     });
     page.claims(claims.into_iter().map(|(claim, rows)| {
-        let notable = [Verdict::Refuted, Verdict::Inconclusive, Verdict::Holds, Verdict::Tight];
+        let notable = [
+            Verdict::Refuted,
+            Verdict::Inconclusive,
+            Verdict::Fitted,
+            Verdict::Holds,
+            Verdict::Tight,
+        ];
         let colour =
             notable.into_iter().find(|&verdict| has(&rows, verdict)).unwrap_or(Verdict::Vacuous);
         let slack = rows.iter().filter_map(|row| row.shown_slack().filter(|&slack| slack > 0.0));

@@ -1,12 +1,12 @@
 //! A finite weighted population: the distribution D and the domain Z.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rand::RngExt;
 use sha2::{Digest, Sha256};
 use stabilab_linalg::{Aligned, OVERHANG, norm};
 
-use crate::{Groups, Points, Row, Stream, Swap};
+use crate::{Groups, Points, Preparation, Row, Stream, Swap};
 
 /// Larger features would overflow in the fourth powers that the solvers form.
 const LARGEST_FEATURE: f64 = 1e50;
@@ -32,7 +32,6 @@ pub enum PopulationError {
 #[derive(Debug)]
 pub struct Population {
     dimension: usize,
-    /// Row after row.
     /// Row after row, and then some zeros for the kernels to read.
     features: Aligned,
     labels: Vec<f64>,
@@ -43,6 +42,9 @@ pub struct Population {
     radius: f64,
     binary: bool,
     groups: Option<Groups>,
+    preparation: Preparation,
+    /// The population that this one is, as a sample prepares it.
+    original: Option<Arc<Self>>,
     points: OnceLock<Points>,
     orders: OnceLock<Vec<Vec<Row>>>,
 }
@@ -83,6 +85,8 @@ impl Population {
             sites: Vec::new(),
             radius: 0.0,
             groups: None,
+            preparation: Preparation::default(),
+            original: None,
             points: OnceLock::new(),
             orders: OnceLock::new(),
         };
@@ -95,6 +99,44 @@ impl Population {
     /// The same rows, of which those with equal codes belong together.
     pub fn with_groups(self, codes: Option<&[usize]>) -> Self {
         Self { groups: codes.map(Groups::new), ..self }
+    }
+
+    /// The same rows, whose features came about so.
+    pub fn prepared_by(self, preparation: Preparation) -> Self {
+        Self { preparation, ..self }
+    }
+
+    /// What its features owe to all of its rows.
+    pub fn preparation(&self) -> &Preparation {
+        &self.preparation
+    }
+
+    /// The same rows, filled and scaled by what `sample` alone shows.
+    pub fn as_prepared_on(self: &Arc<Self>, sample: &[Row]) -> Result<Self, PopulationError> {
+        let mut features = self.features().to_vec();
+        self.preparation.repeat_on(sample, &mut features, self.dimension);
+        check(self.dimension, &features, &self.labels, &self.weights)?;
+
+        Ok(Self {
+            radius: features.chunks_exact(self.dimension).map(norm).fold(0.0, f64::max),
+            features: Aligned::new(features, OVERHANG),
+            labels: self.labels.clone(),
+            weights: self.weights.clone(),
+            cumulative: self.cumulative.clone(),
+            sites: self.sites.clone(),
+            groups: None,
+            preparation: Preparation::default(),
+            original: Some(self.clone()),
+            points: OnceLock::new(),
+            orders: OnceLock::new(),
+            ..**self
+        })
+    }
+
+    /// The population as the study has it, before any sample [prepared](Self::as_prepared_on) it.
+    /// Only what is computed from that may be kept from one set to the next.
+    pub fn original(&self) -> &Self {
+        self.original.as_deref().unwrap_or(self)
     }
 
     /// Which rows belong together, if that was said.

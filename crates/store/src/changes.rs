@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use stabilab_study::CellPlan;
 
 const CONTENT: &str = "data.content";
+/// A holdout that scales by its sample has this setting, and can stand beside one that does not.
+const SCALING: &str = "scaling";
 
 /// What a stored cell was computed from.
 #[derive(Debug, Serialize, Deserialize)]
@@ -49,7 +51,8 @@ impl StoredCell {
             }
         };
         let mut found: Vec<String> = keys.into_iter().map(describe).collect();
-        if found.is_empty() && (self.m, &self.line) == (new.m, &new.line) {
+        let is_rescaled = self.settings.contains_key(SCALING) != new.settings.contains_key(SCALING);
+        if found.is_empty() && !is_rescaled && (self.m, &self.line) == (new.m, &new.line) {
             found.push("which settings there are".to_owned());
         }
         found

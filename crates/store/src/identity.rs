@@ -1,7 +1,7 @@
 //! Which study a run folder belongs to.
 
 use serde::{Deserialize, Serialize};
-use stabilab_study::{CellPlan, Error, MOST_TRIALS, Plan, Study};
+use stabilab_study::{CellPlan, Error, MOST_TRIALS, Plan, Study, migrate};
 
 use crate::atomic::{self, read_json, write_json};
 use crate::changes::{StoredCell, changes};
@@ -15,6 +15,9 @@ struct StoredPlan {
     plan: Plan,
     #[serde(default = "first_edition")]
     edition: u32,
+    /// The default quantities that its run did not measure. A plan of an earlier release has no such list.
+    #[serde(default)]
+    absent_defaults: Option<Vec<String>>,
 }
 
 fn first_edition() -> u32 {
@@ -55,7 +58,7 @@ impl RunFolder {
     /// Whether this folder's last run was of the same cells and measurements; if not, why not.
     pub fn check_same_study(&self, study: &Study, plan: &Plan) -> Result<(), String> {
         let (own_study, own) = self.stored_study().map_err(|error| error.to_string())?;
-        let (own_study, study) = (own_study.as_of(study.edition), &study.as_of(own_study.edition));
+        let (own_study, study) = (own_study.limited_to(study), &study.limited_to(&own_study));
         if !self.manifest.has_known_numerics() {
             return Err("its trials come from another version of the numerics".to_owned());
         }
@@ -121,6 +124,7 @@ impl RunFolder {
         self.save_manifest()?;
         self.remove_unfinished()?;
         let edition = study.edition;
+        let absent_defaults = Some(study.absent_defaults.clone());
         let (study, path, copy) = (study.resolved(), self.path.join(PLAN), self.path.join(STUDY));
         // It goes first, since only the old plan can show that it is ours.
         if self.own_study_file().is_some_and(|text| text != study) {
@@ -131,6 +135,7 @@ impl RunFolder {
             study: study.clone(),
             plan: plan.clone(),
             edition,
+            absent_defaults,
         });
         atomic::replace(&path, text.map_err(Error::writing(&path))?.as_bytes(), true)?;
         if copy.symlink_metadata().is_err() {
@@ -166,10 +171,14 @@ impl RunFolder {
                 self.path.join(STUDY).display()
             ))
         };
-        let StoredPlan { study, mut plan, edition } =
+        let StoredPlan { study, mut plan, edition, absent_defaults } =
             read_json(&self.path.join(PLAN)).map_err(|_| damaged())?;
         plan.complete();
-        let study = Study::parse(&study, &self.path.join(STUDY))?.as_of(edition);
+        let mut study = Study::parse(&study, &self.path.join(STUDY))?.as_of(edition);
+        match absent_defaults {
+            Some(absent) => study.absent_defaults = absent,
+            None => migrate(&mut study, &mut plan),
+        }
         let is_sound = |cell: &CellPlan| {
             cell.id.chars().all(|c| c.is_ascii_alphanumeric())
                 && cell.line < plan.outlooks.len()

@@ -17,6 +17,7 @@ impl Output<'_> {
     pub const WITNESSES: Self = Self::new("witnesses.csv", ",witness,quantity,value,");
     pub const RATES: Self = Self::new("rates.csv", "quantity,exponent,ci_low,");
     pub const SLACK: Self = Self::new("slack.csv", ",step,value,ci_low,");
+    pub const FREE_CONSTANTS: Self = Self::new("free_constants.csv", "claim,direction,c,c_low,");
     pub const PAGE: Self = Self::new("report.html", " · stabilab</title>");
 }
 
@@ -69,5 +70,7 @@ pub static EXTRAS: LazyLock<Vec<Extra>> = LazyLock::new(|| {
 
 /// Every result file but the figures.
 pub(crate) fn outputs() -> impl Iterator<Item = Output<'static>> {
-    MAIN.into_iter().chain([Output::SLACK]).chain(EXTRAS.iter().map(Extra::output))
+    MAIN.into_iter()
+        .chain([Output::SLACK, Output::FREE_CONSTANTS])
+        .chain(EXTRAS.iter().map(Extra::output))
 }

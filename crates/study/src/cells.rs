@@ -10,12 +10,12 @@ use stabilab_settings::{Fault, Node, Read, Reader, Scope, Value, nearest};
 
 use crate::analysis::{Context, Draft, named_numbers};
 use crate::claims::read_parameters;
-use crate::holdout::SAMPLING;
+use crate::holdout::{SAMPLING, SCALING};
 use crate::keys::DELTA;
 use crate::populations::Populations;
 use crate::precision::COARSEST_PRECISION;
 use crate::study::TOP_KEYS;
-use crate::{CellPlan, Error, Extensions, Plan, ReadyCell, Study, holdout};
+use crate::{CellPlan, Error, Extensions, Plan, ReadyCell, Study, holdout, labels};
 
 /// The outlook stops at 10 to this power.
 const OUTLOOK_DECADES: u32 = 12;
@@ -130,8 +130,10 @@ impl Study {
         self.refuse_unused(&top, context.extensions)?;
         let Draft { traits, named_tables, constants, data, mut runner } =
             (self.analysis.read)(&top, m, context)?;
-        (self.analysis.quantities().filter(|quantity| self.names(quantity)))
-            .try_for_each(|quantity| holdout::check(&top, &traits, quantity))?;
+        for quantity in self.analysis.quantities().filter(|quantity| self.names(quantity)) {
+            holdout::check(&top, &traits, quantity)?;
+            labels::check(&top, &traits, quantity)?;
+        }
         let settings = scope.settings.borrow().clone();
         // Trials do not depend on δ.
         let own = || settings.iter().filter(|(key, _)| *key != DELTA.name);
@@ -159,9 +161,11 @@ impl Study {
     }
 
     fn refuse_unused(&self, top: &Reader<'_>, extensions: &Extensions) -> Read<()> {
-        if !self.analysis.uses(SAMPLING.name) && top.get(SAMPLING.name).is_some() {
-            let cause = format!("{} has no rows to hold out", self.analysis.noun);
-            return Err(top.fault(SAMPLING.name, cause, "remove `sampling`"));
+        for key in [SAMPLING.name, SCALING.name] {
+            if !self.analysis.uses(SAMPLING.name) && top.get(key).is_some() {
+                let cause = format!("{} has no rows to hold out", self.analysis.noun);
+                return Err(top.fault(key, cause, format!("remove `{key}`")));
+            }
         }
         for &(key, reason) in self.analysis.unused {
             let cause = || format!("{} {reason}", self.analysis.noun);
@@ -233,6 +237,10 @@ impl Study {
                     ),
                     format!("write mean_{name} for its mean, or P[…] for the chance of an event"),
                 );
+            }
+            let quantity = |name: &str| self.analysis.quantities().find(|of| of.name == name);
+            if let Some(misuse) = claim.misused_mean(quantity) {
+                return fault(misuse.cause(), misuse.fix());
             }
             for name in claim.names().into_iter().filter(|name| !known.contains(name)) {
                 let (cause, fix) = match averaged(name) {

@@ -1,9 +1,9 @@
 //! Chooses what a cell measures and judges, from what its study asks for.
 
 use stabilab_bounds::{Claim, ledger};
-use stabilab_estimator::{Group, Needs, Quantity};
+use stabilab_estimator::{Count, Group, Needs, Quantity};
 
-use crate::{CellPlan, Check, Selection, Study, holdout};
+use crate::{CellPlan, Check, Pilot, Selection, Study, holdout, labels};
 
 impl Study {
     /// Whether its `measure` lists this quantity.
@@ -16,7 +16,8 @@ impl Study {
         let about = || ledger().iter().filter(|claim| claim.is_about(traits));
         let is_verified = |claim: &&Claim| self.verify.iter().any(|(id, _)| *id == claim.id);
         let is_asked = |quantity: &Quantity| {
-            let by_default = quantity.default_since.is_some_and(|since| since <= self.edition);
+            let by_default = quantity.default_since.is_some_and(|since| since <= self.edition)
+                && !self.absent_defaults.iter().any(|name| name == quantity.name);
             (by_default && self.measure.is_none())
                 || self.names(quantity)
                 || about()
@@ -31,7 +32,9 @@ impl Study {
                 let qualifies = quantity.group == Group::Qualifier && together.iter().any(is_asked);
                 if !(qualifies || is_asked(quantity)) {
                     absent.push(quantity);
-                } else if quantity.needs <= holdout::offers(traits) {
+                } else if quantity.needs <= holdout::offers(traits)
+                    && labels::suit(traits, quantity)
+                {
                     measured.push(quantity);
                 }
             }
@@ -80,6 +83,7 @@ impl Study {
             constants,
             mode: self.mode,
             is_holdout: cell.is_holdout(),
+            count: if Pilot::may_stop_early(self, cell) { Count::ByPilot } else { Count::Fixed },
             lacks_ghost: cell.lacks_ghost() && self.measure.is_none(),
         }
     }

@@ -72,10 +72,10 @@ fn read_claim(table: &Reader<'_>, id: &str) -> Read<(Claim, Span)> {
     let is_free = |side: &Formula| side.plain_names().contains(&FREE_CONSTANT);
     let is_equality = claim.statement == Statement::Equality;
     if claim.assumptions.iter().any(|given| is_free(&given.left) || is_free(&given.right))
-        || (is_equality && claim.names().contains(&FREE_CONSTANT))
+        || (is_equality && claim.has_free_constant())
     {
         let cause = format!(
-            "the free constant {FREE_CONSTANT} has no least value in an equality or a condition"
+            "the free constant {FREE_CONSTANT} cannot be fitted in an equality or a condition"
         );
         return Err(node.fault(cause, "put a number in its place"));
     }

@@ -1,7 +1,11 @@
 //! `sampling = "holdout"`: samples without replacement, and risks on the rows left out.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use stabilab_estimator::{Mode, Needs, Quantity};
+use stabilab_hypothesis_set::Family;
+use stabilab_hypothesis_set::families::PreparedOnSample;
 use stabilab_sampler::{Groups, Population};
 use stabilab_settings::{Key, Read, Reader};
 
@@ -9,10 +13,14 @@ use crate::CellPlan;
 
 pub(crate) const SAMPLING: Key =
     Key::choice("sampling", &["iid", "holdout"], "how a sample is drawn");
+pub(crate) const SCALING: Key =
+    Key::choice("scaling", &["sample", "table"], "the rows by which a holdout fills and scales");
 
 /// The trait of a cell with a holdout, and of one that leaves out too few rows for a ghost sample.
 const HOLDOUT: &str = "sampling=holdout";
 const NO_GHOST: &str = "ghost=none";
+/// The trait of a holdout whose fits see features that all the rows have shaped.
+pub(crate) const TABLE_SCALING: &str = "scaling=table";
 
 /// A cell's holdout.
 pub(crate) struct Holdout {
@@ -79,6 +87,32 @@ pub(crate) fn read(
     Ok(Some(Holdout { duplicates: groups.duplicates(&contents), groups, traits }))
 }
 
+/// The family as a holdout builds it: on features that its sample alone has filled and scaled,
+/// unless the study asks for the table's.
+pub(crate) fn prepared(
+    top: &Reader<'_>,
+    family: Arc<dyn Family>,
+    population: &Arc<Population>,
+) -> Read<Arc<dyn Family>> {
+    let is_by_sample = top.choice(SCALING)? == SCALING.default;
+    if is_by_sample && PreparedOnSample::is_needed(&*family, population) {
+        return Ok(Arc::new(PreparedOnSample::new(family, population.clone())));
+    }
+    // Only where it changes the trials is it part of a cell's id.
+    top.scope.settings.borrow_mut().remove(SCALING.name);
+    Ok(family)
+}
+
+/// The trait of a holdout whose family, as it is built, lets the rows left out shape its fits.
+pub(crate) fn leak(
+    top: &Reader<'_>,
+    family: &dyn Family,
+    population: &Population,
+) -> Option<String> {
+    let is_by_sample = top.scope.settings.borrow().contains_key(SCALING.name);
+    (!is_by_sample && PreparedOnSample::is_needed(family, population)).then(|| TABLE_SCALING.into())
+}
+
 /// What a cell with these traits has outside its sample.
 pub(crate) fn offers(traits: &[String]) -> Needs {
     let has = |wanted: &str| traits.iter().any(|had| had == wanted);
@@ -106,6 +140,11 @@ impl CellPlan {
     /// Whether its risks are on the rows that a sample leaves out.
     pub fn is_holdout(&self) -> bool {
         self.has(HOLDOUT)
+    }
+
+    /// Whether it is a holdout whose features were filled and scaled by all the rows.
+    pub fn is_scaled_by_table(&self) -> bool {
+        self.has(TABLE_SCALING)
     }
 
     /// Whether it is a holdout that leaves out too few rows for a ghost sample.

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use stabilab_estimator::{Constants, Witness};
-use stabilab_hypothesis_set::Loss;
 use stabilab_settings::Value;
 use stabilab_table::TableReport;
 
@@ -87,16 +86,9 @@ impl Plan {
         }
     }
 
-    /// Adds what is not stored, and the constants that an earlier release did not store.
+    /// Adds what is not stored.
     pub fn complete(&mut self) {
         self.name_cells();
-        for cell in &mut self.cells {
-            let is_binary =
-                cell.data.and_then(|data| self.data.get(data)).is_some_and(|data| data.binary);
-            let losses = [("loss=absolute", Loss::Absolute), ("loss=squared", Loss::Squared)];
-            let loss = losses.into_iter().find(|(name, _)| cell.has(name));
-            cell.constants.set("loss_degree", loss.and_then(|(_, loss)| loss.degree(is_binary)));
-        }
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! Those trials count towards the mean too, so a pilot that happens to be high ends the run early
 //! and leaves the mean high. With a relative standard error p as the aim, that bias is about 2p²
-//! of the mean, and skewness adds about p times that of the pilot's mean.
+//! of the mean, and skewness adds about p times that of the pilot's mean. The
+//! distribution-free limits of such a cell hold at every count of trials at once, so they stay valid.
 
 use stabilab_estimator::statistics::Moments;
 
@@ -26,6 +27,11 @@ impl Pilot {
     /// How many trials a cell's pilot has: none without `precision`.
     pub fn size(study: &Study, cell: &CellPlan) -> usize {
         study.precision.map_or(0, |_| PILOT_TRIALS.min(cell.trials))
+    }
+
+    /// Whether the cell's own trials have a say in how many it gets.
+    pub(crate) fn may_stop_early(study: &Study, cell: &CellPlan) -> bool {
+        study.precision.is_some() && cell.trials > PILOT_TRIALS
     }
 
     /// That of a cell with these first gaps; `None` without `precision`.

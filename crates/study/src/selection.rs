@@ -2,7 +2,8 @@
 
 use stabilab_bounds::{Claim, STUDY_ERROR};
 use stabilab_estimator::{
-    Constants, Design, Evidence, Layout, Mode, Pass, Quantity, Records, Setup, Subject, Witness,
+    Constants, Count, Design, Evidence, Layout, Mode, Pass, Quantity, Records, Setup, Subject,
+    Witness,
 };
 
 /// What one cell measures and judges.
@@ -21,6 +22,7 @@ pub struct Selection<'a> {
     pub(crate) constants: Constants,
     pub(crate) mode: Mode,
     pub(crate) is_holdout: bool,
+    pub(crate) count: Count,
 }
 
 impl Selection<'_> {
@@ -40,8 +42,8 @@ impl Selection<'_> {
         let design = match self.mode {
             // The first pass of an enumeration is each sample's probability.
             Mode::Exhaustive => Design::Enumeration(tables[0].columns()[0].clone()),
-            _ if self.is_holdout => Design::Holdout,
-            _ => Design::IndependentDraws,
+            _ if self.is_holdout => Design::Holdout(self.count),
+            _ => Design::IndependentDraws(self.count),
         };
         let (quantities, constants) = (self.quantities.clone(), self.constants.clone());
         let planned = tables.first().map_or(0, |table| table.statuses().len());

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use stabilab_bounds::{Claim, ledger};
 use stabilab_estimator::{EDITION, Mode};
 use stabilab_settings::{Key, Node, Read, Reader, Scope, Span};
@@ -31,7 +32,7 @@ const FIXED_KEYS: &[&str] = &[
     "edition",
 ];
 const SWEPT_KEYS: &[&str] =
-    &["data", "loss", "sampling", "delta", "seed", "swaps", "sigmas", "parameters"];
+    &["data", "loss", "sampling", "scaling", "delta", "seed", "swaps", "sigmas", "parameters"];
 
 /// Every key at the top of a file. Those after the fixed ones can be swept.
 pub(crate) static TOP_KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
@@ -55,6 +56,8 @@ pub struct Study {
     pub search: bool,
     /// The [`EDITION`] whose defaults and generators it has.
     pub edition: u32,
+    /// The default quantities that it does without, as the stored run that it reports has none of them.
+    pub absent_defaults: Vec<String>,
     /// What kind of study it is.
     pub analysis: &'static Analysis,
     /// All that its file says.
@@ -121,7 +124,7 @@ impl Study {
         // A search repeats rows, which those who ask for a holdout want to avoid.
         let may_hold_out = has(SAMPLING.name)
             && (root.get(SAMPLING.name).is_none() || top.choice(SAMPLING)? != SAMPLING.default);
-        let searches = measure.is_none() && analysis.uses("search") && !may_hold_out;
+        let searches = analysis.uses("search") && !may_hold_out;
         let study = Self {
             name: top.text("name")?.unwrap_or(stem.into_owned()),
             trials: top.count(TRIALS)?,
@@ -134,6 +137,7 @@ impl Study {
             search: top.flag("search")?.unwrap_or(searches),
             edition: root.get("edition").map_or(Ok(EDITION as usize), |_| top.count(EDITION_KEY))?
                 as u32,
+            absent_defaults: Vec::new(),
             analysis,
             measure: measure.map(|named| named.into_iter().map(|(name, _)| name).collect()),
             verify: names("verify", ledger().iter().map(|claim| claim.id.as_str()).collect())?
@@ -160,6 +164,12 @@ impl Study {
     /// The same study, with the defaults of an edition no later than this.
     pub fn as_of(&self, edition: u32) -> Self {
         Self { edition: edition.min(self.edition), ..self.clone() }
+    }
+
+    /// The same study, with only the defaults that `other` has too.
+    pub fn limited_to(&self, other: &Self) -> Self {
+        let absent = self.absent_defaults.iter().chain(&other.absent_defaults);
+        Self { absent_defaults: absent.unique().cloned().collect(), ..self.as_of(other.edition) }
     }
 
     /// The same study with its edition written down, unless that is the latest.

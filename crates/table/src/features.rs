@@ -33,6 +33,11 @@ pub(crate) fn encode(
     Ok((values, names))
 }
 
+/// The places of the missing cells.
+pub(crate) fn gaps(values: &[f64]) -> Vec<usize> {
+    (0..values.len()).filter(|&place| values[place].is_nan()).collect()
+}
+
 /// Puts each column's mean into its missing cells.
 pub(crate) fn fill(values: &mut [f64], width: usize, weights: Option<&[f64]>) {
     let weights = weights.map_or_else(|| vec![1.0; values.len() / width], <[f64]>::to_vec);

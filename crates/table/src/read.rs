@@ -1,6 +1,6 @@
 //! The steps from a file's bytes to a population.
 
-use stabilab_sampler::Population;
+use stabilab_sampler::{Population, Preparation};
 
 use crate::error::{Result, lines_at};
 use crate::grid::Grid;
@@ -76,6 +76,7 @@ fn read(bytes: &[u8], options: &TableOptions, mut given: Option<&mut Given>) -> 
     let (mut features, encoded) =
         features::encode(rows.features, &rows.levels, &mut roles, options)?;
     let (is_scaled, width) = (options.scale == Scale::Auto, encoded.len());
+    let preparation = Preparation { is_scaled, gaps: features::gaps(&features) };
     let keeps_gaps = options.missing == Missing::Keep;
     if gaps > 0 && !keeps_gaps {
         features::fill(&mut features, width, weights);
@@ -108,7 +109,8 @@ fn read(bytes: &[u8], options: &TableOptions, mut given: Option<&mut Given>) -> 
     }
     let population = Population::new(width, features, labels.values, rows.weights)
         .map_err(|error| TableError::new(error.to_string(), "correct the table"))?
-        .with_groups(rows.groups.as_deref());
+        .with_groups(rows.groups.as_deref())
+        .prepared_by(preparation);
 
     let columns = roles.describe(&grid, &profiles, options, &mut notices);
     let report = TableReport {

@@ -7,18 +7,23 @@ use stabilab_report::{Drawn, claim_name};
 use stabilab_store::Output;
 
 use super::searches;
-use crate::experiment::{Experiment, Outcomes};
+use crate::experiment::{Experiment, Outcomes, Story};
 
 pub(super) struct Finished {
     pub(super) experiment: &'static Experiment,
     pub(super) outcomes: Outcomes,
-    pub(super) findings: Vec<String>,
+    pub(super) story: Story,
     pub(super) figures: Vec<Drawn>,
     /// Each kind of table, joined over the studies, by its file's name.
     pub(super) tables: Vec<(Output<'static>, CsvTable)>,
 }
 
 impl Finished {
+    /// The finding that stands for it in a list.
+    pub(super) fn answer(&self) -> &str {
+        self.story.findings.first().map_or("", String::as_str)
+    }
+
     pub(super) fn judgements(&self) -> impl Iterator<Item = &Judgement> {
         self.outcomes.cells().flat_map(|cell| &cell.judgements)
     }

@@ -114,7 +114,7 @@ fn reproduce(arguments: &Reproduce) -> Result<Exit, Error> {
 fn list(experiments: &[&Experiment]) -> String {
     let mut grid = Grid::default();
     for experiment in experiments {
-        grid.row([experiment.name, experiment.shows]);
+        grid.row([experiment.name, experiment.question]);
         grid.row([
             "",
             &format!("studies: {}", experiment.studies.iter().map(|(name, _)| name).join(", ")),
@@ -145,7 +145,11 @@ fn check_places(arguments: &Reproduce, experiments: &[&Experiment]) -> Result<()
             return refuse(&taken, "holds the run of another study", flag);
         }
         for own in experiments.iter().map(|experiment| folder.join(experiment.name)) {
-            tables::FILES.iter().try_for_each(|table| table.check(&own).map(drop))?;
+            let page = (file == publish::README).then_some(publish::PAGE);
+            tables::FILES
+                .into_iter()
+                .chain(page)
+                .try_for_each(|file| file.check(&own).map(drop))?;
         }
     }
     Ok(())
@@ -214,8 +218,8 @@ fn run_experiment(
     let is_missing = borrowed.len() < experiment.figures.len() && !arguments.quick;
     needed((!is_missing).then_some(()), "figure under one of the names that it lists")?;
     let outcomes = Outcomes { experiment, all: outcomes };
-    let story = (experiment.story)(&outcomes)?;
-    let figures = [story.figures, borrowed].concat();
+    let mut story = (experiment.story)(&outcomes)?;
+    let figures = [std::mem::take(&mut story.figures), borrowed].concat();
     write_paper(
         &folder,
         &figures,
@@ -223,7 +227,7 @@ fn run_experiment(
     )?;
     let finished = Finished {
         experiment,
-        findings: story.findings,
+        story,
         figures: Drawn::all(&figures)?,
         tables: tables::joined(&outcomes.all)?,
         outcomes,

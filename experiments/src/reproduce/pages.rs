@@ -22,11 +22,10 @@ pub(super) fn index(finished: &[Finished], earlier: &[&str], quick: bool) -> Str
     }
     for done in finished {
         page.subheading(link(done.experiment.name));
-        let finding = done.findings.first().map_or("", String::as_str);
         let verdicts = Some(tally(done.judgements())).filter(|tally| !tally.is_empty());
         let verdicts = verdicts.map_or(String::new(), |tally| format!(" Verdicts: {tally}."));
         page.paragraph(
-            Field::from(format!("{}. {finding}", done.experiment.shows)).above(&verdicts),
+            Field::from(format!("{} {}", done.experiment.question, done.answer())).above(&verdicts),
         );
     }
     if !earlier.is_empty() {
@@ -38,13 +37,20 @@ pub(super) fn index(finished: &[Finished], earlier: &[&str], quick: bool) -> Str
 
 pub(super) fn experiment(done: &Finished, quick: bool) -> String {
     let mut page = Page::new(done.experiment.name);
-    let shows = Field::from(format!("{}. ", done.experiment.shows));
-    page.paragraph(shows.then(Field::link("All experiments", &format!("../{INDEX}"))));
+    let question = Field::from(format!("{} ", done.experiment.question));
+    page.paragraph(question.then(Field::link("All experiments", &format!("../{INDEX}"))));
     if quick {
         page.paragraph(QUICK);
     }
     page.heading("Findings");
-    page.list(&done.findings);
+    page.list(&done.story.findings);
+    for table in &done.story.tables {
+        page.paragraph(&table.caption);
+        page.table(
+            table.header.iter().copied(),
+            table.rows.iter().map(|row| row.iter().map(Field::from).collect()),
+        );
+    }
     page.paragraph(Field::from("").above(KEY));
     page.heading("Figures");
     page.figures(&done.figures);

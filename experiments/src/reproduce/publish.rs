@@ -1,20 +1,24 @@
 //! `--publish`: the small part of the results that is worth keeping under version control.
 
 use std::fs;
+use std::iter::once;
 use std::path::Path;
 
 use itertools::Itertools;
 use stabilab_falsify::check_instance_folder;
-use stabilab_report::write_svg_figures;
-use stabilab_store::write_atomically;
+use stabilab_report::{Drawn, tally, write_svg_figures};
+use stabilab_store::{Output, write_atomically};
 use stabilab_study::Error;
 
 use super::finished::Finished;
 use super::searches;
 use super::summary::{KEY, QUICK, overall};
+use crate::stories::families::COMPARISON;
 
 pub(super) const README: &str = "README.md";
 pub(super) const HEADING: &str = "# Results of the experiments";
+/// The page of one experiment.
+pub(super) const PAGE: Output<'_> = Output::new(README, "<!-- Written by stabilab. -->");
 
 pub(super) fn write(
     folder: &Path,
@@ -22,16 +26,6 @@ pub(super) fn write(
     finished: &[Finished],
     quick: bool,
 ) -> Result<(), Error> {
-    let caveat = if quick { format!(" {QUICK}") } else { String::new() };
-    let mut text = format!(
-        "{HEADING}\n\n`stabilab reproduce --publish DIR` wrote this page and every file below it.{caveat}\n\n\
-         {KEY}\n\n\
-         {}\n\n| experiment | shows |\n|---|---|\n",
-        overall(finished)
-    );
-    for done in finished {
-        text += &format!("| [{0}](#{0}) | {1} |\n", done.experiment.name, done.experiment.shows);
-    }
     for done in finished {
         let own = folder.join(done.experiment.name);
         done.tables.iter().try_for_each(|(output, table)| table.write(&own, *output))?;
@@ -50,24 +44,73 @@ pub(super) fn write(
                 }
             }
         }
-        text += &section(done);
+        PAGE.write(&own, page(done, quick))?;
     }
-    write_atomically(&folder.join(README), text)
+    write_atomically(&folder.join(README), overview(finished, quick))
 }
 
-fn section(done: &Finished) -> String {
-    let name = done.experiment.name;
-    let plain = |text: &str| text.replace('*', "\\*").replace('<', "&lt;");
-    let findings = done.findings.iter().map(|finding| format!("- {}", plain(finding))).join("\n");
-    let mut images = done
-        .figures
-        .iter()
-        .map(|figure| format!("![{}]({name}/figures/{}.svg)", plain(&figure.title), figure.name));
+/// One answer for each experiment, with the paper's families side by side.
+fn overview(finished: &[Finished], quick: bool) -> String {
+    let link = |done: &Finished| format!("[{0}]({0}/{README})", done.experiment.name);
+    let (families, others): (Vec<_>, Vec<_>) =
+        finished.iter().partition(|done| !done.story.families.is_empty());
+
+    let mut parts = vec![HEADING.to_owned(), KEY.to_owned()];
+    parts.extend(quick.then(|| QUICK.to_owned()));
+    if !families.is_empty() {
+        let rows = families.iter().flat_map(|done| {
+            done.story
+                .families
+                .iter()
+                .map(|row| once(link(done)).chain(row.iter().map(|field| plain(field))).collect())
+        });
+        parts.push("## The paper's families".to_owned());
+        parts.push("Each at its largest m. Its page has the other sizes, a sweep of its setting, and figures.".to_owned());
+        parts.push(table(once("family").chain(COMPARISON), rows));
+    }
+    for done in others {
+        parts.push(format!("## {}", plain(done.experiment.question)));
+        parts.push(format!("{} See {}.", plain(done.answer()), link(done)));
+    }
+    parts.push("## All verdicts".to_owned());
+    parts.push(format!(
+        "{} In all: {}. `stabilab reproduce --publish DIR` wrote this page and every file below it.",
+        overall(finished),
+        tally(finished.iter().flat_map(Finished::judgements))
+    ));
+    parts.join("\n\n") + "\n"
+}
+
+fn page(done: &Finished, quick: bool) -> String {
+    let mut parts = vec![PAGE.mark.to_owned(), format!("# {}", plain(done.experiment.question))];
+    parts.extend(quick.then(|| QUICK.to_owned()));
+    parts.extend(done.story.findings.iter().map(|finding| plain(finding)));
+    for own in &done.story.tables {
+        let rows = own.rows.iter().map(|row| row.iter().map(|field| plain(field)).collect());
+        parts.extend([plain(&own.caption), table(own.header.iter().copied(), rows)]);
+    }
+    let image =
+        |figure: &Drawn| format!("![{}](figures/{}.svg)", plain(&figure.title), figure.name);
+    parts.push(done.figures.iter().map(image).join("\n"));
+
     let files = done.tables.iter().map(|(file, _)| file.name).chain(["figures/captions.csv"]);
-    let files = files.map(|file| format!("[{file}]({name}/{file})")).join(" · ");
-    format!(
-        "\n## {name}\n\n{}.\n\n{findings}\n\n{}\n\n{files}\n",
-        done.experiment.shows,
-        images.join("\n")
-    )
+    let mut links = files
+        .map(|file| format!("[{file}]({file})"))
+        .chain([format!("[terms and other results](../{README})")]);
+    parts.push(links.join(" · "));
+    parts.join("\n\n") + "\n"
+}
+
+fn table<'a>(
+    header: impl Iterator<Item = &'a str>,
+    rows: impl Iterator<Item = Vec<String>>,
+) -> String {
+    let header = header.map(str::to_owned).collect_vec();
+    let rule = vec!["---".to_owned(); header.len()];
+    [header, rule].into_iter().chain(rows).map(|row| format!("| {} |", row.join(" | "))).join("\n")
+}
+
+/// Text that Markdown shows as it is.
+fn plain(text: &str) -> String {
+    text.replace('*', "\\*").replace('|', "\\|").replace('<', "&lt;")
 }

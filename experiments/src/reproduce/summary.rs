@@ -12,11 +12,12 @@ use super::finished::Finished;
 pub(super) const QUICK: &str =
     "This was a quick run, whose few trials leave many verdicts inconclusive.";
 /// What a reader of the findings must know first.
-pub(super) const KEY: &str = "Risk is the mean loss, from 0 to 1, of the member of the set that fits the sample best. The gap Ψ is the \
-    most that any member's true risk exceeds its risk on the m sample points. A guarantee is a proved bound that Ψ stays \
-    below with probability 0.95, so it is compared with the measured 0.95 quantile of Ψ. It is informative if it proves that \
-    the learner beats the best constant prediction. β is the most that replacing one point moves the set. A bound of 1 or more is vacuous. a ± b and a (b to c) give a 95 % \
-    interval, and a … b runs from the worst case found to what is proved.";
+pub(super) const KEY: &str = "A learner builds a set of hypotheses from m points, and picks the member that fits them best. Losses run \
+    from 0 to 1, and the absolute loss of a prediction is not the error rate of its sign. The gap Ψ is the most that any member's \
+    true risk exceeds its training risk, and β is the most that replacing one point moves the set. A guarantee is a proved bound \
+    that Ψ stays below with probability 0.95, so it is compared with the measured 0.95 quantile of Ψ; from 1 up it is vacuous. \
+    It is informative in a sample whose training risk plus the bound is below the best constant's risk. a ± b and a (b to c) \
+    give a 95 % interval, and a … b runs from the worst case found to what is proved.";
 
 /// The whole run in a few sentences.
 pub(super) fn overall(finished: &[Finished]) -> String {
@@ -31,7 +32,7 @@ pub(super) fn overall(finished: &[Finished]) -> String {
     match (is_none_refuted, surprises.is_empty()) {
         (true, _) => format!("None of the {verdicts} verdicts is a refutation."),
         (false, true) => format!(
-            "Among {verdicts} verdicts, the only refutations are of the slips and wrong guesses that the experiments set out to show."
+            "Among {verdicts} verdicts, the only refutations are of the printed statements and guesses that the experiments set out to refute."
         ),
         (false, false) => format!(
             "Among {verdicts} verdicts, these are refuted though not known to be false: {surprises}."
@@ -44,8 +45,8 @@ pub(super) fn render(finished: &[Finished], index: &Path, quick: bool) -> String
     grid.heading(once("experiment").chain(Verdict::ALL.map(Verdict::name)));
     for done in finished {
         let name = done.experiment.name;
-        text += &format!("{BOLD}{name}{BOLD:#}: {}\n", done.experiment.shows);
-        text += &wrapped(done.findings.first().map_or("", String::as_str), "  ", "  ");
+        text += &format!("{BOLD}{name}{BOLD:#}: {}\n", done.experiment.question);
+        text += &wrapped(done.answer(), "  ", "  ");
         let count = |verdict| done.judgements().filter(|row| row.verdict == verdict).count();
         grid.row(
             once(name.to_owned()).chain(Verdict::ALL.map(|verdict| count(verdict).to_string())),

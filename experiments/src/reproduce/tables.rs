@@ -7,8 +7,15 @@ use stabilab_study::Error;
 
 use crate::experiment::Outcome;
 
-pub(super) const FILES: [Output<'_>; 5] =
-    [Output::SUMMARY, Output::CLAIMS, Output::RATES, Output::SLACK, super::searches::TABLE];
+pub(super) const FILES: [Output<'_>; 7] = [
+    Output::SUMMARY,
+    Output::CLAIMS,
+    Output::CELLS,
+    Output::RATES,
+    Output::SLACK,
+    Output::FREE_CONSTANTS,
+    super::searches::TABLE,
+];
 
 /// Each has every key that a study sweeps, and ends with the column `study`.
 pub(super) fn joined(outcomes: &[Outcome]) -> Result<Vec<(Output<'static>, CsvTable)>, Error> {

@@ -5,8 +5,8 @@ use stabilab_findings::{CellFindings, CsvTable};
 use stabilab_report::{Axis, Figure, Mark, Point, Series, brief, setting};
 use stabilab_study::Error;
 
-use super::parts::{in_words, point, value};
-use crate::experiment::{Outcome, Outcomes, Story, needed};
+use super::parts::{change, in_words, point};
+use crate::experiment::{Outcome, Outcomes, Story, Table, needed};
 
 /// The expected accuracy on the sample at m = 1000, by the number of features: `docs/lecture.md`
 /// has the formula.
@@ -28,25 +28,14 @@ fn along(outcome: &Outcome, quantity: &str, label: &str, mark: Mark) -> Series {
 pub(crate) fn adaptive(outcomes: &Outcomes) -> Result<Story, Error> {
     let (noise, features) = (outcomes.of("adaptive")?, outcomes.of("adaptive-overfitting")?);
     let (exact, noisy) = (&noise.findings.cells[0], noise.last());
-    let effect = |quantity| {
-        Ok::<_, Error>(if value(noisy, quantity)? < value(exact, quantity)? {
-            "cuts"
-        } else {
-            "raises"
-        })
-    };
     let mut findings = vec![format!(
         "An analyst asks for the mean of many random features, and builds a vote from the answers. With exact answers, the vote reaches a sample accuracy of {} where the truth is {}. \
-         Gaussian noise ({}) {} the gap from {} to {}, and {} the worst query error from {} to {}.",
+         With Gaussian noise ({}), the gap {}, and the worst query error {}.",
         in_words(exact, "accuracy_sample")?,
         in_words(exact, "accuracy_true")?,
         setting(&noise.findings, noisy),
-        effect("gap")?,
-        in_words(exact, "gap")?,
-        in_words(noisy, "gap")?,
-        effect("query_error")?,
-        in_words(exact, "query_error")?,
-        in_words(noisy, "query_error")?,
+        change("gap", exact, noisy)?,
+        change("query_error", exact, noisy)?,
     )];
     for (count, expected) in CLOSED_FORM {
         let cell = features
@@ -60,46 +49,55 @@ pub(crate) fn adaptive(outcomes: &Outcomes) -> Result<Story, Error> {
     let title = |what: &str| format!("{what}, at m = {}", exact.plan.m);
     let sigma = || Axis::linear("noise σ of each answer");
     let figures = vec![
-        Figure::new("overfitting", title("Exact answers let the analyst overfit"), Axis::log("features"), Axis::linear("accuracy"))
+        Figure::new("overfitting", title("The vote's accuracy under exact answers"), Axis::log("features"), Axis::linear("accuracy"))
             .with(along(features, "accuracy_sample", "on the sample", Mark::Line))
             .with(along(features, "accuracy_true", "true", Mark::Line))
             .with(Series::new("closed form", Mark::Points, CLOSED_FORM.map(|(x, y)| Point::new(x, y))))
             .with_caption("Labels and features are independent coin flips. Bands are 95 % intervals."),
-        Figure::new("noise", title("Noise closes the gap, at a price"), sigma(), Axis::log("value"))
+        Figure::new("noise", title("The gap and the query error against the noise"), sigma(), Axis::log("value"))
             .with(along(noise, "gap", "gap of the vote", Mark::Line))
             .with(along(noise, "query_error", "worst query error", Mark::Line))
             .with_caption("The Gaussian mechanism. Bands are 95 % intervals."),
-        Figure::new("tv", title("Post-processing does not add to the TV distance"), sigma(), Axis::log("TV distance"))
+        Figure::new("tv", title("The TV distance of the answers and of the vote"), sigma(), Axis::log("TV distance"))
             .with(along(noise, "tv", "exact, for all the answers", Mark::Bound))
             .with(along(noise, "tv_answers", "lower bound from the answers", Mark::Line))
             .with(along(noise, "tv_vote", "lower bound from the vote", Mark::Line))
             .with_caption("The distance between the outputs on two neighbouring samples. Bands are 95 % intervals."),
     ];
-    Ok(Story { findings, figures })
+    Ok(Story { findings, figures, ..Story::default() })
 }
 
 /// Exact answers and Thresholdout, first without signal and then with it.
 pub(crate) fn reusable_holdout(outcomes: &Outcomes) -> Result<Story, Error> {
     let all = &outcomes.of("reusable-holdout")?.findings;
     let (exact, guarded) = needed(all.cells.iter().next_tuple(), "two cells")?;
-    let mut findings = vec![format!(
+    let findings = vec![format!(
         "An analyst picks random features by checking each on a holdout set. Where the true accuracy is {}, that holdout reports {}; Dwork et al. published over {PUBLISHED_ACCURACY}. Guarded by their noisy Thresholdout, it reports {}.",
         in_words(exact, "accuracy_true")?,
         in_words(exact, "accuracy_reported")?,
         in_words(guarded, "accuracy_reported")?,
     )];
-    for cell in &all.cells {
-        let [training, holdout, truth] = ["accuracy_sample", "accuracy_reported", "accuracy_true"]
-            .map(|name| in_words(cell, name));
-        findings.push(format!(
-            "With {} features that bear on the label, and {}, the accuracy is {} in training, {} on the holdout, and {} in truth.",
-            needed(cell.plan.number("adaptive.signal"), "signal")?,
-            if cell.plan.has("mechanism=thresholdout") { "Thresholdout" } else { "a plain holdout" },
-            training?,
-            holdout?,
-            truth?
-        ));
-    }
+    let row = |cell: &CellFindings| {
+        Ok::<_, Error>(vec![
+            needed(cell.plan.number("adaptive.signal"), "signal")?.to_string(),
+            if cell.plan.has("mechanism=thresholdout") { "Thresholdout" } else { "plain" }
+                .to_owned(),
+            in_words(cell, "accuracy_sample")?,
+            in_words(cell, "accuracy_reported")?,
+            in_words(cell, "accuracy_true")?,
+        ])
+    };
+    let table = Table {
+        caption: "The accuracy of the analyst's classifier.".to_owned(),
+        header: vec![
+            "features that bear on the label",
+            "holdout",
+            "in training",
+            "on the holdout",
+            "in truth",
+        ],
+        rows: all.cells.iter().map(row).try_collect()?,
+    };
     let series = |(quantity, label)| {
         let points =
             all.cells.iter().enumerate().filter_map(|(x, cell)| point(x as f64, cell, quantity));
@@ -110,7 +108,7 @@ pub(crate) fn reusable_holdout(outcomes: &Outcomes) -> Result<Story, Error> {
         .with_all([("accuracy_sample", "training"), ("accuracy_reported", "holdout"), ("accuracy_true", "true")].map(series))
         .with(Series::new("published", Mark::Points, [Point::new(0.0, PUBLISHED_ACCURACY)]))
         .with_caption("Means with their 95 % intervals. Dwork et al. (Science, 2015) give “over 63 %” for training and holdout.");
-    Ok(Story { findings, figures: vec![figure] })
+    Ok(Story { findings, tables: vec![table], figures: vec![figure], ..Story::default() })
 }
 
 /// A plain and a subbagged learner at a small size, and then the plain one at the published size.
@@ -147,8 +145,7 @@ pub(crate) fn subbagging(outcomes: &Outcomes) -> Result<Story, Error> {
             in_words(bagged, "loo_change")?
         ),
         format!(
-            "At the size of Soloff, Barber and Willett (JMLR, 2024), m = {}, the plain learner's mean change is {}. Their script gives 0.0134, because it puts \
-             its test point on the decision boundary. At a fresh test point, as here, a separate solver gives 0.0113 ± 0.0003.",
+            "At the size of Soloff, Barber and Willett (JMLR, 2024), m = {}, the plain learner's mean change is {}.",
             published.plan.m,
             in_words(published, "loo_change")?
         ),
@@ -164,5 +161,5 @@ pub(crate) fn subbagging(outcomes: &Outcomes) -> Result<Story, Error> {
     let figure = Figure::new("subbagging", title, Axis::log("leave-one-out change"), Axis::log("share of points above it"))
         .with_all(["plain", "subbagged"].into_iter().zip(&curves).map(series))
         .with_caption("Logistic regression with a weak penalty, alone and averaged over half-samples. Bands are 95 % intervals.");
-    Ok(Story { findings, figures: vec![figure] })
+    Ok(Story { findings, figures: vec![figure], ..Story::default() })
 }

@@ -1,10 +1,15 @@
-//! Each experiment's finding, worked out from what its studies measured.
+//! Each experiment's finding, worked out from its studies. Every conclusion follows from the data.
 
+pub(crate) mod concentration;
+pub(crate) mod conjectures;
+pub(crate) mod counterexamples;
 pub(crate) mod families;
 pub(crate) mod lecture;
 pub(crate) mod literature;
 mod parts;
+pub(crate) mod penguins;
 pub(crate) mod second_stage;
 pub(crate) mod sets;
-pub(crate) mod statements;
+pub(crate) mod special_cases;
+mod sweeps;
 pub(crate) mod theorems;

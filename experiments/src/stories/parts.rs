@@ -1,8 +1,10 @@
 //! What the stories take from a cell.
 
-use stabilab_bounds::{Form, Judgement};
+use stabilab_bounds::{Form, Guarantee, Judgement};
 use stabilab_findings::CellFindings;
-use stabilab_report::{Point, brief};
+use stabilab_report::{
+    Point, at_most, brief, claim_name, informative_samples, ranged, tightest_guarantee,
+};
 use stabilab_study::Error;
 
 use crate::experiment::needed;
@@ -31,14 +33,72 @@ pub(super) fn point(x: f64, cell: &CellFindings, quantity: &str) -> Option<Point
     Some(Point::new(x, row.estimate?).within(low, high))
 }
 
-/// A cell's true risk beside the best constant's.
-pub(super) fn risks(cell: &CellFindings) -> Result<String, Error> {
-    let constant = needed(cell.plan.constants.get("constant_risk"), "risk of a constant")?;
+/// The name of a cell's loss.
+pub(super) fn loss(cell: &CellFindings) -> Result<String, Error> {
+    needed(cell.plan.resolved.get("loss.kind"), "loss").map(ToString::to_string)
+}
+
+pub(super) fn constant_risk(cell: &CellFindings) -> Result<String, Error> {
+    needed(cell.plan.constants.get("constant_risk"), "risk of a constant").map(brief)
+}
+
+/// The error rate, or a dash where the labels are amounts.
+pub(super) fn error_rate(cell: &CellFindings) -> String {
+    in_words(cell, "error_rate").unwrap_or_else(|_| "–".to_owned())
+}
+
+/// What the best-fitting member has learned, to follow its name in a sentence.
+pub(super) fn learning(cell: &CellFindings) -> Result<String, Error> {
+    let errors =
+        in_words(cell, "error_rate").map(|rate| format!(" Its sign errs at a rate of {rate}."));
     Ok(format!(
-        "{}, against {} for the best constant",
-        in_words(cell, "risk_erm")?,
-        brief(constant)
+        "has a mean {} loss of {} on unseen rows, against {} for the best constant.{}",
+        loss(cell)?,
+        in_words(cell, "risk_unseen")?,
+        constant_risk(cell)?,
+        errors.unwrap_or_default()
     ))
+}
+
+/// Whether a mean is surely lower in the first cell than in the second, by their 95 % intervals.
+pub(super) fn is_lower(quantity: &str, first: &CellFindings, second: &CellFindings) -> bool {
+    let interval = |cell: &CellFindings| {
+        let row = cell.estimate(quantity)?;
+        let (low, high) = row.interval?;
+        Some((low, high + row.upper? - row.estimate?))
+    };
+    interval(first).zip(interval(second)).is_some_and(|(first, second)| first.1 < second.0)
+}
+
+/// How a mean changes from one cell to another, as a verb with the two values.
+pub(super) fn change(
+    quantity: &str,
+    from: &CellFindings,
+    to: &CellFindings,
+) -> Result<String, Error> {
+    let [before, after] = [in_words(from, quantity)?, in_words(to, quantity)?];
+    Ok(if is_lower(quantity, to, from) {
+        format!("falls from {before} to {after}")
+    } else if is_lower(quantity, from, to) {
+        format!("rises from {before} to {after}")
+    } else if before == after {
+        format!("stays at {after}")
+    } else {
+        format!("is not shown to change, at {before} and {after}")
+    })
+}
+
+/// The measured quantile of the gap.
+pub(super) fn quantile(cell: &CellFindings) -> String {
+    cell.tail.as_ref().and_then(|tail| tail.quantile).map_or("not measured".to_owned(), ranged)
+}
+
+/// The best guarantee with its name, and the samples in which it is informative.
+pub(super) fn best_guarantee(cell: &CellFindings) -> [String; 2] {
+    let proved = tightest_guarantee(cell).filter(|(_, row)| row.guarantee == Guarantee::Proved);
+    let Some((bound, row)) = proved else { return ["vacuous".to_owned(), "no sample".to_owned()] };
+    let samples = cell.risk_bound(row).map(|risk| informative_samples(cell, risk));
+    [format!("{}, {}", at_most(bound), claim_name(row)), samples.unwrap_or_default()]
 }
 
 /// The upper end of a claim's bound.
@@ -52,7 +112,7 @@ pub(super) fn population(cell: &CellFindings) -> &'static str {
         _ if cell.plan.number("data.eigengap").is_some() => {
             "a regression with one strong direction"
         }
-        Some(noise) if noise < 0.5 => "the easy population (well-separated classes)",
-        _ => "a hard population (overlapping classes)",
+        Some(noise) if noise < 0.5 => "well-separated classes",
+        _ => "overlapping classes",
     }
 }

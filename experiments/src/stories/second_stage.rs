@@ -6,8 +6,11 @@ use stabilab_findings::CellFindings;
 use stabilab_report::{Axis, Figure, Mark, Point, Series, at_most, brief};
 use stabilab_study::Error;
 
-use super::parts::{in_words, population, risks, upper_end, value};
-use crate::experiment::{Outcomes, Story, needed};
+use super::parts::{in_words, learning, population, upper_end, value};
+use crate::experiment::{Outcomes, Story, Table, needed};
+
+/// One bound beats another if it is below this share of it.
+const CLEARLY_BELOW: f64 = 0.9;
 
 /// The classical bound for the whole algorithm. Its β is a witness, so the true bound is no smaller.
 fn classical(cell: &CellFindings) -> Result<f64, Error> {
@@ -22,22 +25,42 @@ fn classical(cell: &CellFindings) -> Result<f64, Error> {
     needed(claim.right.number(input), "classical bound")
 }
 
-pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
-    let cells = &outcomes.of("second-stage")?.findings.cells;
-    let (first, last) = (&cells[0], outcomes.of("second-stage")?.last());
+/// A bound that needs no stability of the set: the teacher's own classical bound, on one side, and
+/// 2μγ, since a student's risk and training risk are each within μγ of the teacher's.
+fn by_the_teacher(cell: &CellFindings) -> Result<f64, Error> {
+    let number =
+        |name| needed(cell.plan.settings.get(name).or(cell.plan.constants.get(name)), name);
+    let m = cell.plan.m as f64;
+    let mu = number("mu")?;
+    let beta = mu * number("s")?;
+    let deviation = (1.0 + 2.0 * beta * m) * (-number("delta")?.ln() / (2.0 * m)).sqrt();
+    Ok(beta + deviation + 2.0 * mu * number("gamma")?)
+}
+
+fn theorem_7(cell: &CellFindings) -> Result<f64, Error> {
+    upper_end(cell, "thm7", Form::Printed)
+}
+
+fn findings(first: &CellFindings, last: &CellFindings) -> Result<Vec<String>, Error> {
     let proved = needed(last.plan.constants.get("beta_proved"), "proved β")?;
-    let findings = vec![
+    let by_the_set = theorem_7(last)?;
+    let rival = by_the_teacher(last)?;
+    let conclusion = if by_the_set < CLEARLY_BELOW * rival {
+        "So the set's stability gives the better bound"
+    } else {
+        "So the set's stability gains nothing of note here"
+    };
+    Ok(vec![
         format!(
-            "At m = {}, replacing one point moves the set of students by at most {} in loss, but can move the \
-             best-fitting student by {}. So the classical stability bound on that student's gap is at least {}, \
-             while Theorem 7 bounds the gap of every student by {}.",
+            "At m = {}, one point moves the set of students by at most {} in loss, and the best-fitting student by at \
+             least {}. That student's own classical bound is then above {}, while Theorem 7 gives {by_the_set:.4} for \
+             every student. The teacher's classical bound plus 2μγ, which needs no sets, gives {rival:.4}. {conclusion}.",
             last.plan.m,
             at_most(proved),
             brief(value(last, "beta_erm")?),
-            brief(classical(last)?),
-            at_most(upper_end(last, "thm7", Form::Printed)?),
+            classical(last)?.floor(),
         ),
-        format!("On {}, that student's true risk is {}.", population(last), risks(last)?),
+        format!("On {}, that student {}", population(last), learning(last)?),
         format!(
             "From m = {} to {}, the set's β goes from {} to {}. The worst change found of the student goes from {} to {}.",
             first.plan.m,
@@ -47,26 +70,50 @@ pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
             brief(value(first, "beta_erm")?),
             brief(value(last, "beta_erm")?),
         ),
-    ];
-    let bound = |label, of: &dyn Fn(&CellFindings) -> Result<f64, Error>| {
+    ])
+}
+
+fn table(cells: &[CellFindings]) -> Result<Table, Error> {
+    let row = |cell: &CellFindings| {
+        let bounds = [classical(cell)?, by_the_teacher(cell)?, theorem_7(cell)?];
+        Ok::<_, Error>(
+            [cell.plan.m.to_string()]
+                .into_iter()
+                .chain(bounds.map(|bound| format!("{bound:.4}")))
+                .collect(),
+        )
+    };
+    Ok(Table {
+        caption: "Three bounds on the student's gap. The first is taken at a witness, so it is at least this.".to_owned(),
+        header: vec!["m", "the student's classical bound", "the teacher's, plus 2μγ", "Theorem 7"],
+        rows: cells.iter().map(row).try_collect()?,
+    })
+}
+
+pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
+    let outcome = outcomes.of("second-stage")?;
+    let cells = &outcome.findings.cells;
+    let bound = |label, mark, of: &dyn Fn(&CellFindings) -> Result<f64, Error>| {
         let points: Vec<Point> = cells
             .iter()
             .map(|cell| Ok::<_, Error>(Point::new(cell.plan.m as f64, of(cell)?)))
             .try_collect()?;
-        Ok::<_, Error>(Series::new(label, Mark::Bound, points))
+        Ok::<_, Error>(Series::new(label, mark, points))
     };
     let quantiles = cells
         .iter()
         .filter_map(|cell| Some(Point::ranged(cell.plan.m as f64, cell.tail.as_ref()?.quantile?)));
-    let figure = Figure::new("second-stage", "The stability of the set succeeds where that of the learner fails", Axis::log("sample size m"), Axis::log("gap"))
+    let figure = Figure::new("second-stage", "Three bounds on the gap of the best-fitting student", Axis::log("sample size m"), Axis::log("gap"))
         .with(Series::new("0.95 quantile of Ψ", Mark::Line, quantiles))
-        .with(bound("Bousquet–Elisseeff, for the student", &classical)?)
-        .with(bound("Theorem 7, for the set", &|cell| upper_end(cell, "thm7", Form::Printed))?)
+        .with(bound("Bousquet–Elisseeff, for the student", Mark::Bound, &classical)?)
+        .with(bound("Theorem 7, for the set", Mark::Bound, &theorem_7)?)
+        .with(bound("the teacher's bound + 2μγ", Mark::Points, &by_the_teacher)?)
         .with_rule(1.0, "1: vacuous above")
         .with_caption(
             "Ψ is the largest gap in the set, so it bounds the best-fitting student's. The classical bound is \
-             drawn at the worst change of that student that was found, which can only flatter it. Theorem 7 is \
+             drawn at the worst change of that student that was found, which can only flatter it. The other two are \
              drawn at the proved β.",
         );
-    Ok(Story { findings, figures: vec![figure] })
+    let findings = findings(&cells[0], outcome.last())?;
+    Ok(Story { findings, tables: vec![table(cells)?], figures: vec![figure], ..Story::default() })
 }

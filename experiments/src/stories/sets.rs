@@ -161,7 +161,7 @@ pub(crate) fn two_stage(outcomes: &Outcomes) -> Result<Story, Error> {
         "Figure 1 of the paper, computed for the linear span of the first trial's sample. The \
              set is the hull of the sample's points and their mirror images.",
     );
-    Ok(Story { findings, figures: vec![figure] })
+    Ok(Story { findings, figures: vec![figure], ..Story::default() })
 }
 
 /// Figure 2.
@@ -248,7 +248,7 @@ pub(crate) fn distillation(outcomes: &Outcomes) -> Result<Story, Error> {
              students are a line. The two sets lie on that line, and are drawn as strips on either side of it. The \
              paper's proof also needs fₛ′ − fₛ to be a student, which is not so for this teacher.",
         );
-    Ok(Story { findings, figures: vec![figure] })
+    Ok(Story { findings, figures: vec![figure], ..Story::default() })
 }
 
 #[cfg(test)]

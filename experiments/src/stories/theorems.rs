@@ -75,7 +75,7 @@ pub(crate) fn map(outcomes: &Outcomes) -> Result<Story, Error> {
         brief(seven),
         brief(ten)
     )];
-    Ok(Story { findings, figures: vec![figure] })
+    Ok(Story { findings, figures: vec![figure], ..Story::default() })
 }
 
 #[cfg(test)]

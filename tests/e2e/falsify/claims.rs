@@ -75,12 +75,9 @@ fn the_least_constant_is_the_quantile_that_theory_gives() {
             assert!(low - 1e-7 <= truth && truth <= high + 1e-7 && high - low < widest, "{row:?}");
             assert!(low - 1e-7 <= least && least <= high + 1e-7, "{row:?}");
         }
-        for row in &rows[3..] {
-            assert_eq!(
-                (row.text("verdict"), row.text("least_c")),
-                ("not-applicable", ""),
-                "{row:?}"
-            );
-        }
+        // ½ ≤ 1/C is the stronger the larger C is, and the last claim gets harder and then easier.
+        let [low, high] = ["greatest_c_low", "greatest_c_high"].map(|c| rows[3].number(c));
+        assert!(low - 1e-7 <= 2.0 && 2.0 <= high + 1e-7 && high - low < 2.0 * widest, "{rows:?}");
+        assert_eq!([rows[3].text("least_c"), rows[4].text("verdict")], ["", "not-applicable"]);
     }
 }

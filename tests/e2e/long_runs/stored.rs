@@ -144,3 +144,51 @@ fn old_failures_of_the_eigensolver_are_named_and_tried_again() {
     let [old, new] = ["old", "new"].map(|out| sandbox.csv(&format!("{out}/trials.csv")));
     assert_has(&old, &new, &["trial", "status"], &["gap_sup"]);
 }
+
+#[test]
+fn an_older_run_is_whole_without_the_unseen_risk_and_gains_it_on_its_next_run() {
+    for run in ["format-1", "505cda9/iid"] {
+        let sandbox = with_a_copy_of(run);
+        let has_it = |out: &str| {
+            let rows = sandbox.csv(&format!("{out}/summary.csv"));
+            assert!(rows.all(&[("partial", "TRUE")]).is_empty());
+            !rows.all(&[("quantity", "risk_unseen")]).is_empty()
+        };
+        sandbox.ok(&["report", "old"]);
+        sandbox.ok(&["merge", "old", "--out", "merged"]);
+        assert!(!has_it("old") && !has_it("merged"));
+
+        for out in ["old", "new"] {
+            sandbox.ok(&["run", "old/study.toml", "--out", out]);
+        }
+        assert!(has_it("old"));
+        let [old, new] = ["old", "new"].map(|out| sandbox.csv(&format!("{out}/trials.csv")));
+        assert_has(&old, &new, &["cell", "trial"], &["gap_sup", "risk_unseen"]);
+    }
+}
+
+#[test]
+fn a_holdout_that_was_scaled_by_its_table_opens_and_is_computed_anew_beside_its_trials() {
+    let sandbox = with_a_copy_of("505cda9/holdout");
+    let (summary, trials) = (sandbox.csv("old/summary.csv"), sandbox.csv("old/trials.csv"));
+    assert!(sandbox.ok(&["report", "old"]).stdout.contains("scaled by the whole table"));
+    assert_has(
+        &sandbox.csv("old/summary.csv"),
+        &summary,
+        &["cell", "quantity", "partial"],
+        &["estimate"],
+    );
+    sandbox.ok(&["replay", "old", "--witness", "beta"]);
+    sandbox.ok(&["merge", "old", "--out", "merged"]);
+
+    let study = sandbox.read("old/study.toml");
+    assert!(sandbox.run("old", &study).stderr.contains("computed anew"));
+    assert_ne!(sandbox.csv("old/trials.csv").0[0].text("cell"), trials.0[0].text("cell"));
+    sandbox.run("old", &format!("scaling = 'table'\n{study}"));
+    assert_has(
+        &sandbox.csv("old/trials.csv"),
+        &trials,
+        &["cell", "trial"],
+        &["gap_sup", "risk_erm"],
+    );
+}

@@ -22,6 +22,8 @@ pub struct Context<'a> {
     pub alpha: f64,
     /// Whether worst cases were searched for beyond the trials.
     pub searched: bool,
+    /// Whether its proved values are only what a user's learner or family states of itself.
+    pub has_stated_proofs: bool,
     /// The constants and settings that larger samples would have, in rising order of m.
     pub outlook: &'a [Constants],
 }
@@ -66,6 +68,17 @@ impl<'a> Input<'a> {
         Self { role: Role::Constant, limits: [point; 3], range: point, rounding }
     }
 
+    /// A count that is known to lie between a witness and a proof.
+    fn bracketed(known: Interval) -> Self {
+        let role = Role::WorstCase { cases: None, is_proved: true };
+        Self {
+            role,
+            limits: [Interval::point(known.low), known, known],
+            range: known,
+            rounding: 0.0,
+        }
+    }
+
     fn measured(role: Role<'a>, limits: Limits, range: Interval) -> Self {
         Self { role, limits, range, rounding: ROUNDING }
     }
@@ -80,6 +93,14 @@ impl<'a> Input<'a> {
 
     pub(super) fn is_sample(&self) -> bool {
         matches!(self.role, Role::Sample(_))
+    }
+
+    /// The column that it is, or is the mean of.
+    fn series(&self) -> Option<Series<'a>> {
+        match self.role {
+            Role::Sample(series) | Role::Expectation(series) => Some(series),
+            _ => None,
+        }
     }
 
     /// Whether it is the mean of one value from each trial.
@@ -123,6 +144,7 @@ impl<'a> Inputs<'a> {
             trials: evidence.finished_trials(),
             pass: claim.simulation.map(|pass| pass(settings).layout.name),
             trusts_proofs: !claim.statement.is_of_means(),
+            trusts_sensitivity: !claim.is_mcdiarmid && !context.has_stated_proofs,
         };
         let mut inputs = Self { observed, searched, named: BTreeMap::new() };
         for name in names {
@@ -137,6 +159,9 @@ impl<'a> Inputs<'a> {
     }
 
     fn measure(&self, claim: &Claim, name: &str) -> Result<Input<'a>, Reason> {
+        if let Some(known) = self.observed.evidence.constants.bracket(name) {
+            return Ok(Input::bracketed(Interval::new(known.lower, known.upper)));
+        }
         let column = name.strip_prefix("mean_").unwrap_or(name);
         let quantity = self.observed.evidence.quantity(column);
         let found = match (quantity.map(|quantity| quantity.kind), self.observed.series(column)) {
@@ -284,9 +309,43 @@ impl<'a> Inputs<'a> {
                 let values = self.observed.trials.iter().map(|&trial| in_trial(series, trial));
                 Some((values.collect(), range_of(series)))
             }
-            Role::MeanOf(formula) => Some((self.by_trial(formula, allowance), input.range)),
+            Role::MeanOf(formula) => Some(self.terms_of_mean(formula, allowance)),
             _ => None,
         }
+    }
+
+    /// Whether the formula's mean is what it gives at the means of its names.
+    pub(super) fn is_linear(&self, formula: &Formula) -> bool {
+        formula.is_linear(|name| self.get(name).series().is_some())
+    }
+
+    /// What `E[formula]` is the mean of: a value for each trial, and their range. If the formula
+    /// is linear, an expectation in it enters by each trial's own estimate.
+    pub(super) fn terms_of_mean(
+        &self,
+        formula: &Formula,
+        allowance: Allowance,
+    ) -> (Vec<Interval>, Interval) {
+        if !self.is_linear(formula) {
+            return (self.by_trial(formula, allowance), self.range(formula));
+        }
+        let inputs: Vec<&Input<'a>> = self.of(formula).collect();
+        let mut values = Vec::new();
+        let at = |&trial: &usize| {
+            values.clear();
+            values.extend(inputs.iter().map(|input| match input.series() {
+                Some(series) => in_trial(series, trial),
+                None => input.at(allowance),
+            }));
+            formula.evaluate_at(&values)
+        };
+        let by_trial = self.observed.trials.iter().map(at).collect();
+
+        let range = formula.evaluate(|name| match self.get(name) {
+            input if input.series().is_some() => input.range,
+            input => input.at(Allowance::DistributionFree),
+        });
+        (by_trial, if range.is_defined() { range } else { Interval::ANY })
     }
 
     /// The formula in each trial.

@@ -2,7 +2,7 @@
 
 use stabilab_estimator::Grounds;
 
-use super::{Guarantee, LeastConstant, Reason, Verdict};
+use super::{Guarantee, NeededConstant, Reason, Verdict};
 use crate::{Claim, Form, Interval};
 
 /// One row of the verdicts.
@@ -37,8 +37,8 @@ pub struct Judgement {
     pub guarantee_from_m: Option<f64>,
     /// The bound at some larger m, each with its m, where it follows from proofs alone.
     pub beyond: Vec<(f64, f64)>,
-    /// For a claim with a free constant, the least value that the measurements allow.
-    pub least_constant: Option<LeastConstant>,
+    /// For a claim with a free constant, the value that this cell needs.
+    pub needed_constant: Option<NeededConstant>,
 }
 
 impl Judgement {
@@ -68,11 +68,15 @@ impl Judgement {
 
     /// Withdraws a verdict on the truth of the claim, and keeps the numbers.
     pub fn withdraw(&mut self, reason: impl FnOnce(Verdict) -> Reason) {
-        if matches!(self.verdict, Verdict::Refuted | Verdict::Tight | Verdict::Holds) {
+        self.reasons.retain(|reason| !matches!(reason, Reason::NeededConstant(_)));
+        if matches!(
+            self.verdict,
+            Verdict::Refuted | Verdict::Tight | Verdict::Holds | Verdict::Fitted
+        ) {
             self.reasons.insert(0, reason(self.verdict));
             (self.verdict, self.grounds) = (Verdict::Inconclusive, None);
         }
-        self.least_constant = None;
+        self.needed_constant = None;
     }
 
     pub(super) fn open(claim: &Claim, trials: usize) -> Self {
@@ -91,7 +95,7 @@ impl Judgement {
             reasons: Vec::new(),
             guarantee_from_m: None,
             beyond: Vec::new(),
-            least_constant: None,
+            needed_constant: None,
         }
     }
 

@@ -56,6 +56,13 @@ pub(super) fn judge(claim: &Claim, inputs: &Inputs<'_>, mut row: Judgement) -> O
     })
 }
 
+/// Whether even Student's limits, where they apply, put the left side above the right.
+pub(super) fn leans_false(claim: &Claim, inputs: &Inputs<'_>) -> Option<bool> {
+    let terms: Vec<Term> = claim.excess_terms().collect();
+    let [_, approximate, _] = paired_differences(&terms, inputs)?;
+    Some(approximate.is_positive())
+}
+
 fn why_open(claim: &Claim, inputs: &Inputs<'_>, differences: [Excess; 3]) -> Reason {
     let [estimate, approximate, firm] = differences;
     if estimate.magnifies_rounding() && !(estimate.is_positive() || estimate.is_negative()) {
@@ -105,7 +112,14 @@ fn paired_differences(terms: &[Term], inputs: &Inputs<'_>) -> Option<[Excess; 3]
             }
         }
         let paired = inputs.observed.mean_limits(by_trial.iter().copied(), range)?;
-        apart.about(paired[allowance as usize] + rest)
+        Some((apart, paired[allowance as usize] + rest))
     };
-    Some([difference(Estimate)?, difference(Approximate)?, difference(DistributionFree)?])
+    // Each mean's own limits are paid for too, and those of a stable value can be the narrower.
+    let (apart, paired) = difference(DistributionFree)?;
+    let firm = paired.narrowed_by(apart.plain);
+    let within_firm = |allowance| {
+        let (apart, paired) = difference(allowance)?;
+        apart.about(if allowance == Estimate { paired } else { paired.narrowed_by(firm) })
+    };
+    Some([within_firm(Estimate)?, within_firm(Approximate)?, apart.about(firm)?])
 }

@@ -3,10 +3,10 @@
 mod cases;
 mod event;
 mod excess;
+mod free_constant;
 mod guarantee;
 mod inputs;
 mod judgement;
-mod least_constant;
 mod mean;
 mod moments;
 mod reading;
@@ -24,8 +24,8 @@ use self::inputs::Inputs;
 pub use self::judgement::Judgement;
 pub use self::reason::{Reason, Remedy};
 use self::rule::apply_rule;
-pub use self::verdict::{Guarantee, LeastConstant, Verdict};
-use crate::{Claim, Comparison, FREE_CONSTANT, Form, Formula};
+pub use self::verdict::{Direction, Guarantee, NeededConstant, Verdict};
+use crate::{Claim, Comparison, Form, Formula};
 
 /// The chance that sampling error makes any distribution-free verdict of a whole study wrong.
 pub const STUDY_ERROR: f64 = 0.001;
@@ -56,7 +56,7 @@ fn needs_population(claim: &Claim, context: &Context<'_>) -> bool {
         Some(quantity) => quantity.kind == QuantityKind::Largest,
         None => settings.get(name).or(evidence.constants.get(name)).is_some(),
     };
-    matches!(evidence.design, Design::Holdout)
+    matches!(evidence.design, Design::Holdout(_))
         && (claim.simulation.is_some() || !claim.inputs().all(is_of_any_sample))
 }
 
@@ -72,6 +72,11 @@ fn weigh(claim: &Claim, context: &Context<'_>) -> Judgement {
     let empty = evidence.count(Status::EmptySet);
     if empty > 0 {
         return open.not_applicable(Reason::EmptySets(empty));
+    }
+    if let Some(misuse) = claim.misused_mean(|name| evidence.quantity(name))
+        && claim.form == Form::User
+    {
+        return open.not_applicable(Reason::MisusedMean(misuse));
     }
     let gathered = Inputs::gather(claim, context);
     let mut inputs =
@@ -92,7 +97,7 @@ fn weigh(claim: &Claim, context: &Context<'_>) -> Judgement {
     let mut row = match with(Some(false)).or_else(|| with(None)) {
         Some((Some(_), unmet)) => open.not_applicable(Reason::Assumes(unmet)),
         Some((None, unsettled)) => open.because(Reason::MayNotApply(unsettled)),
-        None if claim.names().contains(&FREE_CONSTANT) => least_constant::judge(claim, &mut inputs),
+        None if claim.has_free_constant() => free_constant::judge(claim, &mut inputs),
         None => apply_rule(claim, &inputs),
     };
     if claim.guarantees && row.verdict != Verdict::Refuted {

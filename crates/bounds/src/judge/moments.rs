@@ -12,6 +12,7 @@ use super::excess::Excess;
 use super::inputs::{Input, Inputs, Role};
 use crate::observed::Allowance::{self, DistributionFree, Estimate};
 use crate::observed::Limits;
+use crate::within::TailEvent;
 use crate::{Claim, Formula, Interval};
 
 /// Forms the claim's moments from the other inputs as they now are.
@@ -31,7 +32,12 @@ fn measure<'a>(name: &str, moment: &'a Moment, inputs: &Inputs<'_>) -> Result<In
             return Err(Reason::TooFewValues(name.to_owned()));
         }
         Moment::Variance(of) => variance(of, inputs),
-        Moment::Probability(event) => probability(event, inputs),
+        Moment::Probability(event) => {
+            match TailEvent::of(event, &|name| inputs.observed.evidence.quantity(name)) {
+                Some(event) => recorded_tail(&event, inputs),
+                None => probability(event, inputs),
+            }
+        }
     };
     found.ok_or_else(|| Reason::NoValueAtSomeSample(name.to_owned()))
 }
@@ -56,10 +62,13 @@ fn mean_rounding(values: impl Iterator<Item = f64> + Clone, inputs: &Inputs<'_>)
 
 fn mean<'a>(of: &'a Formula, inputs: &Inputs<'_>) -> Option<Input<'a>> {
     let rounding = mean_rounding(draws(of, inputs)?.iter().map(|at| at.rounding()), inputs)?;
-    let range = inputs.range(of);
+    let (_, range) = inputs.terms_of_mean(of, DistributionFree);
     let limits = for_each_allowance(|allowance| {
-        let values = inputs.by_trial(of, allowance);
-        Some(inputs.observed.mean_limits(values.iter().copied(), range)?[allowance as usize])
+        let (values, _) = inputs.terms_of_mean(of, allowance);
+        let own = inputs.observed.mean_limits(values.iter().copied(), range)?[allowance as usize];
+        // The mean of a stable value can have narrower limits than its range gives.
+        let has_its_means = allowance == DistributionFree && inputs.is_linear(of);
+        Some(if has_its_means { own.narrowed_by(inputs.value(of, allowance)) } else { own })
     })?;
     Some(Input { role: Role::MeanOf(of), limits, range, rounding })
 }
@@ -108,6 +117,29 @@ fn probability<'a>(comparison: &Comparison, inputs: &Inputs<'_>) -> Option<Input
         })
     })?;
     // Probabilities are sums of products, so their rounding is relative.
+    let rounding = ROUNDING * limits[Estimate as usize].high;
+    Some(Input { role: Role::Derived, limits, range: Interval::new(0.0, 1.0), rounding })
+}
+
+/// A probability from a tail that is recorded at some steps. Between two steps it is a bracket.
+fn recorded_tail<'a>(event: &TailEvent<'_>, inputs: &Inputs<'_>) -> Option<Input<'a>> {
+    /// A threshold this near a step is that step.
+    const SAME: f64 = 1e-12;
+    let observed = &inputs.observed;
+    let threshold = Some(inputs.value(event.threshold, Estimate)).filter(|t| t.is_defined())?;
+    let steps = observed.evidence.numbered_series(event.prefix);
+
+    // Each column holds the share above its step, so it leaves out a tie there.
+    let tie = if event.upper_has_tie { -SAME } else { SAME };
+    let before = steps.iter().rfind(|(step, _)| *step <= threshold.low + tie);
+    let after = steps.iter().find(|(step, _)| *step >= threshold.high - SAME);
+    let most = before.map_or(Some([Interval::point(1.0); 3]), |step| observed.mean_of(step.1))?;
+    let least = after.map_or(Some([Interval::point(0.0); 3]), |step| observed.mean_of(step.1))?;
+
+    let limits = std::array::from_fn(|allowance| {
+        let upper = Interval::new(least[allowance].low, most[allowance].high);
+        if event.is_upper { upper } else { Interval::point(1.0) - upper }
+    });
     let rounding = ROUNDING * limits[Estimate as usize].high;
     Some(Input { role: Role::Derived, limits, range: Interval::new(0.0, 1.0), rounding })
 }

@@ -2,8 +2,10 @@
 
 use itertools::Itertools;
 use stabilab_estimator::{Evidence, QuantityKind};
+use stabilab_formula::Moment;
 
 use super::Reason;
+use crate::within::TailEvent;
 use crate::{Claim, Formula, Statement};
 
 pub(super) fn of(claim: &Claim, evidence: &Evidence) -> Reason {
@@ -15,17 +17,28 @@ pub(super) fn of(claim: &Claim, evidence: &Evidence) -> Reason {
     let names = |chosen: &dyn Fn(&str) -> bool| -> Vec<&str> {
         claim.names().into_iter().filter(|name| chosen(name)).collect()
     };
-    let is_bare = |name: &str| {
-        is_sample(name)
-            && [left, right].iter().any(|side| side.names().iter().any(|own| own == name))
-    };
+    let is_outside =
+        |name: &str| [left, right].iter().any(|side| side.names().iter().any(|own| own == name));
+    let is_bare = |name: &str| is_sample(name) && is_outside(name);
     let moments = claim.moments();
     let is_within = |name: &str| {
         let mut formulas = moments.iter().flat_map(|(_, moment)| moment.formulas());
         is_sample(name) && formulas.any(|formula| formula.plain_names().contains(&name))
     };
+    let is_drawn = |name: &str| {
+        moments.iter().any(|(_, moment)| match moment {
+            Moment::Probability(event) => {
+                TailEvent::of(event, &|name| evidence.quantity(name)).is_some()
+                    && [&event.left, &event.right].iter().any(|side| side.as_name() == Some(name))
+                    && is_expectation(name)
+            }
+            _ => false,
+        })
+    };
     let is_mean = |name: &str| {
-        is_expectation(name) || name.starts_with("mean_") || (is_bare(name) && !is_tail)
+        (is_expectation(name) && (is_outside(name) || !is_drawn(name)))
+            || name.starts_with("mean_")
+            || (is_bare(name) && !is_tail)
     };
     let roles = [
         (names(&|name| is_bare(name) && is_tail), "that sample's value", "that sample's values"),
@@ -33,6 +46,11 @@ pub(super) fn of(claim: &Claim, evidence: &Evidence) -> Reason {
             names(&is_within),
             "each sample's own value within square brackets",
             "each sample's own values within square brackets",
+        ),
+        (
+            names(&is_drawn),
+            "its value in each case within P[…]",
+            "their values in each case within P[…]",
         ),
         (names(&is_mean), "a mean over all samples", "means over all samples"),
         (

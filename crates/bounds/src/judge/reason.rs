@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::{LeastConstant, Verdict};
-use crate::{FREE_CONSTANT, Interval};
+use super::{Direction, NeededConstant, Verdict};
+use crate::{FREE_CONSTANT, Interval, MisusedMean};
 
 /// One part of a verdict's note. Its `Display` says what each variant means.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,7 +47,9 @@ pub enum Reason {
     NoGuaranteeProjected(f64),
     // How the claim was read.
     MisplacedConstant,
-    LeastConstant { found: LeastConstant, judged_at: f64 },
+    NeededConstant(NeededConstant),
+    NoConstant(Direction),
+    MisusedMean(MisusedMean),
     Parameters(Vec<(&'static str, f64)>),
     Shadowed { name: String, value: f64 },
     OverSplits,
@@ -95,6 +97,7 @@ impl fmt::Display for Reason {
                     mixture), a population within its limit, and a run by a release that has it"
                         .to_owned()
                 }
+                "error_rate" => "it needs two classes".to_owned(),
                 _ => format!("this cell has no {name}"),
             },
             Self::TooFewValues(name) => format!("too few trials gave a value of {name}"),
@@ -179,15 +182,21 @@ impl fmt::Display for Reason {
                 "no guarantee up to m = {m:e}, unless measured means fall or more trials narrow them"
             ),
             Self::MisplacedConstant => {
-                format!("a larger {FREE_CONSTANT} must never make the claim harder to meet")
+                format!("a larger {FREE_CONSTANT} must only make the claim easier to meet, or only harder")
             }
-            Self::LeastConstant { found, judged_at } => {
-                let word = |value: Option<f64>| value.map_or("unknown".to_owned(), brief);
-                let (estimate, low, high) =
-                    (word(found.estimate), brief(found.low), word(found.high));
-                let at = brief(*judged_at);
-                format!("least {FREE_CONSTANT} = {estimate} ({low} to {high}), judged at {at}")
+            Self::NeededConstant(found) => {
+                let limits = found.limits();
+                format!(
+                    "the {} {FREE_CONSTANT} for this cell alone is {} ({} to {})",
+                    found.direction.name(),
+                    found.estimate.map_or("not measured".to_owned(), brief),
+                    brief(limits.low),
+                    brief(limits.high)
+                )
             }
+            Self::NoConstant(Direction::Least) => format!("it fails even at {FREE_CONSTANT} = 1e9"),
+            Self::NoConstant(Direction::Greatest) => format!("it fails even at {FREE_CONSTANT} = 0"),
+            Self::MisusedMean(misuse) => format!("{}; {}", misuse.cause(), misuse.fix()),
             Self::Parameters(values) => {
                 let shown =
                     values.iter().map(|(name, value)| format!("{name} = {}", brief(*value)));
@@ -205,6 +214,7 @@ impl fmt::Display for Reason {
 /// A number to three significant digits.
 fn brief(value: f64) -> String {
     match format!("{value:.2e}").parse::<f64>() {
+        _ if value == f64::INFINITY => "∞".to_owned(),
         _ if value.fract() == 0.0 => count(value),
         Ok(rounded) if rounded.abs() >= 1e-4 => rounded.to_string(),
         _ => format!("{value:.2e}"),

@@ -60,6 +60,12 @@ pub(super) fn judge_probability(
     )
 }
 
+/// Whether the claim is broken too often, with Student's limits for its inputs where they apply.
+pub(super) fn leans_false(claim: &Claim, level: &Formula, inputs: &Inputs<'_>) -> Option<bool> {
+    let [surely, _] = violation(claim, false, inputs).rates(Approximate)?;
+    Some(surely.limits.low > inputs.bound(level)?.high * (1.0 + ROUNDING))
+}
+
 /// That a sample's left side is above its right or, if `inclusive`, not below it.
 fn violation<'a>(claim: &Claim, inclusive: bool, inputs: &'a Inputs<'a>) -> Event<'a> {
     let relation = if inclusive { Relation::AtMost } else { Relation::Below };

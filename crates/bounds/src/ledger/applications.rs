@@ -83,14 +83,14 @@ pub(super) const PART: Part = Part {
         (
             "bagging",
             "Bagging bound of §6.4",
-            "Theorem 10 for a weighted vote of bags, over both the sample and the draw of the \
+            "Theorem 10 for a weighted mean of fits on bags, over both the sample and the draw of the \
              bags. \
              seed_gap is Ψ with both drawn anew.",
         ),
         (
             "bagging-rademacher",
             "Complexity of bagging",
-            "Votes of fits on small bags have a small Rademacher complexity.",
+            "Weighted means of fits on small bags have a small Rademacher complexity.",
         ),
         (
             "anti-distillation-beta",

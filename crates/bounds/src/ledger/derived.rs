@@ -10,7 +10,9 @@ pub(super) const PART: Part = Part {
         (
             "thm10-sharp",
             "Sharpened Theorem 10",
-            "The second branch of Theorem 10, with smaller constants and a complete proof.",
+            "The second branch of Theorem 10, with the constant of Hoeffding's inequality. The rate \
+             is Feldman and Vondrák's. The constant and the proof are this project's, and no author \
+             of either paper has reviewed them.",
         ),
         (
             "efron-stein",
@@ -41,7 +43,7 @@ fn claims() -> Vec<Claim> {
     let direct =
         "((3 + loss_degree)/4)*(loss_degree*p/m + sqrt(ln(e*min(cap, k)^loss_degree/delta)/(2*m)))";
     let claims = [
-        gap_bound("thm10-sharp", "Theorem 10", "chi + 4*sqrt((1/m + 2*beta)*ln(3/delta))"),
+        gap_bound("thm10-sharp", "Theorem 10", "chi + sqrt((1/m + 2*beta)*ln(1/delta)/2)"),
         gap_bound(
             "efron-stein",
             "Efron–Stein and Cantelli",

@@ -43,8 +43,8 @@ pub(super) const PART: Part = Part {
         (
             "feldman-vondrak",
             "Feldman–Vondrák",
-            "A bound for a stable algorithm whose constant C is not published. The least C that \
-             the measurements allow is reported.",
+            "A bound for a stable algorithm whose constant C is not published. One C is fitted \
+             to all sample sizes, so what can fail is its rate.",
         ),
         (
             "subbagging",
@@ -92,12 +92,13 @@ fn claims() -> Vec<Claim> {
 fn one_algorithm() -> Vec<Claim> {
     let two_sided = "abs(gap_sup) <= beta + (2*beta*m + 1)*sqrt(ln(2/delta)/(2*m))";
     let deviation = ["abs(gap_sup - mean_gap_sup)", "t"];
+    let mcdiarmid =
+        probability("mcdiarmid", "lecture", deviation, false, "2*exp(-2*t^2/(m*(2*beta + 1/m)^2))");
     let claims = [
         mean("uco-mean", "lecture", "abs(mean_gap_sup) <= beta"),
         every_swap("uco-sensitivity", "lecture", "gap_sensitivity <= 2*beta + 1/m"),
         Claim { guarantees: true, ..tail("bousquet-elisseeff", "lecture", two_sided) },
-        probability("mcdiarmid", "lecture", deviation, false, "2*exp(-2*t^2/(m*(2*beta + 1/m)^2))")
-            .with("t", "3/sqrt(m)"),
+        Claim { is_mcdiarmid: true, ..mcdiarmid.with("t", "3/sqrt(m)") },
     ];
     claims.map(|claim| claim.about(&["singleton loss=absolute"])).into()
 }

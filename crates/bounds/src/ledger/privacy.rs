@@ -3,9 +3,9 @@
 use stabilab_estimator::measurements;
 
 use super::entry::{Part, every_trial, mean, probability};
+use crate::Claim;
 use crate::Form::Corrected;
-use crate::observed::{Limits, Observed};
-use crate::{Claim, Interval};
+use crate::expected_max::expected_max;
 
 pub(super) const PART: Part = Part {
     claims,
@@ -64,29 +64,4 @@ fn claims() -> Vec<Claim> {
         proposition18("tilted_rademacher"),
         proposition18("signed_rademacher").in_form(Corrected),
     ]
-}
-
-/// E max(0, Ψ_1, …, Ψ_p) over independent samples.
-fn expected_max(seen: &Observed<'_>) -> Option<Limits> {
-    let (p, gaps) = (seen.settings.get("p")?, seen.values("gap_sup")?);
-    let Some(probabilities) = seen.evidence.design.weights() else {
-        let largest = |block: &[Interval]| {
-            block.iter().fold(Interval::point(0.0), |a, &b| a.rising_with(b, f64::max))
-        };
-        return seen
-            .mean_limits(gaps.chunks_exact(p as usize).map(largest), Interval::new(0.0, 1.0));
-    };
-    let exact = |end: fn(&Interval) -> f64| {
-        let mut law: Vec<(f64, f64)> =
-            gaps.iter().map(end).zip(probabilities.iter().copied()).collect();
-        law.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let step = |(mean, below): (f64, f64), &(value, probability): &(f64, f64)| {
-            (
-                mean + value.max(0.0) * ((below + probability).powf(p) - below.powf(p)),
-                below + probability,
-            )
-        };
-        law.iter().fold((0.0, 0.0), step).0
-    };
-    Some([Interval::new(exact(|gap| gap.low), exact(|gap| gap.high)); 3])
 }

@@ -5,17 +5,16 @@ use std::path::Path;
 
 use anstyle::Style;
 use itertools::Itertools;
-use stabilab_bounds::{Form, Guarantee, Interval, Judgement, Reason, Verdict};
+use stabilab_bounds::{Form, Guarantee, Judgement, Reason, Verdict};
 use stabilab_estimator::{Basis, Estimate, Grounds, Group, Mode};
-use stabilab_findings::{CellFindings, Findings, RiskBound};
-use stabilab_report::bound_range;
-use stabilab_report::{counted, tally};
+use stabilab_findings::{CellFindings, Findings};
+use stabilab_report::{bound_range, claims_in_brief, counted, informative_samples, tally};
 use stabilab_study::DataPlan;
 
 use super::{BOLD, GREEN, Grid, RED, significant};
 
 const COLUMNS: usize = 4;
-const RISKS: [&str; 2] = ["risk_train", "risk_erm"];
+const RISKS: [&str; 4] = ["risk_train", "risk_erm", "risk_unseen", "error_rate"];
 
 pub(crate) fn render(findings: &Findings, folder: &Path) -> String {
     let mut grid = Grid::default();
@@ -31,11 +30,19 @@ pub(crate) fn render(findings: &Findings, folder: &Path) -> String {
     }
     let mut grid = Grid::default();
     let rows = || findings.cells.iter().flat_map(|cell| &cell.judgements);
+    for brief in
+        claims_in_brief(findings).iter().filter(|brief| brief.row.verdict == Verdict::Fitted)
+    {
+        grid.row([&brief.sentence]);
+    }
     for (claim, reading) in rows().filter_map(|row| Some((&row.claim, row.reading()?))).unique() {
         grid.row([format!("{claim} is read as: {reading}.")]);
     }
     grid.row(["a ± b is a 95 % interval. For a worst case, a … b runs from the worst found to what is proved."]);
     grid.row(["Slack is the bound's lower end over what was measured. Only its upper end guarantees anything."]);
+    if rows().any(|row| row.guarantee == Guarantee::Proved) {
+        grid.row(["A guarantee is informative in a sample whose training risk plus the bound is below the best constant's risk."]);
+    }
     if rows().any(|row| !mark(row.grounds).is_empty()) {
         grid.row(["A verdict marked ~ rests on Student's interval, and one marked ? on finding no violation."]);
     }
@@ -128,7 +135,8 @@ fn block(findings: &Findings, cells: &[CellFindings]) -> Grid {
     };
     if RISKS.iter().any(|quantity| cells[0].estimate(quantity).is_some()) {
         grid.heading(["Empirical minimiser"]);
-        for row in RISKS.iter().filter_map(|quantity| cells[0].estimate(quantity)) {
+        let risks = RISKS.iter().filter_map(|quantity| cells[0].estimate(quantity));
+        for row in risks.unique_by(|row| cells[0].symbol(row.quantity)) {
             add_estimate(
                 &mut grid,
                 &format!("  {}", cells[0].symbol(row.quantity)),
@@ -151,10 +159,7 @@ fn block(findings: &Findings, cells: &[CellFindings]) -> Grid {
     }
     for index in 0..cells[0].judgements.len() {
         let rows = cells.iter().filter_map(|cell| Some((cell, cell.judgements.get(index)?)));
-        add_claim(
-            &mut grid,
-            &rows.map(|(cell, row)| (row, cell.risk_bound(row))).collect::<Vec<_>>(),
-        );
+        add_claim(&mut grid, &rows.collect_vec());
     }
     let cautions = cells.iter().flat_map(|cell| {
         cell.cautions().into_iter().map(|(_, caution)| format!("At m = {}: {caution}", cell.plan.m))
@@ -163,15 +168,15 @@ fn block(findings: &Findings, cells: &[CellFindings]) -> Grid {
     grid
 }
 
-fn add_claim(grid: &mut Grid, rows: &[(&Judgement, Option<RiskBound>)]) {
-    let Some((first, _)) = rows.first() else { return };
+fn add_claim(grid: &mut Grid, rows: &[(&CellFindings, &Judgement)]) {
+    let Some((_, first)) = rows.first() else { return };
     let form = if first.form == Form::Corrected { ", corrected" } else { "" };
-    type Field = fn(&Judgement, Option<RiskBound>) -> Option<(String, Style)>;
+    type Field = fn(&Judgement, &CellFindings) -> Option<(String, Style)>;
     let mut add = |label: String, text: Field| {
-        if rows.iter().any(|&(row, risk)| text(row, risk).is_some()) {
+        if rows.iter().any(|&(cell, row)| text(row, cell).is_some()) {
             grid.styled_row(
                 once((label, Style::new()))
-                    .chain(rows.iter().map(|&(row, risk)| text(row, risk).unwrap_or_default())),
+                    .chain(rows.iter().map(|&(cell, row)| text(row, cell).unwrap_or_default())),
             );
         }
     };
@@ -184,12 +189,9 @@ fn add_claim(grid: &mut Grid, rows: &[(&Judgement, Option<RiskBound>)]) {
         ))
     });
     add("    bound".to_owned(), |row, _| Some((bound_range(row.bound?), Style::new())));
-    add("    least C".to_owned(), |row, _| {
-        let least = row.least_constant?;
-        Some((
-            bound_range(Interval::new(least.low, least.high.unwrap_or(f64::INFINITY))),
-            Style::new(),
-        ))
+    let direction = rows.iter().find_map(|(_, row)| Some(row.needed_constant?.direction.name()));
+    add(format!("    {} C at this m", direction.unwrap_or_default()), |row, _| {
+        Some((bound_range(row.needed_constant?.limits()), Style::new()))
     });
     add("    guarantee".to_owned(), |row, _| match (row.guarantee, row.guarantee_from_m) {
         (Guarantee::Proved, _) => {
@@ -206,12 +208,14 @@ fn add_claim(grid: &mut Grid, rows: &[(&Judgement, Option<RiskBound>)]) {
             .any(|reason| matches!(reason, Reason::NothingProved(_)))
             .then(|| ("none: no proof".to_owned(), Style::new())),
     });
-    add("    beats a constant".to_owned(), |row, risk| {
-        let shown = risk.map_or(("needs risk_train".to_owned(), Style::new()), |risk| {
-            let (answer, style) =
-                if risk.is_informative() { ("yes", GREEN) } else { ("not shown", Style::new()) };
-            (format!("{answer}: risk ≤ {:.3}", (risk.value * 1e3).ceil() / 1e3), style)
-        });
+    add("    informative in".to_owned(), |row, cell| {
+        let shown =
+            cell.risk_bound(row).map_or(("needs risk_train".to_owned(), Style::new()), |risk| {
+                (
+                    informative_samples(cell, risk),
+                    if risk.is_informative() { GREEN } else { Style::new() },
+                )
+            });
         (row.guarantee == Guarantee::Proved).then_some(shown)
     });
 }

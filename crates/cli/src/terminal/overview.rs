@@ -3,16 +3,15 @@
 use std::iter::once;
 use std::path::Path;
 
-use anstyle::Style;
 use itertools::Itertools;
 use stabilab_bounds::{Form, Guarantee, Verdict};
 use stabilab_estimator::{Group, Mode, Quantity};
-use stabilab_findings::{CellFindings, Findings, Topic};
+use stabilab_findings::{CellFindings, Findings, RiskBound, Topic};
+use stabilab_report::{Brief, counted, informative_samples, tally, tightest_guarantee};
 use stabilab_report::{at_most, brief, cautions, claim_name, claims_in_brief, estimate, setting};
-use stabilab_report::{tally, tightest_guarantee};
 
 use super::details::{describe_data, subject};
-use super::{BOLD, GREEN, Grid, RED, printable, wrapped};
+use super::{BOLD, Grid, RED, printable, wrapped};
 
 const MOST_COLUMNS: usize = 3;
 const MOST_SETTINGS: usize = 12;
@@ -20,14 +19,8 @@ const MOST_CLAIMS: usize = 4;
 /// A setting that is longer than this goes above the table, under a number.
 const LONGEST_HEADING: usize = 22;
 
-const BEYOND_ANY_BOUND: &str = "Where no bound can be informative, the measured quantile itself \
-    exceeds the lead over the constant. A larger m or a narrower set makes it smaller.";
-
-const LEARNED: [(&str, &str); 3] = [
-    ("risk_erm", "risk of the best-fitting member"),
-    ("risk_train", "sample risk of the best-fitting member"),
-    ("gap_sup", "mean gap Ψ of the worst member"),
-];
+/// The quantities that the first part of the table has a place for.
+const LEARNED: [&str; 5] = ["risk_unseen", "risk_erm", "error_rate", "risk_train", "gap_sup"];
 const STABLE: [(&str, &str); 4] = [
     ("beta", "β: most that one swap changes a loss"),
     ("beta_mean", "typical change under a swap"),
@@ -106,7 +99,7 @@ fn further(findings: &Findings) -> Vec<&'static Quantity> {
     let first = &findings.cells[0];
     let has_risks = findings.study.analysis.quantities().any(|of| of.name == "gap_sup");
     let leads = |of: &Quantity| {
-        has_risks && LEARNED.iter().chain(&STABLE).any(|(name, _)| *name == of.name)
+        has_risks && (LEARNED.contains(&of.name) || STABLE.iter().any(|(name, _)| *name == of.name))
     };
     // A study of sets measures many more by default than a screen can hold.
     let is_wanted =
@@ -120,7 +113,10 @@ fn value(cell: &CellFindings, quantity: &str) -> Option<String> {
 }
 
 fn constant(cell: &CellFindings) -> Option<String> {
-    cell.estimate("risk_erm").and(cell.plan.constants.get("constant_risk")).map(brief)
+    cell.unseen_risk()
+        .or(cell.whole_risk())
+        .and(cell.plan.constants.get("constant_risk"))
+        .map(brief)
 }
 
 fn bound(cell: &CellFindings) -> Option<String> {
@@ -132,26 +128,43 @@ fn bound(cell: &CellFindings) -> Option<String> {
     })
 }
 
+fn unseen_risk(cell: &CellFindings) -> Option<String> {
+    cell.unseen_risk().or(cell.estimate("risk_unseen")).map(estimate)
+}
+
+/// What the best guarantee says of the risk, unless it is vacuous.
+fn risk_bound(cell: &CellFindings) -> Option<RiskBound> {
+    let (_, row) =
+        tightest_guarantee(cell).filter(|(_, row)| row.guarantee == Guarantee::Proved)?;
+    cell.risk_bound(row)
+}
+
 fn informative(cell: &CellFindings) -> Option<String> {
     let (_, row) = tightest_guarantee(cell)?;
-    Some(match cell.risk_bound(row) {
-        _ if cell.is_beyond_any_bound() => "no: no bound can be".to_owned(),
-        _ if row.guarantee != Guarantee::Proved => "no".to_owned(),
-        Some(risk) if risk.is_informative() => format!("yes: risk ≤ {}", at_most(risk.value)),
-        Some(risk) if risk.value < 1.0 => format!("no: risk ≤ {}", at_most(risk.value)),
-        Some(_) => "no".to_owned(),
-        None => "needs risk_train".to_owned(),
+    Some(match risk_bound(cell) {
+        Some(risk) => informative_samples(cell, risk),
+        None if row.guarantee == Guarantee::Proved => "needs risk_train".to_owned(),
+        None => "no sample".to_owned(),
     })
 }
 
-fn styled(text: Option<String>) -> (String, Style) {
-    let text = text.unwrap_or_default();
-    let style = if text.starts_with("yes") { GREEN } else { Style::new() };
-    (text, style)
+/// Says where no bound at all could be informative, and what would change that.
+fn advice(cells: &[&CellFindings]) -> String {
+    let judged = cells.iter().filter(|cell| informative(cell).is_some()).collect_vec();
+    let place = match judged.iter().filter(|cell| cell.is_beyond_any_bound()).count() {
+        0 => return String::new(),
+        count if count == judged.len() => "Here".to_owned(),
+        count => format!("In {count} of these {}", counted(judged.len(), "cell")),
+    };
+    let text = format!(
+        "{place}, no bound could be informative at a typical sample: the measured quantile itself \
+         exceeds the lead over the constant. A larger m or a narrower set makes it smaller."
+    );
+    wrapped(&text, "", "")
 }
 
 /// One row of a table, unless no cell has a value for it.
-type Row = Option<Vec<(String, Style)>>;
+type Row = Option<Vec<String>>;
 
 /// A few cells side by side.
 fn columns(findings: &Findings, cells: &[&CellFindings]) -> String {
@@ -163,14 +176,14 @@ fn columns(findings: &Findings, cells: &[&CellFindings]) -> String {
         once(String::new()).chain(cells.iter().map(|cell| format!("m = {}", cell.plan.m))),
     );
     let row = |label: &str, field: &dyn Fn(&CellFindings) -> Option<String>| -> Row {
-        let fields = once((format!("  {label}"), Style::new()))
-            .chain(cells.iter().map(|cell| styled(field(cell))));
+        let fields = once(format!("  {label}"))
+            .chain(cells.iter().map(|cell| field(cell).unwrap_or_default()));
         cells.iter().any(|cell| field(cell).is_some()).then(|| fields.collect())
     };
     let mut section = |heading: &str, rows: Vec<Row>| {
         if rows.iter().any(Option::is_some) {
             grid.heading([heading]);
-            rows.into_iter().flatten().for_each(|row| grid.styled_row(row));
+            rows.into_iter().flatten().for_each(|row| grid.row(row));
         }
     };
     let further = further(findings);
@@ -178,16 +191,21 @@ fn columns(findings: &Findings, cells: &[&CellFindings]) -> String {
     let leading = |(name, label): (&str, &str)| {
         row(label, &|cell| value(cell, name).filter(|_| !is_further(name)))
     };
-    let [(risk, label), train, gap] = LEARNED;
-    // A long name for the risk goes in the heading.
-    let (heading, kind) = match findings.risk_name() {
-        "true risk" => ("How well it learned".to_owned(), "true "),
-        name => (format!("How well it learned ({name})"), ""),
-    };
-    let constant = row(&format!("{kind}risk of the best constant"), &constant);
+    // Only unseen rows show what was learned.
+    let has_unseen = cells.iter().any(|cell| cell.unseen_risk().is_some());
+    let whole = cells.iter().find(|cell| cell.whole_risk().is_some());
+    let errors =
+        cells.iter().filter_map(|cell| Some(cell.symbol(cell.estimate("error_rate")?.quantity)));
     section(
-        &heading,
-        vec![leading((risk, &format!("{kind}{label}"))), constant, leading(train), leading(gap)],
+        if has_unseen { "How well the best-fitting member learned" } else { "Risk and gap" },
+        vec![
+            row("risk on unseen rows", &unseen_risk),
+            row("risk of the best constant", &constant),
+            row(whole.map_or("", |cell| cell.risk_name()), &|cell| cell.whole_risk().map(estimate)),
+            leading(("error_rate", errors.into_iter().all_equal_value().unwrap_or("error rate"))),
+            leading(("risk_train", "training risk")),
+            leading(("gap_sup", "mean gap Ψ of the worst member")),
+        ],
     );
     section("How stable it is (worst case found … proved)", STABLE.map(leading).into());
     let named = |of: &&Quantity| row(of.meaning, &|cell| value(cell, of.name));
@@ -211,15 +229,13 @@ fn columns(findings: &Findings, cells: &[&CellFindings]) -> String {
             row("the gap's measured quantile", &|cell| {
                 cell.tail.as_ref()?.quantile.map(stabilab_report::ranged)
             }),
-            row("informative: proves it beats a constant", &informative),
+            row("training risk plus the bound, typically", &|cell| {
+                Some(brief(risk_bound(cell)?.typical))
+            }),
+            row("informative: that beats the constant in", &informative),
         ],
     );
-    let advice =
-        match cells.iter().any(|cell| cell.is_beyond_any_bound() && informative(cell).is_some()) {
-            true => wrapped(BEYOND_ANY_BOUND, "", ""),
-            false => String::new(),
-        };
-    format!("{key}{grid}{advice}")
+    format!("{key}{grid}{}", advice(cells))
 }
 
 /// Many settings, one to a row.
@@ -231,13 +247,18 @@ fn settings(findings: &Findings, all: &[&CellFindings]) -> String {
     let quantity = |label, name: &'static str| {
         (label, Box::new(move |cell: &CellFindings| value(cell, name)) as Field<'_>)
     };
+    let has_unseen = cells.iter().any(|cell| cell.unseen_risk().is_some());
     let mut fields = vec![
-        quantity(findings.risk_name(), "risk_erm"),
+        if has_unseen {
+            ("risk on unseen rows", Box::new(unseen_risk) as Field<'_>)
+        } else {
+            quantity(findings.risk_name(), "risk_erm")
+        },
         ("constant", Box::new(constant)),
         quantity("gap Ψ", "gap_sup"),
         quantity("β, found … proved", "beta"),
         ("guarantee", Box::new(bound)),
-        ("informative", Box::new(|cell| Some(informative(cell)?.split(':').next()?.to_owned()))),
+        ("informative in", Box::new(informative)),
     ];
     let further = further(findings);
     fields.retain(|(label, field)| {
@@ -251,8 +272,8 @@ fn settings(findings: &Findings, all: &[&CellFindings]) -> String {
             .chain(fields.iter().map(|(label, _)| (*label).to_owned())),
     );
     for (cell, label) in cells.iter().zip(labels) {
-        grid.styled_row(
-            once((label, Style::new())).chain(fields.iter().map(|(_, field)| styled(field(cell)))),
+        grid.row(
+            once(label).chain(fields.iter().map(|(_, field)| field(cell).unwrap_or_default())),
         );
     }
     if all.len() > cells.len() {
@@ -270,30 +291,44 @@ fn verdicts(findings: &Findings) -> String {
     if rows().next().is_none() {
         return String::new();
     }
-    let (style, news) =
-        match rows().filter(|row| row.verdict == Verdict::Refuted).map(claim_name).unique().count()
-        {
-            0 => (BOLD, "No claim is refuted.".to_owned()),
-            1 => (RED, "One claim is refuted.".to_owned()),
-            count => (RED, format!("{count} claims are refuted.")),
-        };
-    let mut text = format!("{style}{news}{style:#} Verdicts: {}.\n", tally(rows()));
     let mut claims = claims_in_brief(findings);
-    claims.sort_by_key(|(row, _)| row.verdict != Verdict::Refuted);
-    claims.retain(|(row, _)| row.verdict == Verdict::Refuted || row.form == Form::User);
-    for (row, sentence) in claims.iter().take(MOST_CLAIMS) {
+    claims.retain(|brief| brief.is_against() || brief.row.form == Form::User);
+    let style = if claims.iter().any(Brief::is_against) { RED } else { BOLD };
+    let mut text = format!("{style}{}{style:#} Verdicts: {}.\n", news(&claims), tally(rows()));
+    for Brief { row, sentence, .. } in claims.iter().take(MOST_CLAIMS) {
         text += &wrapped(sentence, "  ", "    ");
         text.extend(
             row.reading()
                 .map(|reading| wrapped(&format!("It is read as: {reading}."), "    ", "    ")),
         );
     }
-    let mut rest = claims.iter().skip(MOST_CLAIMS).map(|(row, _)| {
+    let mut rest = claims.iter().skip(MOST_CLAIMS).map(|Brief { row, has_wrong_rate, .. }| {
         let own = rows().filter(|other| (&other.claim, other.form) == (&row.claim, row.form));
-        format!("{} ({})", claim_name(row), tally(own))
+        let rate = if *has_wrong_rate { ", with the wrong rate" } else { "" };
+        format!("{} ({}{rate})", claim_name(row), tally(own))
     });
     if claims.len() > MOST_CLAIMS {
         text += &wrapped(&format!("Also: {}.", rest.join("; ")), "  ", "    ");
     }
     text
+}
+
+/// How many claims the study speaks against.
+fn news(claims: &[Brief<'_>]) -> String {
+    let refuted = match claims.iter().filter(|brief| brief.row.verdict == Verdict::Refuted).count()
+    {
+        0 => "No claim is refuted.".to_owned(),
+        1 => "One claim is refuted.".to_owned(),
+        count => format!("{count} claims are refuted."),
+    };
+    let wrong = match claims.iter().filter(|brief| brief.has_wrong_rate).count() {
+        0 => return refuted,
+        1 => "One claim has".to_owned(),
+        count => format!("{count} claims have"),
+    };
+    if claims.iter().any(|brief| brief.row.verdict == Verdict::Refuted) {
+        format!("{refuted} {wrong} the wrong rate over these sizes.")
+    } else {
+        format!("{wrong} the wrong rate over these sizes.")
+    }
 }

@@ -6,7 +6,7 @@ use crate::worst_case::Case;
 use crate::{Measurement, Needs, Quantity, Setup, Subject, WorstCase};
 
 const PROVED_CHI: (&str, &str) = ("chi_proved", "the proved χ");
-const SLACK: &str = "erm_slack";
+pub(super) const SLACK: &str = "erm_slack";
 
 pub(super) const GAP: Measurement<Setup> = Measurement {
     quantities: &[Quantity::sample("gap_sup", "Ψ, the largest gap in the set")
@@ -21,15 +21,16 @@ pub(super) const GAP: Measurement<Setup> = Measurement {
         .shown_as("mean of Ψ", Other)
         .below(PROVED_CHI)],
     worst_cases: &[],
-    pass: |_| {
+    pass: |known| {
         Setup::pass("gap", |trial| trial.neighbourhood())
             .bracket("gap_sup", -1.0..=1.0, |found| found.gap)
+            .moved_by_a_swap("gap_sup", known.proved_bound("gap_sensitivity"))
             .finish()
             .announcing(|trial| trial.shared.asked.gap = true)
     },
 };
 
-const fn of_minimiser(name: &'static str, meaning: &'static str) -> Quantity {
+pub(super) const fn of_minimiser(name: &'static str, meaning: &'static str) -> Quantity {
     Quantity { solver_slack: Some(SLACK), ..Quantity::sample(name, meaning) }
 }
 
@@ -70,9 +71,12 @@ pub(super) const MINIMISER: Measurement<Setup> = Measurement {
             ).shown_as(SLACK, Qualifier),
     ],
     worst_cases: &[],
-    pass: |_| {
+    pass: |known| {
+        // In a set of one, the minimiser's gap is Ψ. In a larger one, the minimiser can jump.
+        let is_single = known.get("hypotheses") == Some(1.0);
         Setup::pass("minimiser", |trial| trial.neighbourhood())
             .value("gap_erm", -1.0..=1.0, |found| found.true_risk - found.sample_risk)
+            .moved_by_a_swap("gap_erm", known.proved_bound("gap_sensitivity").filter(|_| is_single))
             .value("risk_erm", 0.0..=1.0, |found| found.true_risk)
             .value("risk_train", 0.0..=1.0, |found| found.sample_risk)
             .less_up_to(SLACK)

@@ -11,11 +11,13 @@ use stabilab_sampler::{Points, Purpose, Row};
 
 use crate::statistics::ROUNDING;
 use crate::{
-    Curve, Draws, Evidence, Group, Measurement, Pass, Quantity, Setup, Subject, Workspace,
+    Curve, Draws, Evidence, Group, Measurement, Pass, Quantity, Setup, Subject, Variable, Workspace,
 };
 
 /// The fresh rows at which a Monte Carlo trial compares predictions.
 const FRESH_ROWS: usize = 64;
+/// How the columns of the tail curve begin.
+const ABOVE: &str = "loo_above_";
 
 /// The steps of the tail curve, in rising order: 0, then ten to a decade from 10⁻⁴ to 0.8.
 fn steps() -> impl Iterator<Item = f64> {
@@ -26,7 +28,7 @@ fn steps() -> impl Iterator<Item = f64> {
 
 /// Each step of the tail curve of `loo_change`, with the column that holds the share above it.
 pub fn loo_curve() -> impl Iterator<Item = (f64, String)> {
-    steps().map(|change| (change, format!("loo_above_{change}")))
+    steps().map(|change| (change, format!("{ABOVE}{change}")))
 }
 
 const REFUSAL: [&str; 2] = [
@@ -35,15 +37,18 @@ const REFUSAL: [&str; 2] = [
 ];
 
 pub(super) const LEAVE_ONE_OUT: Measurement<Setup> = Measurement {
-    quantities: &[Quantity::mean("loo_change", "change of a prediction when a point is left out")
-        .explained(
-            "How far the prediction at a fresh row moves when one sample point is left out, on a \
+    quantities: &[Quantity {
+        variable: Some(Variable::Tail(ABOVE)),
+        ..Quantity::mean("loo_change", "change of a prediction when a point is left out")
+    }
+    .explained(
+        "How far the prediction at a fresh row moves when one sample point is left out, on a \
                  scale from 0 to 1.",
-            "E |h_S(x) − h_{S without i}(x)|/2",
-            "Soloff, Barber and Willett 2024",
-        )
-        .shown_as("leave-one-out change", Group::Other)
-        .on_request()],
+        "E |h_S(x) − h_{S without i}(x)|/2",
+        "Soloff, Barber and Willett 2024",
+    )
+    .shown_as("leave-one-out change", Group::Other)
+    .on_request()],
     worst_cases: &[],
     pass: |_| {
         let mut pass = Setup::pass("leave-one-out", |trial| {

@@ -6,6 +6,7 @@
 
 mod diameter;
 mod gap;
+mod learning;
 mod least_risks;
 mod leave_one_out;
 mod loo_error;
@@ -26,7 +27,9 @@ pub use rademacher::concentration;
 pub use seeds::seeds;
 pub use transductive::{ghost, transductive};
 
-use crate::enumeration::{is_unordered, multisets};
+use stabilab_sampler::multisets;
+
+use crate::enumeration::is_unordered;
 use crate::measurement::WEIGHT;
 use crate::{Measurement, Pass, Setup, Size, Subject, Trial, WorstCase};
 
@@ -67,6 +70,8 @@ impl Subject for Setup {
         least_risks::OF_ANY_FUNCTION,
         loo_error::LOO_ERROR,
         pointwise::POINTWISE,
+        learning::UNSEEN,
+        learning::ERROR_RATE,
     ];
 
     fn buffers(&self) -> Trial<'_> {

@@ -1,19 +1,22 @@
 //! Pointwise hypothesis stability: how far a swap moves the loss at the point that it removes.
 
 use crate::Group::Stability;
-use crate::{Measurement, Quantity, Setup, Subject};
+use crate::{Measurement, Quantity, Setup, Subject, Variable};
 
 pub(super) const POINTWISE: Measurement<Setup> = Measurement {
-    quantities: &[Quantity::mean("beta_pointwise", "typical change at the replaced point")
-        .explained(
-            "How far replacing a random sample point moves the loss at that very point, in either \
+    quantities: &[Quantity {
+        variable: Some(Variable::MeanOnly),
+        ..Quantity::mean("beta_pointwise", "typical change at the replaced point")
+    }
+    .explained(
+        "How far replacing a random sample point moves the loss at that very point, in either \
              direction. For a set, it is the larger shift of the two ends of its losses there.",
-            "E |L(h_S, z) − L(h_S′, z)|, where S′ has a fresh draw in place of the point z of S",
-            "Bousquet and Elisseeff 2002",
-        )
-        .shown_as("change at the replaced point", Stability)
-        .below(("beta_proved", "the proved β"))
-        .on_request()],
+        "E |L(h_S, z) − L(h_S′, z)|, where S′ has a fresh draw in place of the point z of S",
+        "Bousquet and Elisseeff 2002",
+    )
+    .shown_as("change at the replaced point", Stability)
+    .below(("beta_proved", "the proved β"))
+    .on_request()],
     worst_cases: &[],
     pass: |known| {
         Setup::pass("pointwise", |trial| {

@@ -5,9 +5,9 @@ use rand::RngExt;
 use stabilab_hypothesis_set::{Bracket, Union};
 use stabilab_learner::FitError;
 use stabilab_linalg::Matrix;
-use stabilab_sampler::{Purpose, Row, Stream};
+use stabilab_sampler::{Purpose, Row, Stream, multisets};
 
-use crate::enumeration::{Enumeration, multisets};
+use crate::enumeration::Enumeration;
 use crate::worst_case::Case;
 use crate::{
     Constants, Draws, Measurement, Pass, Quantity, Setup, Size, Subject, Workspace, WorstCase,

@@ -4,16 +4,16 @@ use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use rand::RngExt;
-use stabilab_learner::{Extent, FitError, Fits, Learner, Scratch};
+use stabilab_learner::{Extent, FitError, Fits, Learner, Reads, Scratch};
 use stabilab_linalg::{Coded, Matrix, add_scaled};
-use stabilab_sampler::{Batch, Purpose, Row, SampleList, Swap, stream};
+use stabilab_sampler::{Batch, Population, Purpose, Row, SampleList, Swap, stream};
 
 use super::blend::RankedWeights;
 use super::members::Members;
 use super::mixed_bags::MixedBags;
 use crate::family::LeftOut;
 use crate::solve::reranked::Reranked;
-use crate::{Family, Holdings, Proved, Ranges, Sets, Visitor};
+use crate::{Bracket, Family, Holdings, Proved, Ranges, Sets, Visitor};
 
 /// The bags of several swaps are refitted together, up to about this many predictions: 1 MB.
 const REFITTED_AT_ONCE: usize = 1 << 17;
@@ -289,6 +289,14 @@ impl Family for Bagging {
             + reranked;
         let shared = 2.5 * k * p + 4.0 * (extent.points + k) + self.learner.numbers_shared(bags);
         Holdings { shared, each_thread, basis, decoded: k * decoded }
+    }
+
+    fn reads(&self) -> Reads {
+        self.learner.reads()
+    }
+
+    fn most_members(&self, _: &Population, _: usize) -> Option<Bracket> {
+        self.weights.is_uniform().then(|| Bracket::exact(1.0))
     }
 
     fn proved(&self, _m: usize, r: f64) -> Proved {

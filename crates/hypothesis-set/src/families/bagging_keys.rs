@@ -24,7 +24,7 @@ pub(super) const KIND: FamilyKind = FamilyKind {
     name: "bagging",
     about: About {
         words: "A learner is fitted on each of k random bags of p sample points. The set holds every \
-            weighted vote in which no fit weighs more than cap/k.",
+            weighted mean of the predictions in which no fit weighs more than cap/k.",
         formula: "H_S = {Σ w_j·learner(B_j) : 0 ≤ w_j ≤ cap/k, Σ w_j = 1}",
         source: "Foster et al., §6.4",
         assumes: "The bags are drawn without looking at the data, and then held fixed.",

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use stabilab_learner::{Extent, FitError, Learner, Scratch};
+use stabilab_learner::{Extent, FitError, Learner, Reads, Scratch};
 use stabilab_linalg::Matrix;
 use stabilab_settings::{About, Key, NOT_NEGATIVE, Reader};
 
@@ -142,6 +142,10 @@ impl Family for Distillation {
         // The narrow part of the band moves with the sample.
         let shift = s.map(|s| s + (self.gamma - narrow));
         Proved::new(shift, Some(2.0 * narrow.min(1.0))).clipped().with("s", s)
+    }
+
+    fn reads(&self) -> Reads {
+        self.teacher.reads()
     }
 
     fn ignores_order(&self) -> bool {

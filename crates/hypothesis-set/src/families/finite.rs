@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use stabilab_learner::{FitError, Scratch};
+use itertools::Itertools;
+use stabilab_learner::{FitError, Reads, Scratch};
 use stabilab_linalg::{Matrix, dot};
-use stabilab_sampler::{Population, Row};
+use stabilab_sampler::{Population, Row, for_each_multiset, multisets};
 use stabilab_settings::{About, Key, NOT_NEGATIVE, Read, Reader};
 
 use crate::kind::{Built, Content, FamilyKind, Site};
-use crate::{Body, Cover, Family, Proved, Sets, Visitor};
+use crate::{Body, Bracket, Cover, Family, Proved, Sets, Visitor};
 
 const PATH: Key = Key::other("path", "a table with a column of predictions for each hypothesis");
 const SLACK: Key =
@@ -30,6 +31,8 @@ pub(super) const KIND: FamilyKind = FamilyKind {
 
 /// Sample risks this close differ by rounding alone.
 const TIE: f64 = 1e-12;
+/// The largest set is sought among all samples if that takes at most so many losses.
+const MOST_LOSSES: f64 = 5e8;
 
 fn build(table: &Reader<'_>, site: &Site<'_>) -> Built {
     table.require(PATH.name, "path = \"hypotheses.csv\", relative to this file")?;
@@ -137,6 +140,42 @@ impl Finite {
             }
         }
     }
+
+    /// One of each group of hypotheses that predict alike.
+    fn distinct(&self, members: impl Iterator<Item = usize>) -> Vec<usize> {
+        let bits = |&member: &usize| {
+            self.predictions.row(member).iter().map(|value| (value + 0.0).to_bits()).collect_vec()
+        };
+        members.unique_by(bits).collect()
+    }
+
+    /// The most hypotheses that any sample of size `m` leaves within `slack` of the best.
+    fn most_nearly_best(&self, losses: &Matrix, slack: f64, m: usize) -> Bracket {
+        let members = self.distinct(0..losses.rows());
+        let mut risks = Vec::new();
+        let mut most = 0;
+        let mut consider = |runs: &[(Row, u32)]| {
+            let risk = |&member: &usize| {
+                let each = runs
+                    .iter()
+                    .map(|&(row, count)| losses[(member, row.index())] * f64::from(count));
+                each.sum::<f64>() / m as f64
+            };
+            risks.clear();
+            risks.extend(members.iter().map(risk));
+            let least = risks.iter().copied().fold(1.0, f64::min);
+            most = most.max(risks.iter().filter(|&&risk| risk <= least + slack + TIE).count());
+        };
+
+        let rows = losses.columns();
+        if multisets(rows, m) * (rows.min(m) * members.len()) as f64 <= MOST_LOSSES {
+            for_each_multiset(rows, m, consider);
+            return Bracket::exact(most as f64);
+        }
+        // Copies of one row tell the fewest hypotheses apart, so they make a good witness.
+        (0..rows).for_each(|row| consider(&[(Row::new(row), m as u32)]));
+        Bracket::new(most as f64, members.len() as f64)
+    }
 }
 
 impl Family for Finite {
@@ -174,12 +213,25 @@ impl Family for Finite {
         Proved::new(Some(shift), Some(width)).reaching(1.0).covered_by(cover)
     }
 
-    fn most_members(&self, _: &Population) -> Option<f64> {
-        Some(self.predictions.rows() as f64)
+    fn most_members(&self, _: &Population, m: usize) -> Option<Bracket> {
+        let most = match &self.choice {
+            Choice::All => self.distinct(0..self.predictions.rows()).len(),
+            Choice::Listed(sets) => {
+                sets.values().map(|set| self.distinct(set.iter().copied()).len()).max()?
+            }
+            Choice::NearlyBest { losses, slack } => {
+                return Some(self.most_nearly_best(losses, *slack, m));
+            }
+        };
+        Some(Bracket::exact(most as f64))
     }
 
     fn has_only_functions(&self) -> bool {
         self.has_only_functions
+    }
+
+    fn reads(&self) -> Reads {
+        Reads::Nothing
     }
 
     fn ignores_order(&self) -> bool {

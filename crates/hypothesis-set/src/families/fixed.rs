@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use stabilab_learner::{Extent, FitError, Scratch};
+use stabilab_learner::{Extent, FitError, Reads, Scratch};
 use stabilab_linalg::Matrix;
 use stabilab_sampler::Population;
 use stabilab_settings::{About, Key, Range, Reader};
 
+use super::stump_count::count_stumps;
 use crate::kind::{Built, FamilyKind, RADIUS, Site};
-use crate::{Band, Body, Cover, Family, Holdings, Linear, Proved, Sets, Shape, Visitor};
+use crate::{Band, Body, Bracket, Cover, Family, Holdings, Linear, Proved, Sets, Shape, Visitor};
 
 const CLASS: Key = Key::choice("class", &["linear", "stumps", "all", "constant"], "the class");
 const VALUE: Key =
@@ -103,13 +104,19 @@ impl Family for Fixed {
             .with("ball_radius", radius)
     }
 
-    fn most_members(&self, population: &Population) -> Option<f64> {
-        // Two signs for the constant, and for each threshold between two rows.
-        let stumps = 2.0 * (1.0 + population.dimension() as f64 * (population.size() - 1) as f64);
+    fn most_members(&self, population: &Population, _: usize) -> Option<Bracket> {
         match self {
-            Self::Constant(_) => Some(1.0),
-            Self::Stumps => Some(stumps),
+            Self::Constant(_) => Some(Bracket::exact(1.0)),
+            Self::Stumps => Some(Bracket::exact(count_stumps(population) as f64)),
             Self::Linear { .. } | Self::All => None,
+        }
+    }
+
+    fn reads(&self) -> Reads {
+        match self {
+            Self::Linear { .. } => Reads::Values,
+            Self::Stumps => Reads::Order,
+            Self::All | Self::Constant(_) => Reads::Nothing,
         }
     }
 

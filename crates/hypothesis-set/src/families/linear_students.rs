@@ -115,7 +115,7 @@ impl Family for LinearStudents {
         scratch: &mut Scratch,
         visit: &mut Visitor<'_>,
     ) -> Result<(), FitError> {
-        let space = self.space.get_or_init(|| StudentSpace::of(sets.population));
+        let space = self.space.get_or_init(|| StudentSpace::of(sets.population.original()));
         scratch.with(
             |Buffers { teachers, basis_at_points, simplex, direction, vertex, intervals },
              scratch| {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use stabilab_learner::{Extent, FitError, Learner, Scratch};
+use stabilab_learner::{Extent, FitError, Learner, Reads, Scratch};
 use stabilab_linalg::Matrix;
 use stabilab_settings::{About, Content, Key, NOT_NEGATIVE, Node, Read, Reader};
 
@@ -112,6 +112,10 @@ impl Family for Mixture {
         let s = (self.learners.iter())
             .try_fold(0.0, |most: f64, learner| Some(most.max(learner.sensitivity(m, r)?)));
         Proved::new(s, Some(self.weights.width())).clipped().with("s", s)
+    }
+
+    fn reads(&self) -> Reads {
+        self.learners.iter().map(|learner| learner.reads()).fold(Reads::Nothing, Reads::max)
     }
 
     fn ignores_order(&self) -> bool {

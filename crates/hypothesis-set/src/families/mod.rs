@@ -16,8 +16,10 @@ mod members;
 mod mixed_bags;
 mod mixture;
 mod pcr;
+mod prepared;
 mod singleton;
 mod span_products;
+mod stump_count;
 mod switching;
 
 pub use crate::family::LeftOut;
@@ -29,6 +31,7 @@ pub use linear_span::LinearSpan;
 pub use linear_students::LinearStudents;
 pub use mixture::Mixture;
 pub use pcr::Pcr;
+pub use prepared::PreparedOnSample;
 pub use singleton::Singleton;
 pub use switching::Switching;
 

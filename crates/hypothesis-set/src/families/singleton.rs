@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use stabilab_learner::{Extent, FitError, Learner, Scratch};
+use stabilab_learner::{Extent, FitError, Learner, Reads, Scratch};
 use stabilab_linalg::Matrix;
 use stabilab_sampler::{Batch, Population, Swap};
 use stabilab_settings::About;
 
 use crate::family::LeftOut;
 use crate::kind::{FamilyKind, LEARNER};
-use crate::{Body, Family, Holdings, Proved, Sets, Visitor};
+use crate::{Body, Bracket, Family, Holdings, Proved, Sets, Visitor};
 
 pub(super) const KIND: FamilyKind = FamilyKind {
     name: "singleton",
@@ -61,12 +61,16 @@ impl Family for Singleton {
         Proved::new(s, Some(0.0)).clipped().with("s", s)
     }
 
+    fn reads(&self) -> Reads {
+        self.learner.reads()
+    }
+
     fn ignores_order(&self) -> bool {
         self.learner.ignores_order()
     }
 
-    fn most_members(&self, _: &Population) -> Option<f64> {
-        Some(1.0)
+    fn most_members(&self, _: &Population, _: usize) -> Option<Bracket> {
+        Some(Bracket::exact(1.0))
     }
 
     fn has_one_predictor(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use stabilab_learner::{FitError, Scratch};
+use stabilab_learner::{FitError, Reads, Scratch};
 use stabilab_linalg::Matrix;
 use stabilab_sampler::{Population, Row};
 use stabilab_settings::About;
@@ -50,6 +50,10 @@ impl Family for Switching {
 
     fn proved(&self, _m: usize, _r: f64) -> Proved {
         Proved::new(Some(1.0), Some(2.0)).clipped()
+    }
+
+    fn reads(&self) -> Reads {
+        Reads::Nothing
     }
 
     fn ignores_order(&self) -> bool {

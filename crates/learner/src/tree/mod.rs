@@ -19,7 +19,7 @@ use self::nodes::Nodes;
 use self::pairwise::Pairwise;
 use self::sorted::Sorted;
 use crate::LearnerKind;
-use crate::{Extent, FitError, Fits, Learner, Scratch};
+use crate::{Extent, FitError, Fits, Learner, Reads, Scratch};
 
 const MAX_DEPTH: Key = Key::count("max_depth", "4", [1, 1000], "the greatest depth");
 pub(crate) const KIND: LearnerKind = LearnerKind {
@@ -122,6 +122,10 @@ impl Learner for Tree {
 
     fn sensitivity(&self, _n: usize, _r: f64) -> Option<f64> {
         Some(2.0)
+    }
+
+    fn reads(&self) -> Reads {
+        Reads::Order
     }
 
     fn ignores_order(&self) -> bool {

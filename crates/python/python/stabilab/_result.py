@@ -47,6 +47,7 @@ class Result:
         trials: The values of each trial.
         cells: Each cell's constants and settings.
         witnesses: The worst cases found.
+        free_constants: The one C of each claim that leaves it free; empty if none does.
         notices: All that was dropped, recoded, clipped or refuted, and other cautions.
         figures: Each figure's SVG text, by name.
         report: The report, as one self-contained HTML page.
@@ -60,6 +61,10 @@ class Result:
         self.trials: pd.DataFrame = read_table(folder, "trials")
         self.cells: pd.DataFrame = read_table(folder, "cells")
         self.witnesses: pd.DataFrame = read_table(folder, "witnesses")
+        has_fits = (folder / "free_constants.csv").exists()
+        self.free_constants: pd.DataFrame = (
+            read_table(folder, "free_constants", ["claim"]) if has_fits else pd.DataFrame()
+        )
         self.notices: list[str] = notices
         self.figures: dict[str, str] = read_figures(folder)
         page = folder / "report.html"

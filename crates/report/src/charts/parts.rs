@@ -55,7 +55,10 @@ pub(super) fn series(quantity: &Quantity, mark: Mark, cells: &[(f64, &CellFindin
 
 /// The quantities of a cell that are drawn.
 pub(super) fn quantities(cell: &CellFindings) -> impl Iterator<Item = &'static Quantity> {
-    cell.estimates.iter().map(|row| row.quantity).filter(|of| of.group != Group::Qualifier)
+    // A holdout's `risk_erm` is on unseen rows already.
+    let is_repeated = cell.plan.is_holdout() && cell.estimate("risk_erm").is_some();
+    let all = cell.estimates.iter().map(|row| row.quantity);
+    all.filter(move |of| of.group != Group::Qualifier && !(is_repeated && of.name == "risk_unseen"))
 }
 
 /// Marks the risk of the best constant, if the cells share one.

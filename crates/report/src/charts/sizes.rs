@@ -1,9 +1,9 @@
 //! Figures over the sample size.
 
 use itertools::Itertools;
-use stabilab_bounds::{Claim, FREE_CONSTANT, Form, Guarantee, Statement};
+use stabilab_bounds::{Claim, Form, Guarantee, Statement};
 use stabilab_estimator::Group;
-use stabilab_findings::{CellFindings, rates};
+use stabilab_findings::{CellFindings, FreeConstant, free_constants, rates};
 
 use super::parts::{Line, VACUOUS, bounded, level, quantities, series, with_constant};
 use crate::words::{brief, claim_name};
@@ -20,7 +20,7 @@ fn bounds_the_gap(claim: &Claim) -> bool {
     let is_gap = matches!(claim.left.names(), [name] if name == "gap_sup" || name == "seed_gap");
     // A bound whose constant is fitted to the gap would only trace it.
     is_gap
-        && !claim.names().contains(&FREE_CONSTANT)
+        && !claim.has_free_constant()
         && matches!(claim.statement, Statement::Tail(_))
         && claim.form != Form::User
 }
@@ -49,7 +49,7 @@ pub(super) fn figures(line: &Line<'_>) -> Vec<Figure> {
             ),
         with_constant(line.figure("risk", scores, m_axis(), Axis::linear("mean over the trials")), line.cells)
             .with_all(of(Group::Score))
-            .with_caption("On the sample and in truth. Bands are 95 % intervals."),
+            .with_caption("Means over the trials, with their 95 % intervals."),
         line.figure("means", "The other quantities", m_axis(), Axis::log("value"))
             .with_all(of(Group::Other))
             .with_caption(
@@ -58,22 +58,50 @@ pub(super) fn figures(line: &Line<'_>) -> Vec<Figure> {
             ),
     ];
     let conjectures = claims().filter(|(_, claim)| claim.form == Form::User).take(MOST_CONJECTURES);
+    let fits = free_constants(line.cells);
     for (number, (index, claim)) in conjectures.enumerate() {
-        let rows = || cells.iter().filter_map(|&(m, cell)| Some((m, cell.judgements.get(index)?)));
-        let measured = rows().filter_map(|(m, row)| Some(Point::new(m, row.measured?)));
-        let fitted =
-            if claim.names().contains(&FREE_CONSTANT) { " C is fitted at each m." } else { "" };
-        let figure = line
-            .figure(&format!("claim-{}", number + 1), &format!("Claim {}", claim.id), m_axis(), Axis::log("value"))
-            .with(Series::new("left side, as measured", Mark::Line, measured))
-            .with(Series::new("right side", Mark::Bound, rows().filter_map(|(m, row)| bounded(m, row))))
-            .with_caption(format!(
-                "{claim}. The band holds all that the right side can be. The verdicts allow for the \
-                 sampling error of the left side too.{fitted}"
-            ));
-        figures.push(figure);
+        let name = format!("claim-{}", number + 1);
+        figures.push(match fits.iter().find(|fit| fit.row.claim == claim.id) {
+            Some(fit) => needed_constants(line, &name, claim, fit),
+            None => sides(line, &name, claim, index),
+        });
     }
     figures
+}
+
+/// The two sides of the claim that has this place among each cell's verdicts.
+fn sides(line: &Line<'_>, name: &str, claim: &Claim, index: usize) -> Figure {
+    let rows = || {
+        line.cells.iter().filter_map(|cell| Some((cell.plan.m as f64, cell.judgements.get(index)?)))
+    };
+    let measured = rows().filter_map(|(m, row)| Some(Point::new(m, row.measured?)));
+    line.figure(name, &format!("Claim {}", claim.id), m_axis(), Axis::log("value"))
+        .with(Series::new("left side, as measured", Mark::Line, measured))
+        .with(Series::new("right side", Mark::Bound, rows().filter_map(|(m, row)| bounded(m, row))))
+        .with_caption(format!(
+            "{claim}. The band holds all that the right side can be. The verdicts allow for the \
+             sampling error of the left side too."
+        ))
+}
+
+fn needed_constants(line: &Line<'_>, name: &str, claim: &Claim, fit: &FreeConstant<'_>) -> Figure {
+    let points = fit.needed.iter().filter_map(|(m, needed)| {
+        let value = needed.estimate.filter(|value| value.is_finite())?;
+        let limits = needed.likely_limits();
+        Some(Point::new(*m as f64, value).within(limits.low, limits.high))
+    });
+    let direction = fit.direction.name();
+    let figure = line
+        .figure(name, &format!("The C of claim {}", claim.id), m_axis(), Axis::log("C"))
+        .with(Series::new(format!("the {direction} C at each m"), Mark::Line, points))
+        .with_caption(format!(
+            "{claim}. With the right rate the line levels off. The band holds all that the \
+             trials and any worst case leave open."
+        ));
+    match fit.c.filter(|c| c.is_normal()) {
+        Some(c) => figure.with_rule(c, "one C for every size"),
+        None => figure,
+    }
 }
 
 /// A line of this slope on log axes, a little below a value at the largest m.
@@ -150,7 +178,7 @@ fn gap(line: &Line<'_>, cells: &[(f64, &CellFindings)], claims: &[&Claim]) -> Fi
             "Ψ is the largest gap between true and sample risk in the hypothesis set, drawn with its \
              95 % interval. Each dashed line is a bound on the quantile; where it needs no measurement, \
              dots carry it past the sizes simulated. The band of Theorem 7 reaches down to its value at \
-             the worst β found. A guarantee below the black line proves that the learner beats the best \
-             constant. The figure of the claims has the other bounds.",
+             the worst β found. The black line is the best constant's risk less the mean training risk: \
+             a guarantee below it shows a typical fit to beat that constant. The figure of the claims has the other bounds.",
         )
 }

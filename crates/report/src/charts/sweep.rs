@@ -148,13 +148,17 @@ impl<'a> Slice<'a> {
 
 /// What each setting pays in risk for its guarantee.
 fn price(findings: &Findings, lines: &[&[CellFindings]]) -> Figure {
-    let point =
-        |cell: &CellFindings| estimated(tightest_guarantee(cell)?.0, cell.estimate("risk_erm")?);
+    // Memorising lowers any other risk, and would make a loose setting look the better learner.
+    let is_unseen = findings.cells.iter().any(|cell| cell.unseen_risk().is_some());
+    let point = |cell: &CellFindings| {
+        let risk = if is_unseen { cell.unseen_risk() } else { cell.estimate("risk_erm") };
+        estimated(tightest_guarantee(cell)?.0, risk?)
+    };
     let axes = (
         Axis::log("best proved bound on Ψ (vacuous above 1)"),
-        Axis::linear(format!("{} of the minimiser", findings.risk_name())),
+        Axis::linear(if is_unseen { "risk on unseen rows" } else { findings.risk_name() }),
     );
-    let mut figure = Figure::new("price", "The price of a guarantee", axes.0, axes.1);
+    let mut figure = Figure::new("price", "Risk against the best guarantee", axes.0, axes.1);
     let caption = if lines.len() <= MOST_SERIES {
         let series = |line: &&[CellFindings]| {
             let mark = if line.len() > 1 { Mark::Line } else { Mark::Points };
@@ -168,6 +172,6 @@ fn price(findings: &Findings, lines: &[&[CellFindings]]) -> Figure {
         "Each setting has a point, at the largest m."
     };
     with_constant(figure, &findings.cells).with_caption(format!(
-        "Risk, with its 95 % interval, against the bound that it comes with. {caption}"
+        "The minimiser's risk, with its 95 % interval, against the bound that it comes with. {caption}"
     ))
 }

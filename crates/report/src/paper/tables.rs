@@ -8,10 +8,10 @@ use stabilab_estimator::Group;
 use stabilab_findings::{CellFindings, Findings, rates};
 
 use super::markup::{Row, Table};
-use crate::tightest_guarantee;
 use crate::words::{
     at_most, bound_range, brief, claim_name, estimate, exponent, hundredths, ranged, setting,
 };
+use crate::{informative_samples, tightest_guarantee};
 
 /// The stem of each table's files, and what makes it.
 #[allow(clippy::type_complexity)]
@@ -45,41 +45,38 @@ fn table(
 }
 
 fn guarantees(studies: &[&Findings]) -> Table {
-    let note = "Risk is the true risk of the empirical minimiser, with its 95 % interval, and Constant that of the \
-                best constant. Quantile is the measured 1 − δ quantile of the gap Ψ, with its 95 % interval, and Gap bound the \
-                least proved bound on that quantile. That is informative if it proves a risk below the constant's.";
+    let note = "Unseen is the risk of the empirical minimiser on the rows outside its sample, Risk that on all rows, \
+                and Constant that of the best constant. Quantile is the measured 1 − δ quantile of the gap Ψ, and Gap bound the \
+                least proved bound on it. Informative in gives the samples whose own training risk plus that bound is below \
+                the constant's risk. Intervals are at 95 %.";
     let is_true = studies.iter().all(|findings| findings.risk_name() == "true risk");
     let header = [
         "m",
+        "Unseen",
         if is_true { "Risk" } else { "Risk on the table" },
         "Constant",
         "Quantile",
         "Gap bound",
         "By",
-        "Informative",
+        "Informative in",
     ];
     let row = |cell: &CellFindings| {
         let (bound, row) = tightest_guarantee(cell)?;
         let quantile = cell.tail.as_ref().and_then(|tail| tail.quantile);
-        let answer = match cell.risk_bound(row) {
-            _ if row.guarantee != Guarantee::Proved => "no",
-            Some(risk) => {
-                if risk.is_informative() {
-                    "yes"
-                } else {
-                    "no"
-                }
-            }
-            None => "not measured",
+        let informative = match cell.risk_bound(row) {
+            _ if row.guarantee != Guarantee::Proved => "none".to_owned(),
+            Some(risk) => informative_samples(cell, risk),
+            None => "not measured".to_owned(),
         };
         Some(vec![
             cell.plan.m.to_string(),
+            cell.unseen_risk().map_or(String::new(), estimate),
             cell.estimate("risk_erm").map_or(String::new(), estimate),
             cell.plan.constants.get("constant_risk").map_or(String::new(), brief),
             quantile.map_or(String::new(), ranged),
             at_most(bound),
             claim_name(row),
-            answer.to_owned(),
+            informative,
         ])
     };
     table(studies, note, &header, |line| line.iter().filter_map(row).collect())
@@ -103,7 +100,7 @@ fn estimates(studies: &[&Findings]) -> Table {
 
 fn verdicts(studies: &[&Findings]) -> Table {
     let note = "Each claim at the largest m. For a tail claim, what is measured is the quantile. A bound runs over \
-                all that its inputs allow, and only its upper end is a guarantee.";
+                all that its inputs allow, and of a proved bound only the upper end is a guarantee.";
     table(studies, note, &["Claim", "m", "Measured", "Bound", "Verdict", "Evidence"], |line| {
         let cell = &line[line.len() - 1];
         let rows = cell.judgements.iter().map(|row| {

@@ -15,6 +15,7 @@ use crate::analysis::{Analysis, Catalogue, Context, Draft, Runner, Term, named_n
 use crate::extensions::{Place, read_kind};
 use crate::family_files::FamilyFiles;
 use crate::keys::{DELTA, MODE, SIGMAS, SWAPS, read_seed};
+use crate::labels::TWO_CLASSES;
 use crate::losses::{LOSSES, check_sets, check_signs};
 use crate::{Selection, holdout};
 
@@ -59,13 +60,19 @@ fn read(top: &Reader<'_>, m: usize, context: &mut Context<'_>) -> Read<Draft> {
     }
     top.record(MODE.name, context.mode.name(), None);
     let holdout = holdout::read(top, &population, m, context.mode)?;
+    let family = match holdout {
+        Some(_) => holdout::prepared(top, family, &population)?,
+        None => family,
+    };
     let mut setup = Setup::new(population, family, loss, m, draws);
     check_sets(top, &setup)?;
     let mut constants = setup.constants();
     let mut traits = traits(top);
+    traits.extend(setup.population.is_binary().then(|| TWO_CLASSES.to_owned()));
     if let Some(holdout) = holdout {
         constants.set("duplicate_rows", holdout.duplicates as f64);
         traits.extend(holdout.traits);
+        traits.extend(holdout::leak(top, &*setup.family, &setup.population));
         setup.holdout = Some(holdout.groups);
     } else {
         let gap = localised_gap(&*setup.family, &setup.population, loss, m, top.real(DELTA)?);
@@ -125,17 +132,16 @@ fn read_smaller_family(
         return Err(top.fault("m", "at m = 1, leaving a point out leaves none", "use m from 2 up"));
     };
     let scope = Scope::at(m, &[]);
-    let model = read_model(
-        &Reader::new(top.node, &scope),
-        m,
-        &setup.population,
-        &context.files_of(&setup.population),
-        true,
-    );
-    model.map(|(family, _)| family).map_err(|fault| Fault {
+    let top = &Reader::new(top.node, &scope);
+    let model = read_model(top, m, &setup.population, &context.files_of(&setup.population), true);
+    let (family, _) = model.map_err(|fault| Fault {
         cause: format!("leaving a point out needs the family at m = {m}, where {}", fault.cause),
         ..fault
-    })
+    })?;
+    match setup.holdout {
+        Some(_) => holdout::prepared(top, family, &setup.population),
+        None => Ok(family),
+    }
 }
 
 impl Runner for Setup {
