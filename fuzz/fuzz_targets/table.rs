@@ -10,7 +10,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         TableOptions::new(if is_chosen(0) { Column::Name("y".into()) } else { Column::Number(1) });
     options.missing_values = is_chosen(1).then(|| vec!["-9".into(), "x".into()]);
     options.categorical.extend(is_chosen(2).then_some(Column::Number(2)));
-    options.group = is_chosen(3).then_some(Column::Number(3));
+    if is_chosen(3) {
+        options.group = stabilab_table::Stated::Is(Column::Number(3));
+    }
     options.positive = is_chosen(4).then(|| "1".into());
     if is_chosen(5) {
         (options.missing, options.handover) = (Missing::Keep, Some(Handover::default()));

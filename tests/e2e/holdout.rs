@@ -64,7 +64,7 @@ fn a_group_never_gives_away_its_own_rows() {
     let sandbox = Sandbox::new();
     sandbox.write("t.csv", noise(600, 3));
     let top = "m = 800\nsampling = \"holdout\"\nmeasure = [\"risk_erm\"]";
-    sandbox.run("rows", &study(top, "ignore = [\"patient\"]", NEAREST));
+    sandbox.run("rows", &study(top, "ignore = [\"patient\"]\ngroup = \"none\"", NEAREST));
     sandbox.run("groups", &study(top, "group = \"patient\"", NEAREST));
     assert!(quantity(&sandbox, "rows", "risk_erm").number("estimate") < 0.2);
     assert!((quantity(&sandbox, "groups", "risk_erm").number("estimate") - 0.5).abs() < 0.04);
@@ -159,7 +159,7 @@ fn what_a_holdout_cannot_do_is_refused() {
     sandbox.write("t.csv", noise(10, 3));
     let holdout = "sampling = \"holdout\"\n";
     for (top, data, expected) in [
-        (format!("{holdout}m = 29"), "", "use m up to 28"),
+        (format!("{holdout}m = 29"), "group = \"none\"", "use m up to 28"),
         (format!("{holdout}m = 25"), "group = \"patient\"", "use m up to 24"),
         (format!("{holdout}m = 16\nmeasure = [\"rademacher\"]"), "", "a second sample"),
         (format!("{holdout}m = 5\nmeasure = [\"bayes_risk\"]"), "", "a known population"),

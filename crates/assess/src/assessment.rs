@@ -2,23 +2,19 @@
 
 use itertools::Itertools;
 use stabilab_findings::Ranged;
-use stabilab_sampler::Row;
 use stabilab_study::Error;
 
-use crate::metric::LEAST_PROBABILITY;
 use crate::schedule::{BLOCKS, HALF, MOST};
+use crate::scorer::Scorer;
 use crate::{
-    Certificate, Fit, Metric, Outcome, Predictions, Role, Schedule, Score, Stability, Task,
+    CONSTANT, Certificate, Fit, LAST_VALUE, Metric, Outcome, Predictions, Role, Schedule, Score,
+    Stability, Task, baseline, cautions,
 };
 
-/// The name of the model that ignores the features.
-pub const CONSTANT: &str = "constant";
 /// The chance that any certificate of an assessment is wrong.
 pub const DELTA: f64 = 0.05;
 
 const LEAST_ROWS: usize = 20;
-/// With fewer groups than this, or fewer rows of a class, intervals get a caution.
-const FEW: usize = 30;
 
 /// What is known of one model.
 #[derive(Clone, Debug)]
@@ -29,21 +25,26 @@ pub struct Model {
     pub scores: Vec<Score>,
     /// For each metric, its value at nine tenths of the rows less that at half of them.
     pub changes: Vec<(Metric, Ranged)>,
-    /// Its guarantee, unless that fit failed.
-    pub certificate: Option<Certificate>,
-    /// Its rows, unless a fit on a half failed.
+    /// Its guarantees, all about one fit. It has none in time order, or if that fit failed.
+    pub certificates: Vec<Certificate>,
+    /// Its rows. It has none in time order, or if a fit on a half failed.
     pub stability: Option<Stability>,
     /// Whether it gives probabilities.
     pub has_probabilities: bool,
 }
 
 impl Model {
+    /// Whether it is one of ours that ignore the features.
+    pub fn is_baseline(&self) -> bool {
+        [CONSTANT, LAST_VALUE].contains(&self.name.as_str())
+    }
+
     /// One metric at each size.
     pub fn curve(&self, metric: Metric) -> impl Iterator<Item = &Score> {
         self.scores.iter().filter(move |score| score.metric == metric)
     }
 
-    /// One metric by tenfold cross-validation.
+    /// One metric by tenfold cross-validation, or in time order by forward splits.
     pub fn final_score(&self, metric: Metric) -> Option<&Score> {
         self.curve(metric).find(|score| score.size == MOST)
     }
@@ -63,11 +64,13 @@ pub struct Assessment {
     pub seed: u64,
     /// The fits that each model needs.
     pub schedule: Schedule,
-    /// The models, in the order in which they were added, and last the constant.
+    /// The models, in the order in which they were added, and last the baselines.
     pub models: Vec<Model>,
     /// What a reader must know before trusting the numbers.
     pub cautions: Vec<String>,
-    /// Each certificate's share of [`DELTA`].
+    /// The metric that the user has chosen to rank by.
+    ranking: Option<Metric>,
+    /// Each model's share of [`DELTA`].
     delta: f64,
 }
 
@@ -76,102 +79,129 @@ impl Assessment {
     pub fn new(task: Task, seed: u64, names: &[String]) -> Result<Self, Error> {
         check(&task, names).map_err(Error::Input)?;
         let mut assessment = Self {
-            schedule: Schedule::new(&task.groups, seed),
-            cautions: cautions(&task),
+            schedule: Schedule::new(&task, seed),
+            cautions: cautions::of_table(&task),
             delta: DELTA / names.len() as f64,
             models: Vec::new(),
+            ranking: None,
             task,
             seed,
         };
-        let Self { task, schedule, .. } = &assessment;
-        let constant = |fit| {
-            let (mean, rows) = (task.mean_label(&schedule.training_rows(fit)), task.labels.len());
-            let decision = if task.has_classes() { f64::from(mean > 0.5) } else { mean };
-            let probabilities = task.has_classes().then(|| vec![mean; rows]);
-            Ok(Predictions { decisions: vec![decision; rows], probabilities, scores: None })
-        };
-        assessment.add(CONSTANT, schedule.fits().iter().map(constant).collect())?;
-        (assessment.models[0].certificate, assessment.models[0].stability) = (None, None);
+        assessment.add_baselines()?;
         Ok(assessment)
     }
 
-    /// Adds a model, from the outcome of each fit of the schedule. A size at which a fit failed is
-    /// left out whole, since the fits that did not fail would flatter it.
+    fn add_baselines(&mut self) -> Result<(), Error> {
+        let Self { task, schedule, .. } = &*self;
+        let constant = |fit| Ok(baseline::constant(task, &schedule.training_rows(fit)));
+        let mut baselines = vec![(CONSTANT, schedule.fits().iter().map(constant).collect())];
+        if let Some(timeline) = &task.timeline {
+            let carried = Ok(baseline::last_value(task, timeline));
+            baselines.push((LAST_VALUE, vec![carried; schedule.fits().len()]));
+        }
+        for (name, outcomes) in baselines {
+            let (model, _) = self.judge(name, outcomes)?;
+            self.models.push(Model { certificates: Vec::new(), stability: None, ..model });
+        }
+        Ok(())
+    }
+
+    /// Ranks the models by the metric of this name.
+    pub fn rank_by(&mut self, name: &str) -> Result<(), Error> {
+        let metrics = Metric::of(&self.task);
+        self.ranking = metrics.iter().copied().find(|metric| metric.name() == name);
+        self.ranking.map(drop).ok_or_else(|| {
+            let names = metrics.iter().map(|metric| metric.name()).join(", ");
+            Error::Input(format!("this target has no metric `{name}`; choose one of {names}"))
+        })
+    }
+
+    /// Adds a model, from the outcome of each fit of the schedule. If it is refused, the others
+    /// stay as they are.
     pub fn add(&mut self, name: &str, outcomes: Vec<Outcome>) -> Result<(), Error> {
-        let Self { task, schedule, cautions, .. } = self;
+        let (model, cautions) = self.judge(name, outcomes)?;
+        self.cautions.extend(cautions);
+        if let Some(metric) = self.ranking.filter(|&metric| model.final_score(metric).is_none()) {
+            self.cautions.push(format!("{name} gives no {}, so it is not ranked.", metric.title()));
+        }
+        self.models.insert(self.assessed().count(), model);
+        Ok(())
+    }
+
+    /// A model and its cautions. A size at which a fit failed is left out whole, since the fits
+    /// that did not fail would flatter it.
+    fn judge(&self, name: &str, outcomes: Vec<Outcome>) -> Result<(Model, Vec<String>), Error> {
+        let Self { task, schedule, .. } = self;
         let outcomes =
             outcomes.into_iter().map(|outcome| outcome?.checked(task.labels.len())).collect_vec();
         let stage = |role: Role, size: usize| -> Result<Vec<(&Fit, &Predictions)>, String> {
-            let own = schedule
-                .fits()
-                .iter()
-                .zip(&outcomes)
-                .filter(|(fit, _)| (fit.role, fit.size) == (role, size));
+            let all = schedule.fits().iter().zip(&outcomes);
+            let own = all.filter(|(fit, _)| (fit.role, fit.size) == (role, size));
             let failure =
                 |cause| format!("{name} failed on {} rows ({cause})", schedule.rows_at(size));
             own.map(|(fit, outcome)| Ok((fit, outcome.as_ref().map_err(failure)?))).collect()
         };
         let folds = stage(Role::Scored, MOST).map_err(Error::Input)?;
+        let mut cautions = Vec::new();
         let mut optional = |role, size, lost: &str| {
-            stage(role, size)
-                .map_err(|failure| cautions.push(format!("{failure}, so it has no {lost}.")))
-                .ok()
+            let fits = stage(role, size)
+                .map_err(|failure| cautions.push(format!("{failure}, so it has no {lost}.")));
+            fits.ok().filter(|fits| !fits.is_empty())
         };
-        let (mut scores, mut stability) = (Vec::new(), None);
-        for size in Schedule::sizes() {
-            let lost = if size == HALF {
-                "scores at that size, and no stability or influence"
-            } else {
-                "scores at that size"
-            };
-            let Some(fits) = optional(Role::Scored, size, lost) else { continue };
-            scores.extend(
-                Metric::of(task)
-                    .iter()
-                    .filter_map(|&metric| Score::new(task, schedule, metric, &fits)),
-            );
-            if size == HALF
-                && let Some(twins) = optional(Role::Reseeded, HALF, "stability or influence")
-            {
-                stability = Some(Stability::new(task, schedule, [&fits, &twins]));
+        let of_size = |size: usize| match size {
+            HALF => {
+                optional(Role::Scored, size, "scores at that size, and no stability or influence")
             }
-        }
-        let certified = optional(Role::Certified, HALF, "certificate");
-        let certificate = certified
-            .as_ref()
-            .and_then(|fits| Certificate::new(task, schedule, fits[0], self.delta));
-        if name != CONSTANT {
-            if certified.is_some() && certificate.is_none() {
-                cautions.push(format!(
-                    "{name} has no certificate, as the labels of its fit are all equal."
-                ));
-            }
-            cautions.extend(certificate.as_ref().filter(|of| of.capped > 0).map(|of| {
-                format!("{} of the {} errors in the certificate of {name} were larger than it counts them.", of.capped, of.n_test)
-            }));
-        }
-        cautions.extend(certain_mistakes(task, schedule, name, &folds));
+            _ => optional(Role::Scored, size, "scores at that size"),
+        };
+        let scored = Schedule::sizes().filter_map(of_size).collect_vec();
+        let halves = scored.iter().find(|fits| fits[0].0.size == HALF).map(Vec::as_slice);
+        let twins = halves.and_then(|_| optional(Role::Reseeded, HALF, "stability or influence"));
+        let certified = optional(Role::Certified, HALF, "certificate").map(|fits| fits[0]);
 
-        let has_probabilities = folds.iter().all(|(_, of)| of.probabilities.is_some());
+        let scorer = |&metric: &Metric| Scorer::new(task, schedule, metric, halves);
+        let scorers = Metric::of(task).iter().map(scorer).collect_vec();
+        let scores = scored.iter().cartesian_product(&scorers);
         let mut model = Model {
             name: name.to_owned(),
-            scores,
+            scores: scores.filter_map(|(fits, scorer)| scorer.score(fits)).collect(),
             changes: Vec::new(),
-            certificate,
-            stability,
-            has_probabilities,
+            certificates: certified
+                .map_or(Vec::new(), |fit| Certificate::all(task, schedule, fit, self.delta)),
+            stability: (halves.zip(twins.as_deref()))
+                .map(|(halves, twins)| Stability::new(task, schedule, [halves, twins])),
+            has_probabilities: folds.iter().all(|(_, of)| of.probabilities.is_some()),
         };
         let change = |&metric| {
             Some((metric, model.final_score(metric)?.change_from(model.half_score(metric)?, task)))
         };
         model.changes = Metric::of(task).iter().filter_map(change).collect();
-        self.models.insert(self.models.len().saturating_sub(1), model);
-        Ok(())
+
+        if certified.is_some() && model.certificates.is_empty() {
+            cautions.push(format!(
+                "{name} has no certificate, as the labels of its fit are all equal."
+            ));
+        }
+        cautions.extend(model.certificates.iter().filter(|of| of.capped > 0).map(|of| {
+            format!(
+                "{} of the {} errors in the capped RMSE of {name} were larger than it counts them.",
+                of.capped, of.n_test
+            )
+        }));
+        cautions.extend(cautions::certain_mistakes(task, schedule, name, &folds));
+        Ok((model, cautions))
     }
 
-    /// The metric by which models are ranked.
+    /// The models but for the baselines.
+    pub fn assessed(&self) -> impl Iterator<Item = &Model> {
+        self.models.iter().filter(|model| !model.is_baseline())
+    }
+
+    /// The metric by which models are ranked. Unless the user chooses, it is a proper score
+    /// wherever all give one.
     pub fn metric(&self) -> Metric {
-        Metric::of(&self.task)[0]
+        let is_proper = self.models.iter().all(|model| model.has_probabilities);
+        self.ranking.unwrap_or(if is_proper { Metric::Brier } else { Metric::of(&self.task)[0] })
     }
 }
 
@@ -180,53 +210,24 @@ fn check(task: &Task, names: &[String]) -> Result<(), String> {
     if rows < LEAST_ROWS {
         Err(format!("the table has {rows} rows; an assessment needs at least {LEAST_ROWS}"))
     } else if groups < BLOCKS {
-        Err(format!("the rows are in {groups} groups; an assessment needs at least {BLOCKS}"))
+        Err(match task.timeline {
+            Some(_) => {
+                format!("the rows have {groups} times; an assessment needs at least {BLOCKS}")
+            }
+            None => format!(
+                "the rows are in {groups} groups; an assessment needs at least {BLOCKS}. If new rows will \
+                 come from these same groups, set `group` to none"
+            ),
+        })
     } else if task.labels.iter().all_equal() {
         Err("every row has the same label; choose another target".to_owned())
-    } else if names.iter().any(|name| name == CONSTANT) {
-        Err(format!("the model `{CONSTANT}` is always there; give yours another name"))
+    } else if let Some(name) =
+        names.iter().find(|name| [CONSTANT, LAST_VALUE].contains(&name.as_str()))
+    {
+        Err(format!("`{name}` is the name of a baseline; give your model another name"))
     } else if let Some(name) = names.iter().duplicates().next() {
         Err(format!("two models are called `{name}`; name each once"))
     } else {
         Ok(())
     }
-}
-
-fn cautions(task: &Task) -> Vec<String> {
-    let (rows, groups, duplicates) = (task.labels.len(), task.groups.count(), task.duplicates);
-    let scarce = match task.has_classes() && task.minority() < FEW {
-        true => Some(format!("rows in the rarer class ({})", task.minority())),
-        false if task.groups.are_single() => (rows < FEW).then(|| format!("rows ({rows})")),
-        false => (groups < FEW).then(|| format!("groups ({groups})")),
-    };
-    let repeated = (duplicates > 0).then(|| format!(
-        "{duplicates} of the {rows} rows repeat another exactly. If they are copies, rows are not independent: \
-         scores flatter a model that memorises, and no certificate holds. Remove copies, or put them in one group."
-    ));
-    let scarce = scarce.map(|what| {
-        format!(
-            "With so few {what}, the intervals may be too narrow. Certificates are not affected."
-        )
-    });
-    task.warnings.iter().cloned().chain(repeated).chain(scarce).collect()
-}
-
-/// Says so if a model gave a row's true class no chance, which makes its true log loss infinite.
-fn certain_mistakes(
-    task: &Task,
-    schedule: &Schedule,
-    name: &str,
-    folds: &[(&Fit, &Predictions)],
-) -> Option<String> {
-    let (mut mistakes, mut all) = (0, 0);
-    for (fit, predictions) in folds {
-        let (probabilities, rows) =
-            (predictions.probabilities.as_ref()?, schedule.unseen_rows(fit));
-        let chance = |&row: &Row| 1.0 - (task.label(row) - probabilities[row.index()]).abs();
-        mistakes += rows.iter().filter(|row| chance(row) < LEAST_PROBABILITY).count();
-        all += rows.len();
-    }
-    (mistakes > 0).then(|| format!(
-        "{name} gave the true class a probability of 0 in {mistakes} of {all} predictions. Its log loss counts each as 36, not as infinite."
-    ))
 }

@@ -26,8 +26,12 @@ const DEFAULTS: [(&str, &str); 6] = [
     ("knn", "k=ceil(sqrt(m))"),
     ("bagged-tree", "max_depth=10"),
 ];
-/// Those whose predictions for two classes are no probabilities, and those that need two classes.
-const UNCALIBRATED: [&str; 2] = ["ridge", "kernel-ridge"];
+/// Those that are linear in the labels. They may predict beyond them, and give no probabilities.
+const LINEAR: [&str; 2] = ["ridge", "kernel-ridge"];
+/// A learner clips its predictions to [−1, 1]. A linear one gets labels that are so much smaller
+/// that it never does; a power of two changes no digit.
+const HEADROOM: f64 = (1u128 << 64) as f64;
+/// Those that need two classes.
 const CLASSIFIERS: [&str; 2] = ["logistic", "sgd"];
 
 /// A built-in learner on one table.
@@ -38,7 +42,7 @@ pub struct BuiltIn<'a> {
     /// Its table, as in a study.
     settings: Node,
     is_bagged: bool,
-    has_probabilities: bool,
+    is_linear: bool,
 }
 
 impl<'a> BuiltIn<'a> {
@@ -85,8 +89,8 @@ impl<'a> BuiltIn<'a> {
             let (key, value) = pair.split_once('=').ok_or_else(unreadable)?;
             settings.set(key.trim(), &(0..0), value.trim().into()).map_err(|_| unreadable())?;
         }
-        let has_probabilities = !UNCALIBRATED.contains(&kind);
-        let model = Self { task, features, settings, is_bagged: kind != full, has_probabilities };
+        let is_linear = LINEAR.contains(&kind);
+        let model = Self { task, features, settings, is_bagged: kind != full, is_linear };
         let most = task.labels.len() * 9 / 10 / if model.is_bagged { 2 } else { 1 };
         model.learner(most, features.width()).map_err(|fault| refuse(fault.cause, fault.fix))?;
         Ok(model)
@@ -102,11 +106,14 @@ impl<'a> BuiltIn<'a> {
     /// Fits these rows and predicts at all. Of the other rows it uses nothing but to predict there.
     pub fn fit(&self, fitted: &[Row], seed: u64) -> Outcome {
         let (task, (features, d)) = (self.task, self.features.prepared(fitted));
-        let centre = if task.has_classes() { 0.5 } else { task.mean_label(fitted) };
-        let reach = fitted
-            .iter()
-            .map(|&row| (task.label(row) - centre).abs())
-            .fold(f64::MIN_POSITIVE, f64::max);
+        let centre = if task.has_classes() && !self.is_linear {
+            0.5
+        } else {
+            fitted.iter().map(|&row| task.label(row)).sum::<f64>() / fitted.len() as f64
+        };
+        let distances = fitted.iter().map(|&row| (task.label(row) - centre).abs());
+        let farthest = distances.fold(f64::MIN_POSITIVE, f64::max);
+        let reach = if self.is_linear { farthest * HEADROOM } else { farthest };
         let mut labels = vec![0.0; task.labels.len()];
         fitted.iter().for_each(|&row| labels[row.index()] = (task.label(row) - centre) / reach);
         let population =
@@ -128,9 +135,9 @@ impl<'a> BuiltIn<'a> {
             return Ok(Predictions { decisions: values, ..Predictions::default() });
         }
         let decisions = values.iter().map(|&value| f64::from(value > 0.5)).collect();
-        Ok(match self.has_probabilities {
-            true => Predictions { decisions, probabilities: Some(values), scores: None },
-            false => Predictions { decisions, probabilities: None, scores: Some(values) },
+        Ok(match self.is_linear {
+            true => Predictions { decisions, probabilities: None, scores: Some(values) },
+            false => Predictions { decisions, probabilities: Some(values), scores: None },
         })
     }
 

@@ -22,20 +22,27 @@
 //! ```
 
 mod assessment;
+mod baseline;
 mod built_in;
+mod cautions;
 mod certificate;
 mod features;
+mod interval;
+mod losses;
 mod metric;
 mod predictions;
 mod schedule;
 mod score;
+mod scorer;
 mod stability;
 mod tables;
 mod task;
+mod tenths;
 
-pub use assessment::{Assessment, CONSTANT, DELTA, Model};
+pub use assessment::{Assessment, DELTA, Model};
+pub use baseline::{CONSTANT, LAST_VALUE};
 pub use built_in::BuiltIn;
-pub use certificate::Certificate;
+pub use certificate::{Certificate, Certified};
 pub use features::Features;
 pub use metric::Metric;
 pub use predictions::{Outcome, Predictions};
@@ -43,4 +50,4 @@ pub use schedule::{Fit, Role, Schedule};
 pub use score::Score;
 pub use stability::{RowStability, Stability};
 pub use tables::TABLES;
-pub use task::Task;
+pub use task::{Average, Task};

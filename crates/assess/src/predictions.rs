@@ -40,6 +40,11 @@ impl Predictions {
         }
     }
 
+    /// What rises with the chance of class 1, if it gives that.
+    pub(crate) fn ranks(&self) -> Option<&[f64]> {
+        self.probabilities.as_deref().or(self.scores.as_deref())
+    }
+
     /// The probability where there is one, and else the decision.
     pub(crate) fn values(&self) -> &[f64] {
         self.probabilities.as_ref().unwrap_or(&self.decisions)

@@ -1,11 +1,14 @@
 //! The splits on which every model of an assessment is fitted.
 //!
 //! Each repeat shuffles the groups and cuts them into ten blocks. A fit trains on some blocks that
-//! follow each other, round the end, and is scored on the rest.
+//! follow each other, round the end, and is scored on the rest. In time order there is one repeat,
+//! whose blocks are periods, and a fit is scored on the period after its own.
 
 use itertools::Itertools;
 use rand::Rng;
-use stabilab_sampler::{Groups, Purpose, Row, stream};
+use stabilab_sampler::{Purpose, Row, stream};
+
+use crate::Task;
 
 pub(crate) const BLOCKS: usize = 10;
 /// The blocks that a fit has in cross-validation, and in a half.
@@ -13,9 +16,16 @@ pub(crate) const MOST: usize = 9;
 pub(crate) const HALF: usize = 5;
 /// The training sizes in blocks, each with its repeats and the blocks from one fit's start to the next.
 const SIZES: [(usize, usize, usize); 5] =
-    [(MOST, 5, 1), (HALF, HALVINGS, 5), (7, 5, 5), (3, 5, 5), (1, 5, 5)];
+    [(MOST, REPEATS, 1), (HALF, HALVINGS, 5), (7, REPEATS, 5), (3, REPEATS, 5), (1, REPEATS, 5)];
+/// The repeats whose blocks are stratified. Later ones are plain: a certificate's proof needs that,
+/// and a half then varies as another table would.
+const REPEATS: usize = 5;
 const HALVINGS: usize = 50;
 const RESEEDED_HALVINGS: usize = 10;
+/// The order in which blocks are dealt a class, so that no run of them gets all that is left over.
+const DEAL: [usize; BLOCKS] = [0, 5, 2, 7, 4, 9, 1, 6, 3, 8];
+/// In time order, the fewest periods that a fit has.
+const FIRST_PERIODS: usize = 3;
 
 /// What a fit is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,9 +45,13 @@ pub struct Fit {
     pub role: Role,
     /// The seed for the learner's own randomness.
     pub seed: u64,
+    /// The size that it counts towards. In time order, every fit counts towards the largest.
     pub(crate) size: usize,
     pub(crate) repeat: usize,
-    pub(crate) start: usize,
+    /// Its first block, and how many from there on are fitted and then scored.
+    start: usize,
+    fitted: usize,
+    scored: usize,
 }
 
 impl Fit {
@@ -46,14 +60,14 @@ impl Fit {
         self.size == MOST
     }
 
-    /// The blocks that it leaves out.
+    /// The blocks that it is scored on.
     pub(crate) fn unseen_blocks(&self) -> impl Iterator<Item = usize> + use<> {
         let start = self.start;
-        (self.size..BLOCKS).map(move |step| (start + step) % BLOCKS)
+        (self.fitted..self.fitted + self.scored).map(move |step| (start + step) % BLOCKS)
     }
 }
 
-/// The fits, and the rows of each. It depends on the seed and the groups, and on no value.
+/// The fits, and the rows of each. It depends on the seed, the groups and the classes.
 #[derive(Debug)]
 pub struct Schedule {
     fits: Vec<Fit>,
@@ -63,17 +77,30 @@ pub struct Schedule {
 
 impl Schedule {
     /// There must be a group for each block.
-    pub(crate) fn new(groups: &Groups, seed: u64) -> Self {
-        let cut = |repeat: usize| {
-            let order = groups.shuffled(&mut stream(seed, Purpose::Splits, 0, repeat as u64));
-            let end = |block: usize| block * order.len() / BLOCKS;
-            std::array::from_fn(|block| {
-                order[end(block)..end(block + 1)]
-                    .iter()
-                    .flat_map(|&group| groups.members(group))
-                    .copied()
-                    .collect()
-            })
+    pub(crate) fn new(task: &Task, seed: u64) -> Self {
+        match &task.timeline {
+            Some(timeline) => Self::forward(task, timeline, seed),
+            None => Self::shuffled(task, seed),
+        }
+    }
+
+    fn forward(task: &Task, timeline: &[usize], seed: u64) -> Self {
+        let mut seeds = stream(seed, Purpose::Learner, 0, 0);
+        let fit = |fitted: usize| {
+            let seed = seeds.next_u64();
+            Fit { role: Role::Scored, seed, size: MOST, repeat: 0, start: 0, fitted, scored: 1 }
+        };
+        Self { fits: (FIRST_PERIODS..BLOCKS).map(fit).collect(), blocks: vec![cut(task, timeline)] }
+    }
+
+    fn shuffled(task: &Task, seed: u64) -> Self {
+        let blocks = |repeat: usize| {
+            let order = task.groups.shuffled(&mut stream(seed, Purpose::Splits, 0, repeat as u64));
+            if task.has_classes() && repeat < REPEATS {
+                dealt(task, &order)
+            } else {
+                cut(task, &order)
+            }
         };
         let stages = SIZES
             .map(|(size, repeats, step)| (Role::Scored, size, 0..repeats, step))
@@ -88,7 +115,15 @@ impl Schedule {
             fits.extend(places.iter().enumerate().map(|(index, &(repeat, start))| {
                 (
                     1000 * index / places.len(),
-                    Fit { role, seed: seeds.next_u64(), size, repeat, start },
+                    Fit {
+                        role,
+                        seed: seeds.next_u64(),
+                        size,
+                        repeat,
+                        start,
+                        fitted: size,
+                        scored: BLOCKS - size,
+                    },
                 )
             }));
         }
@@ -96,7 +131,7 @@ impl Schedule {
         fits.sort_by_key(|(progress, _)| *progress);
         Self {
             fits: fits.into_iter().map(|(_, fit)| fit).collect(),
-            blocks: (0..=HALVINGS).map(cut).collect(),
+            blocks: (0..=HALVINGS).map(blocks).collect(),
         }
     }
 
@@ -105,15 +140,15 @@ impl Schedule {
         &self.fits
     }
 
-    /// The rows that a fit is given, in a random order that keeps groups together.
+    /// The rows that a fit is given, with groups together: in time order, or else shuffled.
     pub fn training_rows(&self, fit: &Fit) -> Vec<Row> {
-        (0..fit.size)
+        (0..fit.fitted)
             .flat_map(|step| self.block(fit, (fit.start + step) % BLOCKS))
             .copied()
             .collect()
     }
 
-    /// The other rows.
+    /// The rows that it is scored on.
     pub fn unseen_rows(&self, fit: &Fit) -> Vec<Row> {
         fit.unseen_blocks().flat_map(|block| self.block(fit, block)).copied().collect()
     }
@@ -129,6 +164,35 @@ impl Schedule {
 
     /// The rows of a fit of this size, on average.
     pub(crate) fn rows_at(&self, size: usize) -> usize {
-        (self.blocks[0].iter().map(Vec::len).sum::<usize>() * size + BLOCKS / 2) / BLOCKS
+        let own = || self.fits.iter().filter(|fit| fit.size == size);
+        let (blocks, fits) = (own().map(|fit| fit.fitted).sum::<usize>(), own().count());
+        let rows = self.blocks[0].iter().map(Vec::len).sum::<usize>();
+        (rows * blocks + fits * BLOCKS / 2) / (fits * BLOCKS)
     }
+}
+
+/// Ten runs of these groups.
+fn cut(task: &Task, order: &[usize]) -> [Vec<Row>; BLOCKS] {
+    let end = |block: usize| block * order.len() / BLOCKS;
+    std::array::from_fn(|block| {
+        let groups = order[end(block)..end(block + 1)].iter();
+        groups.flat_map(|&group| task.groups.members(group)).copied().collect()
+    })
+}
+
+/// Ten blocks with nearly equal shares of each class. Within a block the groups keep their order,
+/// so that no learner gets one class after the other.
+fn dealt(task: &Task, order: &[usize]) -> [Vec<Row>; BLOCKS] {
+    let shares =
+        (0..order.len()).map(|group| task.mean_label(task.groups.members(group))).collect_vec();
+    let by_class = order.iter().sorted_by(|&&a, &&b| shares[a].total_cmp(&shares[b]));
+    let mut block_of = vec![0; order.len()];
+    for (&group, &block) in by_class.zip(DEAL.iter().cycle()) {
+        block_of[group] = block;
+    }
+    let mut blocks: [Vec<Row>; BLOCKS] = Default::default();
+    for &group in order {
+        blocks[block_of[group]].extend(task.groups.members(group));
+    }
+    blocks
 }

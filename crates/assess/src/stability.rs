@@ -7,6 +7,7 @@ use itertools::{Itertools, izip};
 use stabilab_estimator::statistics::{Moments, quantile};
 use stabilab_findings::Ranged;
 
+use crate::interval::mean;
 use crate::{Fit, Predictions, Schedule, Task};
 
 /// One row. Predictions are probabilities of class 1, or else decisions.
@@ -76,11 +77,6 @@ impl<'a> Halving<'a> {
     fn fitted(&self, row: usize) -> f64 {
         self.fits[usize::from(!self.unseen_by[row])].values()[row]
     }
-}
-
-fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len() as f64;
-    values.sum::<f64>() / count
 }
 
 fn moments(values: impl Iterator<Item = f64> + Clone) -> Moments {

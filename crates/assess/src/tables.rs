@@ -60,12 +60,16 @@ fn comparisons(assessment: &Assessment) -> CsvTable {
 }
 
 fn certificates(assessment: &Assessment) -> CsvTable {
-    let mut table = header("model,metric,n_train,n_test,observed,bound,delta,joint_delta,cap");
-    for model in &assessment.models {
-        let Some(of) = &model.certificate else { continue };
+    let mut table =
+        header("model,metric,n_train,n_test,observed,bound,delta,joint_delta,cap,of_constant");
+    let all = assessment
+        .models
+        .iter()
+        .flat_map(|model| model.certificates.iter().map(move |of| (model, of)));
+    for (model, of) in all {
         let place = [
             csv_text(&model.name),
-            of.metric.name().into(),
+            of.certified.name().into(),
             of.fitted.len().to_string(),
             of.n_test.to_string(),
         ];
@@ -73,7 +77,7 @@ fn certificates(assessment: &Assessment) -> CsvTable {
             place
                 .into_iter()
                 .chain([of.observed, of.bound, of.delta, DELTA].map(csv_number))
-                .chain([optional(of.cap)]),
+                .chain([optional(of.certified.cap()), csv_number(of.of_constant)]),
         );
     }
     table
@@ -86,7 +90,7 @@ fn rows(Assessment { task, models, .. }: &Assessment) -> CsvTable {
     for model in models {
         let mut is_fitted = vec![false; task.labels.len()];
         model
-            .certificate
+            .certificates
             .iter()
             .flat_map(|of| &of.fitted)
             .for_each(|row| is_fitted[row.index()] = true);

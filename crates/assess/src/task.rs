@@ -1,11 +1,35 @@
 //! What is to be predicted, and which rows belong together.
 
+use std::str::FromStr;
+
 use itertools::Itertools;
 use stabilab_sampler::{Groups, Row};
 use stabilab_study::{Error, csv_number};
-use stabilab_table::{Handover, LabelUnits, Missing, Scale, Table, TableOptions};
+use stabilab_table::{Handover, LabelUnits, Missing, Scale, Structure, Table, TableOptions};
 
 use crate::Features;
+
+/// What counts alike in a mean, where groups differ in size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Average {
+    /// Each group, as in a certificate.
+    #[default]
+    Groups,
+    /// Each row.
+    Rows,
+}
+
+impl FromStr for Average {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self, Error> {
+        match word {
+            "groups" => Ok(Self::Groups),
+            "rows" => Ok(Self::Rows),
+            _ => Err(Error::Input(format!("`average` is `{word}`; choose groups or rows"))),
+        }
+    }
+}
 
 /// All of a table but its features, which only the models see.
 #[derive(Clone, Debug)]
@@ -26,8 +50,14 @@ pub struct Task {
     pub row_names: Vec<String>,
     /// The rows that stay on one side of a split.
     pub groups: Groups,
-    /// How many rows repeat one of another group.
-    pub duplicates: usize,
+    /// If the rows are in time order, each group is one time, and these are all from the earliest.
+    pub timeline: Option<Vec<usize>>,
+    /// What counts alike in a score.
+    pub average: Average,
+    /// How many rows are copies that the user keeps apart.
+    pub loose_copies: usize,
+    /// How the rows were grouped or ordered.
+    pub structure_notices: Vec<String>,
     /// All that was dropped or recoded in reading it.
     pub notices: Vec<String>,
     /// Where it looks misread.
@@ -74,19 +104,21 @@ impl Task {
         if features.has_gaps() {
             notices.push("Each fit fills missing cells with the means of its own rows.".to_owned());
         }
-        let groups = population.groups().cloned().unwrap_or_else(|| Groups::singles(labels.len()));
-        let contents =
-            population.rows().map(|row| (population.site(row), &label_texts[row.index()]));
+        let structure = given.structure.unwrap_or_else(|| Structure::independent(labels.len()));
+        notices.retain(|notice| !structure.notices.contains(notice));
         let task = Self {
             name: name.to_owned(),
             target: report.target,
-            duplicates: groups.duplicates(&contents.collect_vec()),
             row_noun: "line",
             row_names: given.lines.iter().map(usize::to_string).collect(),
             positive,
             labels,
             label_texts,
-            groups,
+            structure_notices: structure.notices,
+            groups: structure.groups,
+            timeline: structure.timeline,
+            average: Average::default(),
+            loose_copies: structure.loose_copies,
             notices,
             warnings: report.warnings.iter().map(ToString::to_string).collect(),
         };
@@ -102,8 +134,23 @@ impl Task {
         self.labels[row.index()]
     }
 
+    /// Whether some rows share a group, other than by sharing a time.
+    pub fn has_groups(&self) -> bool {
+        self.timeline.is_none() && !self.groups.are_single()
+    }
+
+    /// What a row counts for in a score.
+    pub(crate) fn weight(&self, row: Row) -> f64 {
+        match self.has_groups() && self.average == Average::Groups {
+            true => 1.0 / self.groups.members(self.groups.of(row)).len() as f64,
+            false => 1.0,
+        }
+    }
+
+    /// With each row counting as it does in a score.
     pub(crate) fn mean_label(&self, rows: &[Row]) -> f64 {
-        rows.iter().map(|&row| self.label(row)).sum::<f64>() / rows.len() as f64
+        let total: f64 = rows.iter().map(|&row| self.weight(row) * self.label(row)).sum();
+        total / rows.iter().map(|&row| self.weight(row)).sum::<f64>()
     }
 
     /// The rows of the rarer class.

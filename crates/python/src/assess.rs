@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 use stabilab_assess::{Predictions, Role, Task};
-use stabilab_report::assessment::{check_folder, write};
-use stabilab_sampler::Groups;
+use stabilab_report::assessment::{Folder, Subject, write};
+use stabilab_sampler::Row;
 
+use crate::columns::GivenColumns;
 use crate::convert::{floats, raise, row_bytes};
 
 /// The attributes of Python's `Task`.
@@ -19,9 +21,9 @@ pub(crate) struct GivenTask {
     labels: Vec<f64>,
     label_texts: Vec<String>,
     row_names: Vec<String>,
-    groups: Vec<usize>,
-    /// Equal for rows that are the same.
-    contents: Vec<u64>,
+    columns: GivenColumns,
+    /// The same for the same table.
+    content: PyBackedBytes,
     notices: Vec<String>,
 }
 
@@ -35,32 +37,58 @@ enum GivenOutcome {
 #[pyclass]
 pub(crate) struct Assessment {
     inner: stabilab_assess::Assessment,
-    out: PathBuf,
+    /// Until it is closed.
+    folder: Option<Folder>,
 }
 
 #[pymethods]
 impl Assessment {
     #[new]
-    fn new(task: GivenTask, seed: u64, names: Vec<String>, out: PathBuf) -> PyResult<Self> {
-        let GivenTask { target, positive, labels, label_texts, row_names, notices, .. } = task;
-        let (groups, name) = (Groups::new(&task.groups), "your table".to_owned());
-        let duplicates = groups.duplicates(&task.contents);
+    fn new(
+        given: GivenTask,
+        seed: u64,
+        names: Vec<String>,
+        out: PathBuf,
+        metric: Option<&str>,
+        average: &str,
+    ) -> PyResult<Self> {
+        let structure = given.columns.structure().map_err(raise)?;
         let task = Task {
-            name,
-            target,
-            positive,
-            labels,
-            label_texts,
+            name: "your table".to_owned(),
+            target: given.target,
+            positive: given.positive,
+            labels: given.labels,
+            label_texts: given.label_texts,
             row_noun: "row",
-            row_names,
-            groups,
-            duplicates,
-            notices,
+            row_names: given.row_names,
+            groups: structure.groups,
+            timeline: structure.timeline,
+            average: average.parse().map_err(raise)?,
+            loose_copies: structure.loose_copies,
+            structure_notices: structure.notices,
+            notices: given.notices,
             warnings: Vec::new(),
         };
-        let inner = stabilab_assess::Assessment::new(task, seed, &names).map_err(raise)?;
-        check_folder(&out).map_err(raise)?;
-        Ok(Self { inner, out })
+        let subject = Subject::new(&task, None, &given.content);
+        let mut inner = stabilab_assess::Assessment::new(task, seed, &names).map_err(raise)?;
+        if let Some(metric) = metric {
+            inner.rank_by(metric).map_err(raise)?;
+        }
+        let folder = Folder::claim(&out, subject, names.len()).map_err(raise)?;
+        Ok(Self { inner, folder: Some(folder) })
+    }
+
+    /// How the rows were grouped or ordered.
+    #[getter]
+    fn structure_notices(&self) -> Vec<String> {
+        self.inner.task.structure_notices.clone()
+    }
+
+    /// The group of each row.
+    #[getter]
+    fn groups(&self) -> Vec<usize> {
+        let groups = &self.inner.task.groups;
+        (0..groups.rows()).map(|row| groups.of(Row::new(row))).collect()
     }
 
     /// For each fit: its rows, its seed, and whether it is essential, reseeded and certified.
@@ -97,7 +125,11 @@ impl Assessment {
         });
         self.inner.add(name, outcomes.collect()).map_err(raise)?;
         self.inner.cautions.extend(cautions);
-        Ok(self.inner.models.iter().any(|model| model.name == name && model.certificate.is_some()))
+        Ok(self
+            .inner
+            .models
+            .iter()
+            .any(|model| model.name == name && !model.certificates.is_empty()))
     }
 
     /// Those about the table, then those of each model so far.
@@ -106,11 +138,22 @@ impl Assessment {
         self.inner.cautions.clone()
     }
 
-    /// Writes its folder, and returns its screen.
-    fn finish(&self, py: Python<'_>) -> PyResult<String> {
+    /// Says that a model has failed.
+    fn caution(&mut self, caution: String) {
+        self.inner.cautions.push(caution);
+    }
+
+    /// Writes its folder, and returns its screen and where an earlier assessment is kept.
+    fn finish(&self, py: Python<'_>) -> PyResult<(String, Option<PathBuf>)> {
+        let folder = self.folder.as_ref().ok_or_else(|| PyValueError::new_err("it is closed"))?;
         // The global pool's threads would not survive a later fork of the interpreter.
-        py.detach(|| stabilab_engine::pool(None)?.install(|| write(&self.out, &self.inner)))
-            .map_err(raise)?;
-        Ok(stabilab_cli::terminal::plain_assessment(&self.inner))
+        let written = || stabilab_engine::pool(None)?.install(|| write(folder, &self.inner));
+        let aside = py.detach(written).map_err(raise)?;
+        Ok((stabilab_cli::terminal::plain_assessment(&self.inner), aside))
+    }
+
+    /// Frees the folder, which a traceback could otherwise hold for long.
+    fn close(&mut self) {
+        self.folder = None;
     }
 }

@@ -8,6 +8,7 @@
 
 mod assess;
 mod bridge;
+mod columns;
 mod convert;
 mod falsify;
 mod forecast;
@@ -25,6 +26,8 @@ mod _native {
 
     #[pymodule_export]
     use crate::assess::Assessment;
+    #[pymodule_export]
+    use crate::columns::{copies, far_out_code, identifiers};
     #[pymodule_export]
     use crate::falsify::falsify;
     #[pymodule_export]

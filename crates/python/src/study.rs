@@ -9,7 +9,7 @@ use stabilab_hypothesis_set::families::Fixed;
 use stabilab_learner::Mean;
 use stabilab_sampler::Population;
 use stabilab_study::{Custom, Error, Extensions};
-use stabilab_table::{Handover, TableOptions, TableReport};
+use stabilab_table::{Handover, Search, Spelling, TableOptions, TableReport};
 
 use crate::bridge::CUSTOM;
 use crate::convert::{document, float_bytes, raise};
@@ -138,10 +138,14 @@ impl GivenTable {
         keys: &str,
         row_names: Vec<String>,
         handover: Option<HandedOver>,
+        is_holdout: bool,
     ) -> PyResult<Self> {
         let read = || {
             let mut options = stabilab_study::table_options(keys)?;
             options.row_names = Some(row_names);
+            let search =
+                || Search { spelling: Spelling::Keyword, ..stabilab_study::holdout_search() };
+            options.search = is_holdout.then(search);
             Self::read(content, options, handover.map(Handover::from))
         };
         py.detach(read).map_err(raise)

@@ -151,11 +151,11 @@ def test_texts_sparse_rows_and_workers_give_the_same_numbers() -> None:
     )
 
 
-def test_copies_are_warned_of_and_a_group_keeps_them_together() -> None:
+def test_copies_are_kept_together_unless_the_user_says_otherwise() -> None:
     features, labels = np.repeat(X, 3, axis=0), np.repeat(np.arange(80) % 2, 3)
     with pytest.warns(UserWarning, match="160 of the 240 rows repeat"):
-        leaky = assess({"it": KNeighborsClassifier(1)}, features, labels)
-    grouped = assess({"it": KNeighborsClassifier(1)}, features, labels, np.arange(240) // 3)
+        leaky = assess({"it": KNeighborsClassifier(1)}, features, labels, group="none")
+    grouped = assess({"it": KNeighborsClassifier(1)}, features, labels)
     error = final(grouped, "it").loc["error_rate"]
     assert (
         final(leaky, "it").loc["error_rate", "ci_high"]
@@ -172,8 +172,20 @@ def test_what_is_dropped_or_cannot_be_fitted_is_said() -> None:
     assert "first in row 100" in result.notices[0] and result.rows["row"].min() == 101
     assert any("it failed on 8 rows (ValueError" in notice for notice in result.notices)
     with pytest.raises(ValueError, match="n_neighbors") as caught:
-        assess({"good": Mean(), "bad": KNeighborsClassifier(79)}, X, Y > 0)
+        assess({"bad": KNeighborsClassifier(79)}, X, Y > 0)
     assert "the model is `bad`" in caught.value.__notes__[-1]
+
+
+def test_a_model_that_fails_costs_the_others_nothing(tmp_path: Path) -> None:
+    models = {"-x": Mean(), "bad": KNeighborsClassifier(79)}
+    with pytest.raises(ValueError, match="n_neighbors") as held:
+        assess(models["bad"], X, Y > 0, out=tmp_path)
+    # The traceback that is held does not hold the folder.
+    with pytest.warns(UserWarning, match="bad failed.*n_neighbors"):
+        result = assess(models, X, Y > 0, out=tmp_path)
+    assert set(result.metrics["model"]) == {"-x", "constant"} and held.value
+    with pytest.raises(ValueError, match="another table"):
+        assess(Mean(), X + 1, Y > 0, out=tmp_path)
 
 
 def test_more_than_two_classes_need_a_positive() -> None:
@@ -203,6 +215,10 @@ def test_more_than_two_classes_need_a_positive() -> None:
         ({"groups": [1, 2] * 40}, "2 groups"),
         ({"groups": "patient"}, "column itself"),
         ({"groups": [None] * 80}, "no group"),
+        ({"group": "patient"}, "a column of X"),
+        ({"order": np.arange(80)}, "an array"),
+        ({"features": "a"}, "a list"),
+        ({"metric": "auc"}, "no metric"),
         ({"positive": 7}, "never 7"),
         ({"seed": -1}, "seed"),
         ({"seed": None}, "seed"),

@@ -85,7 +85,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// A value and its margin, to the last digit that either the margin or three digits allow. The margin
 /// is rounded up, so a very small one shows as 1 in that digit.
-fn with_margin(value: f64, margin: f64) -> String {
+pub(crate) fn with_margin(value: f64, margin: f64) -> String {
     let power = |number: f64| number.abs().log10().floor() as i32;
     // A margin that begins with 1 keeps a second digit.
     let last = (power(value.abs().max(margin)) - 2).max(power(margin / 2.0));

@@ -19,9 +19,9 @@ pub struct Groups {
 
 impl Groups {
     /// Rows with equal codes make a group.
-    pub fn new(codes: &[usize]) -> Self {
+    pub fn new<T: Copy + Eq + Hash>(codes: &[T]) -> Self {
         let mut numbers = HashMap::new();
-        let number = |&code: &usize| {
+        let number = |&code: &T| {
             let next = numbers.len();
             *numbers.entry(code).or_insert(next)
         };

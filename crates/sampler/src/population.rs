@@ -96,9 +96,9 @@ impl Population {
         Ok(population)
     }
 
-    /// The same rows, of which those with equal codes belong together.
-    pub fn with_groups(self, codes: Option<&[usize]>) -> Self {
-        Self { groups: codes.map(Groups::new), ..self }
+    /// The same rows, in these groups.
+    pub fn with_groups(self, groups: Option<Groups>) -> Self {
+        Self { groups, ..self }
     }
 
     /// The same rows, whose features came about so.

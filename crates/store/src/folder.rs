@@ -142,8 +142,8 @@ fn share(file: &File, folder: &Path) {
     let _ = (file, folder);
 }
 
-/// The operating system frees the lock when the process ends, however it ends.
-fn lock(folder: &Path) -> Result<Option<File>, Error> {
+/// Locks a folder. The operating system frees the lock when the process ends, however it ends.
+pub fn lock(folder: &Path) -> Result<Option<File>, Error> {
     let path = folder.join(LOCK);
     let file = match open_to_lock(&path).inspect(|file| share(file, folder)) {
         // In a shared folder the lock may be another user's file. Except on NFS, it can still be locked.

@@ -24,7 +24,7 @@ mod results;
 
 pub use atomic::{Pending, write_atomically};
 pub use cells::{CellStore, Provenance};
-pub use folder::RunFolder;
+pub use folder::{RunFolder, lock};
 pub use journal::{Appender, Journal};
 pub use manifest::{Manifest, Progress, Shard};
 pub use output::{Output, remove_file};

@@ -10,7 +10,7 @@ use stabilab_memory::Footprint;
 use stabilab_sampler::{Generator, GeneratorKind, Population};
 use stabilab_settings::{Content, Key, NOT_NEGATIVE, Node, Range, Read, Reader};
 use stabilab_table::{
-    Column, MAX_TABLE_BYTES, Missing, Scale, Table, TableOptions, TableReport, read_table,
+    Column, MAX_TABLE_BYTES, Missing, Scale, Stated, Table, TableOptions, TableReport, read_table,
 };
 
 use crate::Error;
@@ -18,6 +18,9 @@ use crate::source::shown;
 
 /// The Palmer penguins: see `data/README.md`.
 pub const PENGUINS: &str = include_str!("../data/penguins.csv");
+
+/// As the `group`, it turns off the search for one.
+pub(crate) const NO_GROUP: &str = "none";
 
 const MOST_GENERATED_ENTRIES: f64 = 5e8;
 
@@ -210,7 +213,11 @@ pub(crate) fn read_options(table: &Reader<'_>, other_keys: &[&str]) -> Read<Tabl
         None => list.items().iter().map(|node| table.check(WEIGHTS, node)).collect(),
     };
     options.weights = table.get(WEIGHTS.name).map(weights).transpose()?;
-    options.group = table.get("group").map(|node| column("group", node)).transpose()?;
+    options.group = match table.get("group").map(|node| column("group", node)).transpose()? {
+        None => Stated::Nothing,
+        Some(Column::Name(name)) if name == NO_GROUP => Stated::None,
+        Some(column) => Stated::Is(column),
+    };
     options.positive = table.text("positive")?;
     options.features = columns("features")?;
     options.ignore = columns("ignore")?.unwrap_or_default();
@@ -252,7 +259,9 @@ pub(crate) fn read_options(table: &Reader<'_>, other_keys: &[&str]) -> Read<Tabl
         "missing_values",
         "sheet",
     ] {
-        if let Some(node) = table.get(key) {
+        // Rows without groups are the same population whether or not some were looked for.
+        let is_idle = key == "group" && options.group == Stated::None;
+        if let Some(node) = table.get(key).filter(|_| !is_idle) {
             table.record(key, shown(node), None);
         }
     }

@@ -7,7 +7,8 @@ use stabilab_estimator::{Mode, Needs, Quantity};
 use stabilab_hypothesis_set::Family;
 use stabilab_hypothesis_set::families::PreparedOnSample;
 use stabilab_sampler::{Groups, Population};
-use stabilab_settings::{Key, Read, Reader};
+use stabilab_settings::{Key, Read, Reader, canonical};
+use stabilab_table::{Search, Spelling, Stated};
 
 use crate::CellPlan;
 
@@ -28,6 +29,17 @@ pub(crate) struct Holdout {
     pub(crate) traits: Vec<String>,
     /// How many rows repeat one of another group.
     pub(crate) duplicates: usize,
+}
+
+/// Whether the study asks for a holdout. A bad value is refused later, by [`read`].
+pub(crate) fn is_asked(top: &Reader<'_>) -> bool {
+    let word = top.get(SAMPLING.name).and_then(|node| node.text(SAMPLING.name).ok());
+    word.is_some_and(|word| canonical(&word) == canonical("holdout"))
+}
+
+/// What a holdout looks for in its table: groups, and no order in time.
+pub fn holdout_search() -> Search {
+    Search { order: Stated::None, spelling: Spelling::Key }
 }
 
 /// `None` for independent draws.

@@ -49,6 +49,7 @@ pub use cells::Cells;
 pub use data::{PENGUINS, generator_kinds, table_bytes};
 pub use error::Error;
 pub use extensions::{ClipCounter, Custom, Extensions};
+pub use holdout::holdout_search;
 pub use inputs::{read_table_with, table_options};
 pub use keys::MOST_TRIALS;
 pub use migration::migrate;

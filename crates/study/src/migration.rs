@@ -2,6 +2,7 @@
 
 use stabilab_hypothesis_set::{Bracket, Loss};
 
+use crate::data::NO_GROUP;
 use crate::holdout::{SCALING, TABLE_SCALING};
 use crate::labels::TWO_CLASSES;
 use crate::{CellPlan, Plan, Study};
@@ -15,6 +16,10 @@ pub fn migrate(study: &mut Study, plan: &mut Plan) {
     if plan.cells.iter().any(CellPlan::is_holdout) {
         // The top of a study is a table, so it can take any key.
         let _ = study.root.set(SCALING.name, &(0..0), "table".into());
+        let data = study.root.get("data");
+        if data.is_some_and(|data| data.get("target").is_some() && data.get("group").is_none()) {
+            let _ = study.root.set("data.group", &(0..0), NO_GROUP.into());
+        }
     }
     for cell in &mut plan.cells {
         let data = cell.data.and_then(|data| plan.data.get(data));

@@ -7,6 +7,7 @@ use stabilab_sampler::Population;
 use stabilab_settings::{Read, Reader};
 
 use crate::data::Origin;
+use crate::holdout;
 use crate::keys::read_seed;
 use crate::{DataPlan, Extensions};
 
@@ -81,6 +82,7 @@ impl Populations {
             Origin::Generated(_, generator, _) => generator.is_portable = self.is_portable,
             Origin::File(_, options) | Origin::Penguins(options) => {
                 options.handover.clone_from(&extensions.handover);
+                options.search = holdout::is_asked(top).then(holdout::holdout_search);
             }
         }
         Ok(origin)

@@ -11,12 +11,23 @@ use crate::profile::Kind;
 use crate::report::listed;
 use crate::roles::{CONSTANT, Roles};
 use crate::rows::Levels;
-use crate::{Scale, TableError, TableOptions};
+use crate::{Missing, Scale, TableError, TableOptions};
 
 /// Where a column of the population comes from.
 enum Origin {
-    Copy { feature: usize },
-    Level { feature: usize, code: f64 },
+    Copy {
+        feature: usize,
+    },
+    /// Where the feature is missing, this is `in_gaps`.
+    Level {
+        feature: usize,
+        code: f64,
+        in_gaps: f64,
+    },
+    /// 1 where the feature is missing.
+    Gap {
+        feature: usize,
+    },
     One,
 }
 
@@ -83,17 +94,23 @@ fn plan(
             roles.left_out.push((field.column, format!("{CONSTANT} in the rows kept")));
             continue;
         }
+        let mut cells = values[feature..].iter().step_by(levels.len());
+        let marks_gaps = options.missing == Missing::Mark && cells.any(|value| value.is_nan());
         if field.kind == Kind::Text {
+            let in_gaps = if marks_gaps { 0.0 } else { f64::NAN };
             let mut sorted: Vec<(&String, usize)> = levels[feature].names.iter().zip(0..).collect();
             sorted.sort();
             columns.extend(sorted.iter().map(|&(level, code)| {
                 (
-                    Origin::Level { feature, code: code as f64 },
+                    Origin::Level { feature, code: code as f64, in_gaps },
                     format!("{:.200}={level}", field.name),
                 )
             }));
         } else {
             columns.push((Origin::Copy { feature }, field.name.clone()));
+        }
+        if marks_gaps {
+            columns.push((Origin::Gap { feature }, format!("{:.200} is missing", field.name)));
         }
         let rows = values.len() / levels.len();
         check_shape(rows, columns.len(), "add text columns with many values to `ignore`")?;
@@ -105,6 +122,10 @@ fn plan(
             Kind::Date => "dates are days since 1970-01-01".to_owned(),
             Kind::Number | Kind::Empty => String::new(),
         };
+        if marks_gaps {
+            let start = if field.note.is_empty() { "" } else { "; " };
+            field.note += &format!("{start}a further column marks its missing cells");
+        }
         roles.features.push(field);
     }
     roles.check_features()?;
@@ -137,8 +158,9 @@ fn rearrange(values: &mut Vec<f64>, source_width: usize, origins: &[Origin]) {
         for (value, origin) in values[row * width..].iter_mut().zip(origins) {
             *value = match *origin {
                 Origin::Copy { feature } => source[feature],
-                Origin::Level { feature, .. } if source[feature].is_nan() => f64::NAN,
-                Origin::Level { feature, code } => f64::from(source[feature] == code),
+                Origin::Level { feature, in_gaps, .. } if source[feature].is_nan() => in_gaps,
+                Origin::Gap { feature } => f64::from(source[feature].is_nan()),
+                Origin::Level { feature, code, .. } => f64::from(source[feature] == code),
                 Origin::One => 1.0,
             };
         }

@@ -1,5 +1,7 @@
 //! The kept rows before any scaling, for a learner that does its own.
 
+use crate::Structure;
+
 /// What a table's population was made from, row for row.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -17,4 +19,6 @@ pub struct Given {
     pub targets: Vec<f64>,
     /// The target's different texts; empty if it is not text.
     pub texts: Vec<String>,
+    /// How the rows belong together, if a [`Search`](crate::Search) asked for that.
+    pub structure: Option<Structure>,
 }

@@ -5,12 +5,13 @@
 //! `separator` and the `header`, and so a `grid` of cells, which is then read twice so that no
 //! cell need be stored: once for a `profile` of each column, from which `roles` and `notation`
 //! follow, and once for the values of the `rows`. These get any `warnings`, and become
-//! `labels` and `features`.
+//! `labels` and `features`. Where rows will be split, they are also `evidence` of a `structure`.
 
 mod arff;
 mod cell;
 mod date;
 mod error;
+mod evidence;
 mod features;
 mod given;
 mod grid;
@@ -32,7 +33,9 @@ mod roles;
 mod rows;
 mod separator;
 mod sheet;
+mod signs;
 mod source;
+mod structure;
 mod text;
 mod warnings;
 mod workbook;
@@ -42,7 +45,8 @@ pub use error::TableError;
 pub use given::Given;
 pub use limits::MAX_TABLE_BYTES;
 pub use numbers::read_numbers;
-pub use options::{Column, Handover, Missing, Scale, TableOptions};
+pub use options::{Column, Handover, Missing, Order, Scale, Search, TableOptions};
 pub use read::{Table, read_table};
 pub use report::{ColumnReport, LabelKind, LabelUnits, TableReport, Warning};
+pub use structure::{Cells, Evidence, Meaning, Spelling, Stated, Structure, find_identifier};
 pub use text::decode;

@@ -1,7 +1,7 @@
 //! What the user says about a table.
 
-use crate::TableError;
 use crate::error::Result;
+use crate::{Spelling, Stated, TableError};
 
 /// A column of the table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,6 +24,26 @@ pub enum Missing {
     Error,
     /// As `Mean`, but the cell stays missing in the rows that are [handed over](Handover).
     Keep,
+    /// As `Keep`, with a column that marks the gaps. A missing text is a value of its own.
+    Mark,
+}
+
+/// What gives the time of each row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// Its place in the table.
+    Rows,
+    /// This column of dates or numbers.
+    By(Column),
+}
+
+/// Says that the rows will be split, so that their [`Structure`](crate::Structure) is wanted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Search {
+    /// What the user has said of time.
+    pub order: Stated<Order>,
+    /// How the user writes a setting.
+    pub spelling: Spelling,
 }
 
 /// Says that the rows go, as they were given, to a learner that prepares them itself. The notices
@@ -60,7 +80,7 @@ pub struct TableOptions {
     /// In its place, a weight for each row of the file.
     pub weights: Option<Vec<f64>>,
     /// The column whose equal cells mark rows that a holdout keeps together.
-    pub group: Option<Column>,
+    pub group: Stated<Column>,
     /// The class that becomes +1; all others become -1.
     pub positive: Option<String>,
     /// The features, in this order. None of them is left out.
@@ -87,6 +107,8 @@ pub struct TableOptions {
     pub encoding: Option<&'static encoding_rs::Encoding>,
     /// Set by a program, and by no key.
     pub handover: Option<Handover>,
+    /// Likewise.
+    pub search: Option<Search>,
     /// The name of each row, if a program wrote the text from a data frame, one line for each. Such a
     /// frame is handed over without encoding.
     pub row_names: Option<Vec<String>>,
@@ -99,7 +121,7 @@ impl TableOptions {
             target,
             weight: None,
             weights: None,
-            group: None,
+            group: Stated::Nothing,
             positive: None,
             features: None,
             ignore: Vec::new(),
@@ -113,6 +135,7 @@ impl TableOptions {
             sheet: None,
             encoding: None,
             handover: None,
+            search: None,
             row_names: None,
         }
     }

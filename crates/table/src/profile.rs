@@ -162,6 +162,11 @@ impl Profile {
             && (2 * distinct > words || distinct > MAX_LEVELS)
     }
 
+    /// Whether its cells could be names: texts, or whole numbers.
+    pub fn may_identify(&self) -> bool {
+        self.kind() == Kind::Text || (self.kind() == Kind::Number && !self.has_fractions)
+    }
+
     pub fn is_identifier(&self) -> bool {
         self.declared == Some(Declared::Identifier)
     }

@@ -1,14 +1,14 @@
 //! The steps from a file's bytes to a population.
 
-use stabilab_sampler::{Population, Preparation};
+use stabilab_sampler::{Groups, Population, Preparation};
 
 use crate::error::{Result, lines_at};
 use crate::grid::Grid;
 use crate::report::counted;
 use crate::roles::Roles;
 use crate::{
-    Given, LabelKind, Missing, Scale, TableError, TableOptions, TableReport, features, labels,
-    notation, profile, rows, source, warnings,
+    Given, LabelKind, Missing, Scale, TableError, TableOptions, TableReport, evidence, features,
+    labels, notation, profile, rows, source, warnings,
 };
 
 /// A table that has been read.
@@ -57,9 +57,25 @@ fn read(bytes: &[u8], options: &TableOptions, mut given: Option<&mut Given>) -> 
     let source = source::open(bytes, options, &mut notices)?;
     let grid = Grid::find(&source, options, &mut notices)?;
     let (profiles, row_count) = profile::profile(&grid, &mut notices)?;
-    let mut roles = Roles::assign(&grid, &profiles, options)?;
+    let (identifiers, identifier_cells): (Vec<_>, Vec<_>) =
+        evidence::identifiers(&grid, &profiles, options)?.into_iter().unzip();
+    let mut roles = Roles::assign(&grid, &profiles, &identifiers, options)?;
     notation::settle(&grid, &profiles, &mut roles, options, &mut notices)?;
     let rows = rows::read(&grid, row_count, &roles, options, &mut notices)?;
+
+    let mut groups = rows.groups.as_deref().map(Groups::new);
+    if let Some(search) = &options.search {
+        let identifier = identifier_cells.into_iter().next();
+        let structure =
+            evidence::structure((&grid, &profiles), (&roles, &rows), identifier, options, search)?;
+        // A group column that the user has named counts as one even if no two rows share a cell.
+        let has_groups = groups.is_some() || !structure.groups.are_single();
+        groups = has_groups.then(|| structure.groups.clone());
+        notices.splice(0..0, structure.notices.iter().cloned());
+        if let Some(given) = &mut given {
+            given.structure = Some(structure);
+        }
+    }
 
     if let Some(given) = &mut given {
         given.rows =
@@ -77,7 +93,7 @@ fn read(bytes: &[u8], options: &TableOptions, mut given: Option<&mut Given>) -> 
         features::encode(rows.features, &rows.levels, &mut roles, options)?;
     let (is_scaled, width) = (options.scale == Scale::Auto, encoded.len());
     let preparation = Preparation { is_scaled, gaps: features::gaps(&features) };
-    let keeps_gaps = options.missing == Missing::Keep;
+    let keeps_gaps = matches!(options.missing, Missing::Keep | Missing::Mark);
     if gaps > 0 && !keeps_gaps {
         features::fill(&mut features, width, weights);
     }
@@ -109,7 +125,7 @@ fn read(bytes: &[u8], options: &TableOptions, mut given: Option<&mut Given>) -> 
     }
     let population = Population::new(width, features, labels.values, rows.weights)
         .map_err(|error| TableError::new(error.to_string(), "correct the table"))?
-        .with_groups(rows.groups.as_deref())
+        .with_groups(groups)
         .prepared_by(preparation);
 
     let columns = roles.describe(&grid, &profiles, options, &mut notices);

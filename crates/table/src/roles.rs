@@ -32,9 +32,14 @@ pub(crate) struct Roles {
 }
 
 impl Roles {
-    pub fn assign(grid: &Grid, profiles: &[Profile], options: &TableOptions) -> Result<Self> {
-        let names = (0..grid.headings.len()).map(|column| grid.name(column)).collect();
-        let directory = Directory::new(names, grid.has_header || !grid.declared.is_empty());
+    /// The `identifiers` are the columns that were found to group the rows.
+    pub fn assign(
+        grid: &Grid,
+        profiles: &[Profile],
+        identifiers: &[usize],
+        options: &TableOptions,
+    ) -> Result<Self> {
+        let directory = directory(grid);
         let mut keys: Vec<Option<&str>> = vec![None; profiles.len()];
         let field = |column: usize| {
             let (name, kind) = (grid.name(column), profiles[column].kind());
@@ -63,7 +68,7 @@ impl Roles {
         let weight = options.weight.as_ref().map(|column| claim(column, "weight")).transpose()?;
         // Whatever is no number is then refused at its line.
         let weight = weight.map(|weight| Field { kind: Kind::Number, ..weight });
-        let group = options.group.as_ref().map(|column| claim(column, "group")).transpose()?;
+        let group = options.group.named().map(|column| claim(column, "group")).transpose()?;
         let group = group.map(|group| Field { kind: Kind::Text, ..group });
         let named = options.features.iter().flatten().map(|column| claim(column, "features"));
         let mut features = named.collect::<Result<Vec<_>>>()?;
@@ -87,6 +92,7 @@ impl Roles {
             let reason = match key {
                 Some("ignore") => Some("it is named in `ignore`".to_owned()),
                 Some(_) => continue,
+                None if identifiers.contains(&column) => Some("it groups the rows".to_owned()),
                 None if options.features.is_some() => Some("it is not in `features`".to_owned()),
                 None if categorical.contains(&column) && profiles[column].filled() > 0 => None,
                 None => reason_to_leave_out(grid, column, &profiles[column], options.scale),
@@ -157,6 +163,12 @@ impl Roles {
         }
         reports
     }
+}
+
+/// Finds the columns of this grid by name or number.
+pub(crate) fn directory(grid: &Grid) -> Directory {
+    let names = (0..grid.headings.len()).map(|column| grid.name(column)).collect();
+    Directory::new(names, grid.has_header || !grid.declared.is_empty())
 }
 
 fn reason_to_leave_out(

@@ -86,7 +86,7 @@ pub(crate) fn read(
     let (mut incomplete, mut weightless) = (Dropped::default(), Dropped::default());
     let mut has_gap = vec![false; grid.headings.len()];
     let mut group_codes: HashMap<String, usize> = HashMap::new();
-    let can_fill = matches!(options.missing, Missing::Mean | Missing::Keep);
+    let can_fill = matches!(options.missing, Missing::Mean | Missing::Keep | Missing::Mark);
     let mut read_row = |offset: usize, cells: &[&str]| {
         let mut is_incomplete = false;
         let mut read = |field: &Field, key: &str, can_fill: bool| {
@@ -189,6 +189,8 @@ fn value(
     };
     let reading = match (markers.parse(text), field.kind) {
         (Cell::Unlisted, Kind::Text) => return Ok(0.0),
+        // The rows that name no group make one, which cannot leak.
+        (Cell::Missing, _) if key == "group" && options.missing == Missing::Mark => return Ok(0.0),
         (Cell::Missing | Cell::Unlisted, _) if options.missing == Missing::Error => {
             return refuse(
                 "is a missing value",

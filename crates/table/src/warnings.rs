@@ -1,7 +1,5 @@
 //! Signs that a table was read otherwise than it was meant.
 
-use std::collections::HashMap;
-
 use itertools::{Either, Itertools};
 
 use crate::grid::Grid;
@@ -10,12 +8,9 @@ use crate::profile::{Kind, Profile};
 use crate::report::{counted, listed, quoted};
 use crate::roles::{Field, Roles};
 use crate::rows::Rows;
+use crate::signs::{Extreme, FAR, FEWEST_ROWS, is_copy};
 use crate::{Column, Missing, Scale, TableOptions, Warning};
 
-/// In fewer rows than this, any pattern may be chance.
-const FEWEST_ROWS: usize = 10;
-/// A value is far out if its distance from the others is this many times their range.
-const FAR: f64 = 3.0;
 const NAMING_WORDS: [&str; 8] = ["index", "number", "no", "nr", "code", "key", "serial", "record"];
 
 struct Reading<'a> {
@@ -42,46 +37,6 @@ pub(crate) fn find(
         [reading.far_out_codes(), reading.outlying_label(), reading.identifiers(), reading.copies()]
     });
     of_values.into_iter().flatten().chain(of_text).flatten().collect()
-}
-
-/// The least or greatest value of a column, and how it stands to the others.
-struct Extreme {
-    value: f64,
-    count: usize,
-    /// The least and the greatest of the others.
-    others: (f64, f64),
-}
-
-impl Extreme {
-    /// Both ends, if there are enough other values to judge them by.
-    fn both(values: impl Iterator<Item = f64> + Clone) -> Vec<Self> {
-        let known = values.filter(|value| !value.is_nan());
-        let is_varied = known.clone().map(f64::to_bits).unique().nth(5).is_some();
-        let ends = known.clone().minmax().into_option().filter(|_| is_varied);
-        let end = |value: f64| {
-            let others = known.clone().filter(|&other| other != value).minmax().into_option()?;
-            Some(Self {
-                value,
-                count: known.clone().filter(|&other| other == value).count(),
-                others,
-            })
-        };
-        ends.into_iter().flat_map(<[f64; 2]>::from).filter_map(end).collect()
-    }
-
-    /// Its distance from the others, over their range.
-    fn distance(&self) -> f64 {
-        let (least, most) = self.others;
-        (least - self.value).max(self.value - most) / (most - least)
-    }
-
-    /// Zero is too often a true value.
-    fn is_code(&self) -> bool {
-        let is_nines = [999.0, 9999.0, 99999.0, 999999.0].contains(&self.value.abs());
-        let is_below_all = self.value <= -99.0 && self.others.0 >= 0.0;
-        let is_far = self.distance() > if is_nines { 1.0 } else { FAR };
-        self.count > 1 && self.value != 0.0 && (is_below_all || is_far)
-    }
 }
 
 impl Reading<'_> {
@@ -239,16 +194,10 @@ impl Reading<'_> {
 
     fn copies(&self) -> Option<Warning> {
         let is_amount = |field: &Field| matches!(field.kind, Kind::Number | Kind::Date);
-        let is_copy = |place: usize, field: &Field| {
-            let pairs = self
-                .values(Some(place))
-                .zip(self.values(None))
-                .filter(|(value, _)| !value.is_nan());
-            pairs.clone().nth(FEWEST_ROWS - 1).is_some()
-                && (recodes(pairs.clone())
-                    || (is_amount(field) && is_amount(&self.roles.target) && is_linear(pairs)))
-        };
-        let fields = self.features(is_copy);
+        let fields = self.features(|place, field| {
+            let pairs = self.values(Some(place)).zip(self.values(None));
+            is_copy(pairs, is_amount(field) && is_amount(&self.roles.target))
+        });
         let sign = format!(
             "The target can be read off {}. If that would not be known in advance",
             names(&fields)?
@@ -319,29 +268,4 @@ impl Reading<'_> {
 /// `None` for no columns.
 fn names(fields: &[&Field]) -> Option<String> {
     (!fields.is_empty()).then(|| listed(&fields.iter().map(|field| &field.name).collect_vec()))
-}
-
-/// Whether a few values on one side stand one to one for those on the other.
-fn recodes(pairs: impl Iterator<Item = (f64, f64)>) -> bool {
-    let (mut forward, mut backward, mut count) = (HashMap::new(), HashMap::new(), 0);
-    for (a, b) in pairs.map(|(a, b)| (a.to_bits(), b.to_bits())) {
-        if *forward.entry(a).or_insert(b) != b
-            || *backward.entry(b).or_insert(a) != a
-            || forward.len() > 100
-        {
-            return false;
-        }
-        count += 1;
-    }
-    (2..=count / 4).contains(&forward.len())
-}
-
-/// Whether the pairs lie on a line, up to rounding.
-fn is_linear(pairs: impl Iterator<Item = (f64, f64)> + Clone) -> bool {
-    let count = pairs.clone().count() as f64;
-    let (x, y) = pairs.clone().fold((0.0, 0.0), |(x, y), (a, b)| (x + a / count, y + b / count));
-    let [xx, yy, xy] = pairs.fold([0.0; 3], |[xx, yy, xy], (a, b)| {
-        [xx + (a - x).powi(2), yy + (b - y).powi(2), xy + (a - x) * (b - y)]
-    });
-    xy.abs() > 0.99999 * xx.sqrt() * yy.sqrt()
 }

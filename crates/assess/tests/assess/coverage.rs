@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use stabilab_assess::{BuiltIn, Metric, Predictions, Role, Task};
+use stabilab_assess::{BuiltIn, Certified, Metric, Predictions, Role, Task};
 use stabilab_findings::Ranged;
 use stabilab_sampler::{Generator, GeneratorKind, Purpose, Row, stream};
 
@@ -16,7 +16,7 @@ const TABLES: u64 = 1000;
 const FRESH_SAMPLES: u64 = 200;
 
 /// A fit's metric on the whole population, from the definitions; for the RMSE, its square.
-fn risk(metric: Metric, world: &Task, fit: &Predictions, cap: f64) -> Option<f64> {
+pub(crate) fn risk(metric: Metric, world: &Task, fit: &Predictions, cap: f64) -> Option<f64> {
     let (labels, n) = (&world.labels, world.labels.len() as f64);
     let mean = |values: &[f64], loss: &dyn Fn(f64) -> f64| {
         values.iter().zip(labels).map(|(value, label)| loss((value - label).abs())).sum::<f64>() / n
@@ -112,14 +112,26 @@ fn check(kind: GeneratorKind, noise: f64, names: [&str; 3]) {
                     holds(change, truth),
                 ));
             }
-            let certificate = model.certificate.as_ref().unwrap();
             let fitted: Vec<Row> =
-                certificate.fitted.iter().map(|row| sample[row.index()]).collect();
+                model.certificates[0].fitted.iter().map(|row| sample[row.index()]).collect();
             let fit = models[index].fit(&fitted, seed).unwrap();
-            let risk =
-                risk(certificate.metric, &world, &fit, certificate.cap.unwrap_or(1.0)).unwrap();
-            let risk = if certificate.cap.is_some() { risk.sqrt() } else { risk };
-            certificates.push((certificate.bound, risk <= certificate.bound));
+            for of in &model.certificates {
+                let holds = match of.certified {
+                    Certified::ErrorRate => {
+                        risk(Metric::ErrorRate, &world, &fit, 1.0).unwrap() <= of.bound
+                    }
+                    Certified::CappedRmse { cap } => {
+                        risk(Metric::Rmse, &world, &fit, cap).unwrap().sqrt() <= of.bound
+                    }
+                    Certified::MostErrors => {
+                        let errors =
+                            fit.decisions.iter().zip(&world.labels).map(|(a, b)| (a - b).abs());
+                        10 * errors.filter(|&error| error <= of.bound).count()
+                            >= 9 * world.labels.len()
+                    }
+                };
+                certificates.push((of.bound, holds));
+            }
         }
         checks.push((
             "certificates, all at once".into(),

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use stabilab_assess::{Assessment, BuiltIn, Features, Metric, Predictions, Role};
 use stabilab_sampler::{Generator, GeneratorKind, Groups, Population, Row};
 
-use crate::{assess, table};
+use crate::{assess, table, task};
 
 fn population(kind: GeneratorKind, size: usize, noise: f64) -> Population {
     let mut generator = Generator::new(kind);
@@ -67,6 +67,31 @@ fn a_group_stays_on_one_side_and_each_row_is_left_out_equally_often() {
 }
 
 #[test]
+fn folds_share_each_class_evenly_and_the_certified_split_ignores_the_labels() {
+    let schedule = |every: usize| {
+        let labels = (0..200).map(|row| f64::from(row % every == 0)).collect();
+        Assessment::new(task(labels, true), 0, &["one".into()]).unwrap().schedule
+    };
+    let (rare, even) = (schedule(20), schedule(2));
+    for (fit, twin) in rare.fits().iter().zip(even.fits()) {
+        let positives = rare.unseen_rows(fit).iter().filter(|row| row.index() % 20 == 0).count();
+        assert!(positives == 1 || !fit.is_essential());
+        assert!(rare.training_rows(fit) == even.training_rows(twin) || fit.role != Role::Certified);
+    }
+}
+
+#[test]
+fn a_linear_learner_predicts_beyond_the_labels_that_it_has_seen() {
+    let values = (0..40).map(f64::from).collect_vec();
+    let (task, features) = (task(values.clone(), false), Features::new(values, 40, true));
+    let fit = BuiltIn::named("ridge", &task, &features)
+        .unwrap()
+        .fit(&(0..20).map(Row::new).collect_vec(), 0);
+    // A penalty of 1 on 20 standardised rows shrinks the slope to 20/21.
+    assert!((fit.unwrap().decisions[39] - (9.5 + 29.5 * 20.0 / 21.0)).abs() < 1e-9);
+}
+
+#[test]
 fn a_nearest_neighbour_learns_nothing_from_random_labels() {
     let population = population(GeneratorKind::RandomLabels, 600, 0.0);
     let (task, features) = table(&population, &population.rows().collect_vec());
@@ -77,7 +102,7 @@ fn a_nearest_neighbour_learns_nothing_from_random_labels() {
             "{score:?}"
         );
     }
-    assert!(found.models[0].certificate.as_ref().unwrap().bound > 0.5);
+    assert!(found.models[0].certificates[0].bound > 0.5);
 }
 
 /// The mean of n labels varies by σ/√n, and one label pulls it by its distance over half of n.

@@ -2,28 +2,37 @@
 
 mod coverage;
 mod fits;
+mod grid;
 
-use stabilab_assess::{Assessment, BuiltIn, Features, Task};
+use stabilab_assess::{Assessment, Average, BuiltIn, Features, Task};
 use stabilab_sampler::{Groups, Population, Row};
+
+/// Independent rows with these labels.
+fn task(labels: Vec<f64>, has_classes: bool) -> Task {
+    Task {
+        name: "table".into(),
+        target: "y".into(),
+        positive: has_classes.then(|| "1".into()),
+        groups: Groups::singles(labels.len()),
+        labels,
+        label_texts: Vec::new(),
+        row_noun: "row",
+        row_names: Vec::new(),
+        timeline: None,
+        average: Average::Groups,
+        loose_copies: 0,
+        structure_notices: Vec::new(),
+        notices: Vec::new(),
+        warnings: Vec::new(),
+    }
+}
 
 /// These rows of a population as a table.
 fn table(population: &Population, rows: &[Row]) -> (Task, Features) {
     let label = |&row: &Row| {
         if population.is_binary() { f64::from(population.y(row) > 0.0) } else { population.y(row) }
     };
-    let task = Task {
-        name: "table".into(),
-        target: "y".into(),
-        positive: population.is_binary().then(|| "1".into()),
-        labels: rows.iter().map(label).collect(),
-        label_texts: Vec::new(),
-        row_noun: "row",
-        row_names: Vec::new(),
-        groups: Groups::singles(rows.len()),
-        duplicates: 0,
-        notices: Vec::new(),
-        warnings: Vec::new(),
-    };
+    let task = task(rows.iter().map(label).collect(), population.is_binary());
     let values = rows.iter().flat_map(|&row| population.x(row)).copied().collect();
     (task, Features::new(values, rows.len(), true))
 }

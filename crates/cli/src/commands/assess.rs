@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use stabilab_assess::{Assessment, BuiltIn, Task};
 use stabilab_engine::{Observer, pool};
-use stabilab_report::assessment::{check_folder, write};
+use stabilab_report::assessment::{Folder, Subject, write};
 use stabilab_study::{Error, table_bytes, table_options};
+use stabilab_table::{Column, Missing, Order, Search, Spelling, Stated, TableOptions};
 
 use super::table_keys::TableKeys;
 use crate::Working;
@@ -23,6 +24,16 @@ pub(crate) struct Assess {
     /// as in knn:k=1; may be repeated [default: ridge or logistic, and bagged-tree]
     #[arg(long, value_name = "KIND")]
     learner: Vec<String>,
+    /// The column of times, or rows if they are in time order as they stand, or none [default: found]
+    #[arg(long, value_name = "COLUMN")]
+    order: Option<String>,
+    /// What ranks the models: brier, error_rate, log_loss or auc; rmse, mae or r2
+    /// [default: brier if all give probabilities, else error_rate or rmse]
+    #[arg(long, value_name = "NAME")]
+    metric: Option<String>,
+    /// What counts alike in a score, where groups differ in size: groups or rows
+    #[arg(long, value_name = "WHAT", default_value = "groups")]
+    average: String,
     /// The seed of the splits
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -35,6 +46,23 @@ pub(crate) struct Assess {
     keys: TableKeys,
 }
 
+impl Assess {
+    fn table_options(&self) -> Result<TableOptions, Error> {
+        let mut options = table_options(&self.keys.to_toml(&self.target))?;
+        if self.keys.missing.is_none() {
+            options.missing = Missing::Mark;
+        }
+        let order = match self.order.as_deref() {
+            None => Stated::Nothing,
+            Some("none") => Stated::None,
+            Some("rows") => Stated::Is(Order::Rows),
+            Some(column) => Stated::Is(Order::By(Column::Name(column.to_owned()))),
+        };
+        options.search = Some(Search { order, spelling: Spelling::Flag });
+        Ok(options)
+    }
+}
+
 pub(super) fn assess(arguments: &Assess) -> Result<(), Error> {
     let Assess { file, working, .. } = arguments;
     let [name, stem] =
@@ -43,8 +71,12 @@ pub(super) fn assess(arguments: &Assess) -> Result<(), Error> {
         .out
         .clone()
         .unwrap_or_else(|| Path::new("out").join(format!("{stem}-assessment")));
-    let options = table_options(&arguments.keys.to_toml(&arguments.target))?;
-    let (task, features) = Task::read(&name, &table_bytes(file)?, options)?;
+    let (options, bytes) = (arguments.table_options()?, table_bytes(file)?);
+    let (mut task, features) = Task::read(&name, &bytes, options)?;
+    task.average = arguments.average.parse()?;
+    // The screen opens with these, if there is one.
+    let is_unsaid = |_: &&String| working.quiet;
+    task.structure_notices.iter().filter(is_unsaid).for_each(|notice| terminal::note(notice));
     task.notices.iter().for_each(|notice| terminal::note(notice));
     let names = if arguments.learner.is_empty() {
         BuiltIn::usual(&task)
@@ -54,7 +86,9 @@ pub(super) fn assess(arguments: &Assess) -> Result<(), Error> {
     let models = names.iter().map(|name| BuiltIn::named(name, &task, &features));
     let (models, pool) = (models.collect::<Result<Vec<_>, _>>()?, pool(working.threads)?);
     let mut assessment = Assessment::new(task.clone(), arguments.seed, &names)?;
-    check_folder(&out)?;
+    if let Some(metric) = &arguments.metric {
+        assessment.rank_by(metric)?;
+    }
     if file
         .canonicalize()
         .is_ok_and(|file| out.canonicalize().is_ok_and(|out| is_replaced(&file, &out)))
@@ -64,7 +98,10 @@ pub(super) fn assess(arguments: &Assess) -> Result<(), Error> {
             file.display()
         )));
     }
+    let subject = Subject::new(&task, Some(name.into_owned()), &bytes);
+    let folder = Folder::claim(&out, subject, names.len())?;
 
+    let mut failures = Vec::new();
     for (name, model) in names.iter().zip(models) {
         let (schedule, progress) =
             (&assessment.schedule, Progress::counting("fits", working.quiet));
@@ -76,9 +113,20 @@ pub(super) fn assess(arguments: &Assess) -> Result<(), Error> {
             outcome
         };
         let outcomes = pool.install(|| schedule.fits().par_iter().map(fit).collect());
-        assessment.add(name, outcomes)?;
+        failures.extend(assessment.add(name, outcomes).err());
     }
-    pool.install(|| write(&out, &assessment))?;
+    if assessment.assessed().next().is_some() {
+        let left_out = failures.iter().map(|failure| format!("{failure}, so it is left out."));
+        assessment.cautions.extend(left_out);
+        if let Some(aside) = pool.install(|| write(&folder, &assessment))? {
+            terminal::note(&format!("The earlier assessment is kept in {}.", aside.display()));
+        }
+        show(&assessment, &out, working)?;
+    }
+    failures.into_iter().next().map_or(Ok(()), Err)
+}
+
+fn show(assessment: &Assessment, out: &Path, working: &Working) -> Result<(), Error> {
     if working.quiet {
         assessment.cautions.iter().for_each(|caution| terminal::warn(caution));
         return Ok(());
@@ -86,7 +134,7 @@ pub(super) fn assess(arguments: &Assess) -> Result<(), Error> {
     let page = printable(&out.join("report.html").display().to_string());
     terminal::print(&format!(
         "{}{BOLD}Open {page}{BOLD:#}\n",
-        terminal::assessment::render(&assessment)
+        terminal::assessment::render(assessment)
     ))
 }
 

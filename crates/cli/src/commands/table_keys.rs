@@ -10,7 +10,7 @@ pub(crate) struct TableKeys {
     /// The column of row weights
     #[arg(long, value_name = "COLUMN")]
     weight: Option<String>,
-    /// A column whose equal cells mark rows that a holdout keeps together, such as one patient's
+    /// A column whose equal cells mark rows that stay together, such as one patient's, or none [default: found]
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
     /// A column to use as a feature; may be repeated [default: all that are fit to]
@@ -22,9 +22,9 @@ pub(crate) struct TableKeys {
     /// Columns to one-hot encode whatever they hold, with commas between
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     categorical: Vec<String>,
-    /// What to do about missing cells: drop, mean or error
+    /// What to do about missing cells: drop, mean or error [default: drop, but `assess` fills and marks them]
     #[arg(long, value_name = "HOW")]
-    missing: Option<String>,
+    pub(crate) missing: Option<String>,
     /// What counts as missing, in place of the usual words, as in --missing-values=-999,NA
     #[arg(long, value_name = "VALUES", value_delimiter = ',', allow_hyphen_values = true)]
     missing_values: Vec<String>,

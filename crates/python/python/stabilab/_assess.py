@@ -6,8 +6,9 @@ import tempfile
 import time
 import warnings
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +18,15 @@ import pandas as pd
 from tqdm import tqdm
 
 from . import _native
-from ._estimator import checked, in_workers, is_classifier
-from ._learner import Estimator
+from ._estimator import checked, in_workers, is_classifier, is_pairwise
+from ._frames import take
+from ._learner import Estimator, summary
 from ._progress import bar, say
 from ._refit import Fit, Refit, refit
 from ._result import framed, read_figures, read_table
 from ._supplies import check_count
-from ._task import Table, read
+from ._task import Reading, Table, read
+from ._unseen import check_unfitted, check_unfrozen
 
 # Each worker gets so many fits between two updates of the bar.
 _FITS_AT_ONCE = 4
@@ -35,7 +38,7 @@ class Assessment:
     Attributes:
         metrics: Each metric of each model at each training size, on unseen and on fitted rows.
         comparisons: The paired difference between each two models.
-        certificates: For each model, a bound on the error of one fit.
+        certificates: For each model, bounds on the error of one fit.
         certified: That fit, by the model's name.
         rows: For each model and row, how its prediction varies, and its influence.
         changes: How each metric changes from half of the rows to nine tenths.
@@ -52,13 +55,20 @@ class Assessment:
         certified: dict[str, Any],
         notices: list[str],
         screen: str,
+        names: list[str],
     ) -> None:
-        texts = ["model", "against", "row", "label"]
-        self.metrics: pd.DataFrame = read_table(folder, "metrics", texts)
-        self.comparisons: pd.DataFrame = read_table(folder, "comparisons", texts)
-        self.certificates: pd.DataFrame = read_table(folder, "certificates", texts)
-        self.rows: pd.DataFrame = read_table(folder, "rows", texts)
-        self.changes: pd.DataFrame = read_table(folder, "changes", texts)
+        # A file guards a name that a spreadsheet would take for a formula with a quote.
+        unguarded = {f"'{name}": name for name in names if f"'{name}" not in names}
+
+        def table(name: str) -> pd.DataFrame:
+            read = read_table(folder, name, ["model", "against", "row", "label"])
+            return read.replace({"model": unguarded, "against": unguarded})
+
+        self.metrics: pd.DataFrame = table("metrics")
+        self.comparisons: pd.DataFrame = table("comparisons")
+        self.certificates: pd.DataFrame = table("certificates")
+        self.rows: pd.DataFrame = table("rows")
+        self.changes: pd.DataFrame = table("changes")
         self.certified: dict[str, Any] = certified
         self.notices: list[str] = notices
         self.figures: dict[str, str] = read_figures(folder)
@@ -83,6 +93,11 @@ def assess(
     n_jobs: int | None = None,
     *,
     positive: Any = None,
+    group: Any = None,
+    order: Any = None,
+    features: Sequence[Any] | None = None,
+    metric: str | None = None,
+    average: str = "groups",
     quiet: bool = False,
 ) -> Assessment:
     """Says how well models predict unseen rows, what can be guaranteed, and how stable they are.
@@ -92,50 +107,98 @@ def assess(
             200 times, so put all preprocessing and tuning inside it.
         X: The features. The models get their rows in the same container, untouched.
         y: Two classes, or numbers.
-        groups: A value for each row. Rows with the same stay on one side of every split.
+        groups: A value for each row. Rows with the same stay on one side of every split,
+            and a `fit` that takes `groups` gets them.
         seed: Fixes the splits, and each `random_state` that is None.
         out: The folder for the CSV files, figures and page. By default none is kept.
         n_jobs: joblib's number of workers.
         positive: The class whose probability is predicted, by default the greater of two. Of more
             than two, it is taken against the rest.
+        group: In place of `groups`, a column of X, or "none". By default a repeating identifier
+            and exact copies are found.
+        order: The column of X that gives the time, or "rows", or "none". By default it is found.
+        features: The columns of X that the models get, even if y can be read off one.
+        metric: What ranks the models. By default "brier" if all give probabilities, and else
+            "error_rate" or "rmse".
+        average: Whether "groups" or "rows" count alike in a score.
         quiet: Print no notices and no progress.
 
     Raises:
-        ValueError: If the models, the data or a prediction is at fault.
+        ValueError: If the models, the data or a prediction is at fault. A model that fails is
+            left out with a warning, and its error is raised only if no model is left.
     """
     check_count("seed", "None" if seed is None else seed, least=0)
     named = _by_name(models)
     has_classifier = any(map(is_classifier, named.values()))
-    task, table, labels = read(X, y, groups, positive, has_classifier)
-    workers, certified = joblib.effective_n_jobs(n_jobs), {}
+    pairwise = set(map(is_pairwise, named.values()))
+    if len(pairwise) > 1:
+        raise ValueError(
+            "only some of the models take X as a precomputed kernel; assess them apart"
+        )
+    reading = Reading(groups, group, order, features, positive, has_classifier, pairwise.pop())
+    task, table, labels = read(X, y, reading)
+    for name, model in named.items():
+        check_unfitted(model, take(table.features, np.arange(table.count)), f"the model `{name}`")
+
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
-        engine = _native.Assessment(task, seed % 2**64, list(named), folder)
-        fits = [Fit(np.frombuffer(fit[0], np.uint32), *fit[1:]) for fit in engine.fits]
-        doubts = engine.cautions
+        engine = _native.Assessment(task, seed % 2**64, list(named), folder, metric, average)
+        stack.callback(engine.close)
+        table = replace(table, groups=np.array(engine.groups))
+        doubts, notices = engine.cautions, [*engine.structure_notices, *task.notices]
         for doubt in doubts:
             warnings.warn(doubt, stacklevel=2)
-        for notice in task.notices:
+        for notice in notices:
             say(f"note: {notice}", quiet)
-        # A model that cannot be fitted at all is met before any other has taken its time.
-        firsts = {name: _try_out(name, named[name], table, fits, workers, quiet) for name in named}
-        for name, model in named.items():
-            done = [firsts[name], *_fit_all(name, model, table, fits[1:], workers, quiet)]
+
+        certified, failures = _add_all(engine, named, table, joblib.effective_n_jobs(n_jobs), quiet)
+        if len(failures) == len(named):
+            raise next(iter(failures.values()))
+        left_out = [
+            f"{name} failed, and is left out ({summary(it)})." for name, it in failures.items()
+        ]
+        for failure in left_out:
+            engine.caution(failure)
+        (screen, aside), cautions = engine.finish(), engine.cautions
+        cautions += [] if aside is None else [f"The earlier assessment is kept in {aside}."]
+        notices += cautions
+        result = Assessment(folder, out is not None, certified, notices, screen, list(named))
+    # The files hold text, and the user's index and labels may be anything.
+    places = np.arange(len(result.rows)) % len(labels)
+    result.rows["row"] = labels.index.to_flat_index()[places]
+    result.rows["label"] = labels.array[places]
+    for caution in cautions[len(doubts) :]:
+        if caution in left_out:
+            warnings.warn(caution, stacklevel=2)
+        else:
+            say(f"note: {caution}", quiet)
+    return result
+
+
+def _add_all(
+    engine: _native.Assessment, named: dict[str, Any], table: Table, workers: int, quiet: bool
+) -> tuple[dict[str, Any], dict[str, Exception]]:
+    """Returns the certified fits, and the error of each model that failed."""
+    fits = [Fit(np.frombuffer(fit[0], np.uint32), *fit[1:]) for fit in engine.fits]
+    firsts, certified, failures = {}, {}, {}
+    # Every model's time is told before any has taken it.
+    for name, model in named.items():
+        try:
+            firsts[name] = _try_out(name, model, table, fits, workers, quiet)
+        except Exception as error:
+            failures[name] = error
+    for name, first in firsts.items():
+        try:
+            done = [first, *_fit_all(name, named[name], table, fits[1:], workers, quiet)]
             remarks = Counter(remark for one in done for remark in one.remarks)
             cautions = [
                 f"In {n} of {len(done)} fits, {name} {it}." for it, n in sorted(remarks.items())
             ]
             if engine.add(name, [one.outcome for one in done], cautions):
                 certified[name] = next(one.estimator for one in done if one.estimator is not None)
-        screen, cautions = engine.finish(), engine.cautions
-        result = Assessment(folder, out is not None, certified, [*task.notices, *cautions], screen)
-    # The files hold text, and the user's index and labels may be anything.
-    places = np.arange(len(result.rows)) % len(labels)
-    result.rows["row"] = labels.index.to_flat_index()[places]
-    result.rows["label"] = labels.array[places]
-    for caution in cautions[len(doubts) :]:
-        say(f"note: {caution}", quiet)
-    return result
+        except Exception as error:
+            failures[name] = error
+    return certified, failures
 
 
 def _by_name(models: Any) -> dict[str, Any]:
@@ -143,7 +206,9 @@ def _by_name(models: Any) -> dict[str, Any]:
     if not named or not all(isinstance(name, str) and name.strip() for name in named):
         raise ValueError('give each model a name, as in {"svm": SVC()}')
     others = "or a dict of those by name"
-    return {name: checked(model, f"the model `{name}` is", others) for name, model in named.items()}
+    for name, model in named.items():
+        check_unfrozen(checked(model, f"the model `{name}` is", others), f"the model `{name}`")
+    return named
 
 
 def _try_out(

@@ -10,7 +10,8 @@ import tomli_w
 from numpy.typing import NDArray
 
 from . import _native
-from ._frames import column_of, is_frame, is_polars, take, to_pandas
+from ._columns import columns_of, refuse_copies
+from ._frames import aligned, column_of, is_frame, is_polars, take, to_pandas
 from ._study import plain
 
 Floats = NDArray[np.float64]
@@ -97,7 +98,12 @@ class Given:
     """Arrays or a data frame, read by the same code as a file."""
 
     def __init__(
-        self, data: Any, keys: dict[str, Any], handover: Handover | None, texts: set[str]
+        self,
+        data: Any,
+        keys: dict[str, Any],
+        handover: Handover | None,
+        texts: set[str],
+        is_holdout: bool,
     ) -> None:
         """The user's learners hold these `texts`, and get any column that one of them names."""
         # The features, where they were not given as a pandas frame.
@@ -113,9 +119,13 @@ class Given:
                 raise ValueError("the labels are given twice, as y and by `target`; remove one")
             self._frame = self._join(*data)
             width = self._frame.shape[1] - 1
+            *columns, labels = columns_of(self._frame)
+            if not keys.keys() & {"features", "ignore"}:
+                refuse_copies(columns, labels)
             keys = {**keys, "target": width + 1}
             if not keys.keys() & {"features", "ignore", "weight", "group"}:
-                keys["features"] = list(range(1, width + 1))
+                grouping = _native.identifiers(columns) if is_holdout else []
+                keys["features"] = [place + 1 for place in range(width) if place not in grouping]
         else:
             raise ValueError(
                 f"`data` is a {type(data).__name__}; give (X, y), or a DataFrame with `target`, "
@@ -126,7 +136,9 @@ class Given:
         places = [] if "features" in keys else _without_role(self._frame, keys)
         self._named = [place for place in places if self._frame.columns[place] in texts]
         named = [str(self._frame.columns[place]) for place in self._named]
-        self.table = _read(self._frame, keys, handover and replace(handover, named=named))
+        self.table = _read(
+            self._frame, keys, handover and replace(handover, named=named), is_holdout
+        )
 
     def _join(self, features: Any, targets: Any) -> pd.DataFrame:
         if is_frame(features):
@@ -147,7 +159,7 @@ class Given:
         name = "y"
         while name in map(str.lower, map(str, frame.columns)):
             name += "_"
-        labels = pd.Series(column_of(targets).array, name=name)
+        labels = pd.Series(column_of(aligned(targets, features, "y")).array, name=name)
         return pd.concat([frame.reset_index(drop=True), labels], axis=1).set_axis(frame.index)
 
     def rows(self) -> Rows:
@@ -201,7 +213,9 @@ def _present(category: Any) -> Any:
     return f"({category})" if _native.is_missing(str(category)) else category
 
 
-def _read(frame: pd.DataFrame, keys: dict[str, Any], handover: Handover | None) -> _native.Table:
+def _read(
+    frame: pd.DataFrame, keys: dict[str, Any], handover: Handover | None, is_holdout: bool
+) -> _native.Table:
     if frame.columns.nlevels > 1:
         raise ValueError("the DataFrame's columns have several levels; give each a single name")
     if frame.empty:
@@ -225,7 +239,7 @@ def _read(frame: pd.DataFrame, keys: dict[str, Any], handover: Handover | None) 
     if "positive" in keys:
         keys["positive"] = _present(keys["positive"])
     options, names = tomli_w.dumps(plain(keys, "[data]")), list(map(str, frame.index))
-    table = _native.Table(text.encode(), options, names, handover)
+    table = _native.Table(text.encode(), options, names, handover, is_holdout)
     if len(table.rows) + table.dropped != len(frame):
         raise ValueError("some rows of the data hold nothing but blanks; remove them")
     return table

@@ -1,6 +1,7 @@
 """scikit-learn's conventions for an estimator, without needing scikit-learn."""
 
 import copy
+import inspect
 import sys
 import types
 from collections.abc import Callable, Iterable, Iterator
@@ -39,7 +40,7 @@ def clone(estimator: Any) -> Any:
     return copy.deepcopy(estimator)
 
 
-def _parts(estimator: Any) -> Iterator[Any]:
+def parts(estimator: Any) -> Iterator[Any]:
     """All that it holds, at any depth. Classes, modules and functions are not entered."""
     pending, seen = [estimator], set()
     while pending:
@@ -50,6 +51,8 @@ def _parts(estimator: Any) -> Iterator[Any]:
         yield part
         if isinstance(part, list | tuple | dict):
             pending.extend(part.values() if isinstance(part, dict) else part)
+        elif isinstance(part, types.MethodType):
+            pending.append(part.__self__)
         elif not isinstance(part, type | types.ModuleType | types.FunctionType):
             pending.extend(getattr(part, "__dict__", {}).values())
 
@@ -57,7 +60,7 @@ def _parts(estimator: Any) -> Iterator[Any]:
 def texts_in(estimator: Any) -> set[str]:
     """Every text in its settings and its functions, any of which may name a column."""
     texts: set[str] = set()
-    for part in _parts(estimator):
+    for part in parts(estimator):
         if isinstance(part, types.FunctionType):
             texts |= texts_in(part.__code__.co_consts)
         elif isinstance(part, dict) or getattr(part, "ndim", None) == 1:
@@ -70,7 +73,7 @@ def texts_in(estimator: Any) -> set[str]:
 def seeded(prototype: Any, seed: int, overrides: bool = False) -> Any:
     """A clone with a number of its own in each `random_state` that is None, or else in each."""
     model = clone(prototype)
-    for part in _parts(model):
+    for part in parts(model):
         if isinstance(part, type | types.ModuleType) or not hasattr(part, "random_state"):
             continue
         if overrides or part.random_state is None:
@@ -79,8 +82,46 @@ def seeded(prototype: Any, seed: int, overrides: bool = False) -> Any:
     return model
 
 
-def fitted(model: Any, features: Any, targets: Any) -> Any:
-    returned = model.fit(features, targets)
+def is_pairwise(estimator: Any) -> bool:
+    """Whether its X has a column for each row, as a precomputed kernel does."""
+    try:
+        return bool(estimator.__sklearn_tags__().input_tags.pairwise)
+    except AttributeError:
+        return False
+
+
+def splits_by_group(estimator: Any) -> bool:
+    """Whether it holds one of scikit-learn's splitters that need groups."""
+    kinds = (kind for part in parts(estimator) for kind in type(part).__mro__)
+    return any(kind.__name__ == "GroupsConsumerMixin" for kind in kinds)
+
+
+def group_keywords(model: Any) -> list[str]:
+    """The keywords of its `fit` that take the rows' groups."""
+    sklearn = sys.modules.get("sklearn")
+    is_routed = sklearn is not None and sklearn.get_config().get("enable_metadata_routing")
+    if isinstance(getattr(model, "steps", None), list) and not is_routed:
+        steps = [(name, step) for name, step in model.steps if hasattr(step, "fit")]
+        return [f"{name}__{key}" for name, step in steps for key in group_keywords(step)]
+    try:
+        parameters = inspect.signature(model.fit).parameters
+    except ValueError:
+        return []
+    takes_any = any(one.kind == one.VAR_KEYWORD for one in parameters.values())
+    if "groups" in parameters or (takes_any and is_routed and splits_by_group(model)):
+        return ["groups"]
+    if not takes_any:
+        return []
+    # A search keeps `groups` for its own splitter, and passes other keywords on.
+    own = ["groups"] if splits_by_group(getattr(model, "cv", None)) else []
+    inner = getattr(model, "estimator", None)
+    passed_on = group_keywords(inner) if hasattr(inner, "fit") else []
+    return own + [key for key in passed_on if key != "groups"]
+
+
+def fitted(model: Any, features: Any, targets: Any, groups: Any = None) -> Any:
+    keywords = [] if groups is None else group_keywords(model)
+    returned = model.fit(features, targets, **dict.fromkeys(keywords, groups))
     return returned if hasattr(returned, "predict") else model
 
 

@@ -30,6 +30,33 @@ def take(value: Any, rows: NDArray[Any]) -> Any:
     return [value[row] for row in rows] if isinstance(value, list) else value[rows]
 
 
+def take_columns(value: Any, places: NDArray[Any]) -> Any:
+    if isinstance(value, pd.DataFrame):
+        return value.iloc[:, places].copy()
+    return (np.asarray(value) if isinstance(value, list) else value)[:, places]
+
+
+def aligned(values: Any, to: Any, name: str, other: str = "X") -> Any:
+    """The values in the order of `to`'s index, if both have one."""
+    indexed = pd.Series | pd.DataFrame
+    if not (isinstance(values, indexed) and isinstance(to, indexed)):
+        return values
+    own, wanted = values.index, to.index
+    if len(own) != len(wanted) or own.equals(wanted):
+        return values
+    # Such an index may only be what resetting one has left.
+    is_counted = any(index.equals(pd.RangeIndex(len(own))) for index in (own, wanted))
+    shared = own.to_flat_index().isin(wanted.to_flat_index())
+    if is_counted and not shared.any():
+        return values
+    if shared.all() and own.is_unique and not is_counted:
+        return values.loc[wanted]
+    raise ValueError(
+        f"the index of {name} is not that of {other}. To match rows by index, pass "
+        f"{name}.loc[{other}.index]; to match them by position, pass {name}.to_numpy()"
+    )
+
+
 def to_pandas(frame: Any) -> pd.DataFrame:
     """The same cells. polars' own way needs pyarrow."""
     if isinstance(frame, pd.DataFrame):

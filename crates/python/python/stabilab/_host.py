@@ -90,7 +90,7 @@ class Host:
             rows, at = self._populations[population], np.frombuffer(points, np.uint32)
             request = Request(rows, at, counts_errors, self.is_searching)
             listed = [(np.frombuffer(sample, np.uint32), seed) for sample, seed in samples]
-            fits = [(self._learners[kind].prototype(len(s)), s, seed) for s, seed in listed]
+            fits = [(self._learners[kind].unfitted(len(s), rows), s, seed) for s, seed in listed]
             if kind not in self._tried and not self.is_searching:
                 self._try_out(kind, request, fits[0])
             for start in range(0, len(fits), step):

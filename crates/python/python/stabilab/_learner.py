@@ -17,11 +17,14 @@ from ._estimator import (
     clone,
     fitted,
     is_classifier,
+    is_pairwise,
     predictions,
     seeded,
+    splits_by_group,
     texts_in,
 )
 from ._identity import digest
+from ._unseen import check_unfitted, check_unfrozen, holds_only_settings
 
 # The zero-one loss takes a prediction this near 0 for no class.
 _TIE = 1e-9
@@ -46,6 +49,7 @@ class Learner:
         self._source = source if is_function else clone(_checked(source, "the learner is"))
         self._is_function, self._sensitivity = is_function, sensitivity
         self._by_size: dict[int, Any] = {}
+        self._tried: set[int] = set()
         if not callable(sensitivity):
             self.sensitivity(1)
 
@@ -62,6 +66,16 @@ class Learner:
         if self._is_function and size not in self._by_size:
             self._by_size[size] = _checked(self._source(size), "the learner's function returned")
         return self._by_size.get(size, self._source)
+
+    def unfitted(self, size: int, rows: Rows) -> Any:
+        """The prototype, unless it has seen data. Each is tried once."""
+        prototype = self.prototype(size)
+        if id(prototype) not in self._tried:
+            # A fixed hypothesis is a learner that a study may well be about.
+            if not holds_only_settings(prototype):
+                check_unfitted(prototype, rows.take(np.zeros(1, np.uint32)), "the learner")
+            self._tried.add(id(prototype))
+        return prototype
 
     def sensitivity(self, size: int) -> float | None:
         value = self._sensitivity(size) if callable(self._sensitivity) else self._sensitivity
@@ -92,7 +106,18 @@ def _checked(estimator: Any, subject: str) -> Any:
         "a function from sample size to one, or a dict of those. A built-in learner goes in the "
         "study's family"
     )
-    return checked(estimator, subject, others)
+    check_unfrozen(checked(estimator, subject, others), "the learner")
+    if is_pairwise(estimator):
+        raise ValueError(
+            "the learner takes a precomputed kernel, which a study cannot resample; give it the "
+            "features, and the kernel as a function"
+        )
+    if splits_by_group(estimator):
+        raise ValueError(
+            "the learner's own splits need `groups`, which a study does not pass to `fit`; give it "
+            "plain folds, or use `assess`"
+        )
+    return estimator
 
 
 @dataclass(frozen=True)

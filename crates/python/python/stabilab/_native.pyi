@@ -1,6 +1,7 @@
 from os import PathLike
 from typing import Any, final
 
+from ._columns import Cells
 from ._data import Handover
 from ._falsify import Search
 from ._host import Host
@@ -12,7 +13,12 @@ VERSION: str
 @final
 class Table:
     def __new__(
-        cls, content: bytes, keys: str, row_names: list[str], handover: Handover | None
+        cls,
+        content: bytes,
+        keys: str,
+        row_names: list[str],
+        handover: Handover | None,
+        is_holdout: bool,
     ) -> Table: ...
     @property
     def hash(self) -> str: ...
@@ -51,15 +57,30 @@ class Study:
 @final
 class Assessment:
     def __new__(
-        cls, task: Task, seed: int, names: list[str], out: str | PathLike[str]
+        cls,
+        task: Task,
+        seed: int,
+        names: list[str],
+        out: str | PathLike[str],
+        metric: str | None,
+        average: str,
     ) -> Assessment: ...
+    @property
+    def structure_notices(self) -> list[str]: ...
+    @property
+    def groups(self) -> list[int]: ...
     @property
     def fits(self) -> list[tuple[bytes, int, bool, bool, bool]]: ...
     def add(self, name: str, outcomes: list[Outcome], cautions: list[str]) -> bool: ...
     @property
     def cautions(self) -> list[str]: ...
-    def finish(self) -> str: ...
+    def caution(self, caution: str) -> None: ...
+    def finish(self) -> tuple[str, PathLike[str] | None]: ...
+    def close(self) -> None: ...
 
+def identifiers(columns: list[Cells]) -> list[int]: ...
+def copies(column: Cells, target: Cells) -> bool: ...
+def far_out_code(column: Cells) -> float | None: ...
 def is_missing(text: str) -> bool: ...
 def run(
     study: Study,

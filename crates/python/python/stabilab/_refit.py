@@ -1,14 +1,22 @@
 """One fit of an assessment, and what it says of every row."""
 
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from ._data import Floats, Indices
-from ._estimator import chances, classes_of, fitted, is_classifier, predictions, seeded
-from ._frames import take
+from ._estimator import (
+    chances,
+    classes_of,
+    fitted,
+    is_classifier,
+    is_pairwise,
+    predictions,
+    seeded,
+)
+from ._frames import take, take_columns
 from ._learner import summary
 from ._task import Table
 
@@ -44,7 +52,10 @@ def refit(prototype: Any, table: Table, fit: Fit) -> Refit:
     with warnings.catch_warnings(record=True) as caught:
         try:
             model = seeded(prototype, fit.seed, overrides=fit.is_reseeded)
-            model = fitted(model, take(table.features, fit.rows), targets)
+            groups = None if table.groups is None else table.groups[fit.rows]
+            if is_pairwise(prototype):
+                table = replace(table, features=take_columns(table.features, fit.rows))
+            model = fitted(model, take(table.features, fit.rows), targets, groups)
             found = _predict(model, table, targets)
             found.estimator = model if fit.is_certified else None
         except Exception as error:

@@ -40,6 +40,12 @@ class Draft:
             return {}
         return dict(self.keys.pop("data"))
 
+    def is_holdout(self) -> bool:
+        """Whether any cell is a holdout, whose rows may belong together."""
+        sweep = self.keys.get("sweep")
+        swept = sweep.get("sampling") if isinstance(sweep, dict) else None
+        return "holdout" in [self.keys.get("sampling"), *(swept if isinstance(swept, list) else [])]
+
     def reads_features(self, kinds: list[str]) -> bool:
         """Whether anything but the learners of these kinds would look at the features."""
         parts = [self.keys.get("family"), self.keys.get("sweep")]

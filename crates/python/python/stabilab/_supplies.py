@@ -35,7 +35,7 @@ class Supplies:
         is_alone = not draft.reads_features(list(learners))
         handover = Handover(is_alone) if learners or family is not None else None
         texts = set().union(*(own.texts() for own in learners.values()))
-        given = None if data is None else Given(data, keys, handover, texts)
+        given = None if data is None else Given(data, keys, handover, texts, draft.is_holdout())
         self.study = draft.read(given.table if given else None, handover)
         self._learners, self._family = learners, family
 

@@ -1,13 +1,22 @@
 //! The figures of an assessment.
 
 use itertools::Itertools;
-use stabilab_assess::{Assessment, Model, RowStability, Stability};
+use stabilab_assess::{Assessment, Certified, Metric, Model, RowStability, Score, Stability};
 
 use super::answers::{predicted, refitted};
 use crate::{Axis, Figure, Mark, Point, Series};
 
 /// A plot of rows shows at most so many.
 const MOST_DRAWN_ROWS: usize = 400;
+
+const OPEN_END: &str = " One that reaches the edge has an open end.";
+
+/// The name of each figure that an assessment of so many models may have.
+pub(super) fn possible_names(models: usize) -> Vec<String> {
+    let of_models = ["instability", "mape", "flips"].into_iter().cartesian_product(1..=models);
+    let of_models = of_models.map(|(name, number)| format!("{name}-{number}"));
+    ["scores", "learning-curves"].map(str::to_owned).into_iter().chain(of_models).collect()
+}
 
 /// The figures of each of the five answers.
 pub(super) fn figures(assessment: &Assessment) -> [Vec<Figure>; 5] {
@@ -21,7 +30,13 @@ pub(super) fn figures(assessment: &Assessment) -> [Vec<Figure>; 5] {
         Vec::new(),
         of_rows.collect(),
         Vec::new(),
-        vec![learning_curves(assessment)],
+        assessment
+            .task
+            .timeline
+            .is_none()
+            .then(|| learning_curves(assessment))
+            .into_iter()
+            .collect(),
     ]
 }
 
@@ -30,14 +45,40 @@ fn scores(assessment: &Assessment) -> Figure {
     let placed = || (0..).map(f64::from).zip(models);
     let scores = || placed().filter_map(|(x, model)| Some((x, model.final_score(metric)?)));
     let fitted = scores().filter_map(|(x, score)| Some(Point::new(x, score.train?)));
-    let bounds =
-        placed().filter_map(|(x, model)| Some(Point::new(x, model.certificate.as_ref()?.bound)));
+    let bounds = placed().filter_map(|(x, model)| {
+        let of = model.certificates.first()?;
+        let is_same = (of.certified, metric) == (Certified::ErrorRate, Metric::ErrorRate);
+        is_same.then(|| Point::new(x, of.bound))
+    });
+    let caption = format!(
+        "{} is better. Bars are approximate 95 % intervals.{}{}",
+        if metric.is_gain() { "Higher" } else { "Lower" },
+        open_end(scores().map(|(_, score)| score)),
+        bounds
+            .clone()
+            .next()
+            .map_or("", |_| " A certified bound is for one fit on half of the rows.")
+    );
     let names = Axis::categories(models.iter().map(|model| &model.name));
-    Figure::new("scores", format!("The {} of each model", metric.title()), names, Axis::linear(metric.title()))
-        .with(Series::new("unseen rows", Mark::Points, scores().map(|(x, score)| Point::ranged(x, score.estimate))))
-        .with(Series::new("fitted rows", Mark::Points, fitted))
-        .with(Series::new("certified bound", Mark::Points, bounds))
-        .with_caption("Lower is better. Bars are approximate 95 % intervals. A certified bound is for one fit on half of the rows.")
+    Figure::new(
+        "scores",
+        format!("The {} of each model", metric.title()),
+        names,
+        Axis::linear(metric.title()),
+    )
+    .with(Series::new(
+        "unseen rows",
+        Mark::Points,
+        scores().map(|(x, score)| Point::ranged(x, score.estimate)),
+    ))
+    .with(Series::new("fitted rows", Mark::Points, fitted))
+    .with(Series::new("certified bound", Mark::Points, bounds))
+    .with_caption(caption)
+}
+
+fn open_end<'a>(mut scores: impl Iterator<Item = &'a Score>) -> &'static str {
+    let is_open = scores.any(|of| (of.estimate.high - of.estimate.low).is_infinite());
+    if is_open { OPEN_END } else { "" }
 }
 
 fn learning_curves(assessment: &Assessment) -> Figure {
@@ -51,7 +92,10 @@ fn learning_curves(assessment: &Assessment) -> Figure {
         (Axis::linear("rows fitted"), Axis::linear(format!("{} on unseen rows", metric.title())));
     Figure::new("learning-curves", "Learning curves", axes.0, axes.1)
         .with_all(assessment.models.iter().map(curve))
-        .with_caption("From a tenth to nine tenths of the table, with approximate 95 % bands.")
+        .with_caption(format!(
+            "From a tenth to nine tenths of the table, with approximate 95 % bands.{}",
+            open_end(assessment.models.iter().flat_map(|model| model.curve(metric)))
+        ))
 }
 
 /// The instability plots of one model.

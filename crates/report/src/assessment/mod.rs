@@ -1,38 +1,35 @@
 //! The folder of an assessment: its tables, figures and page.
 
+mod answer;
 mod answers;
 mod charts;
+mod folder;
+mod guarantees;
+mod numbers;
+mod quality;
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use stabilab_assess::{Assessment, TABLES};
-use stabilab_store::{Output, RunFolder};
+use stabilab_store::Output;
 use stabilab_study::Error;
 
-pub use self::answers::{Answer, answers, opening};
+pub use self::answer::Answer;
+pub use self::answers::{answers, opening};
+pub use self::folder::{Folder, Subject};
 use crate::report::FIGURES;
 use crate::{Drawn, Field, Page, write_figures};
 
-/// Refuses a folder in which an assessment would replace a run's results or a file of the user's.
-pub fn check_folder(folder: &Path) -> Result<(), Error> {
-    let place = folder.display();
-    if folder.exists() && !folder.is_dir() {
-        return Err(Error::Input(format!("{place} is no folder; choose another --out")));
-    } else if folder.is_dir() && RunFolder::inspect(folder).is_ok_and(|run| run.is_some()) {
-        return Err(Error::Input(format!("{place} holds a run of a study; choose another --out")));
-    }
-    let outputs = TABLES.iter().map(|(output, _)| *output).chain([Output::PAGE]);
-    outputs.into_iter().try_for_each(|output| output.check(folder).map(drop))
-}
-
-/// Writes every file, in place of an earlier assessment's.
-pub fn write(folder: &Path, assessment: &Assessment) -> Result<(), Error> {
-    check_folder(folder)?;
+/// Writes every file. Returns where an earlier assessment has been put, unless it was replaced.
+pub fn write(folder: &Folder, assessment: &Assessment) -> Result<Option<PathBuf>, Error> {
     let drawn = charts::figures(assessment).map(|figures| Drawn::all(&figures));
     let drawn = drawn.into_iter().collect::<Result<Vec<_>, _>>()?;
-    write_figures(&folder.join(FIGURES), &drawn.concat())?;
-    TABLES.iter().try_for_each(|(output, table)| table(assessment).write(folder, *output))?;
-    Output::PAGE.write(folder, page(assessment, &drawn))
+    let (aside, path) = (folder.clear()?, &folder.path);
+    write_figures(&path.join(FIGURES), &drawn.concat())?;
+    TABLES.iter().try_for_each(|(output, table)| table(assessment).write(path, *output))?;
+    Output::PAGE.write(path, page(assessment, &drawn))?;
+    folder.seal()?;
+    Ok(aside)
 }
 
 fn page(assessment: &Assessment, figures: &[Vec<Drawn>]) -> String {
@@ -51,7 +48,9 @@ fn page(assessment: &Assessment, figures: &[Vec<Drawn>]) -> String {
         }
         page.list(answer.findings.iter().filter(|_| !answer.is_all_in_table));
         page.figures(figures);
-        page.paragraph(Field::from("").above(&answer.method));
+        if !answer.method.is_empty() {
+            page.paragraph(Field::from("").above(&answer.method));
+        }
     }
     page.heading("Data and files");
     page.list(&assessment.task.notices);

@@ -106,6 +106,12 @@ fn paths(folder: &Path, name: &str, formats: &[&str]) -> Vec<PathBuf> {
     formats.iter().map(|format| folder.join(format!("{name}.{format}"))).collect()
 }
 
+/// The files that figures of these names would take.
+pub(crate) fn possible_files(folder: &Path, names: &[String]) -> Vec<PathBuf> {
+    let figures = names.iter().flat_map(|name| paths(folder, name, &FORMATS));
+    figures.chain([folder.join(CAPTIONS.name)]).collect()
+}
+
 /// The files of the listed figures, and last the list. Other files in the folder are the user's.
 pub(crate) fn figure_files(folder: &Path) -> Vec<PathBuf> {
     let figures = listed(folder).into_iter().flat_map(|[name, ..]| paths(folder, &name, &FORMATS));

@@ -30,7 +30,7 @@ fn arff_has_its_own_quotes_sparse_rows_and_classes() {
 fn queries_can_be_groups() {
     let table = read(
         "1 qid:7 2:1\n0 qid:7 1:3\n1 qid:9\n",
-        &with(raw("label"), |of| of.group = Some(name("qid"))),
+        &with(raw("label"), |of| of.group = stabilab_table::Stated::Is(name("qid"))),
     );
     assert_eq!(rows(&table), [[0.0, 1.0, 1.0], [3.0, 0.0, 0.0], [0.0, 0.0, 1.0]]);
     assert_eq!(table.population.groups().unwrap().count(), 2);

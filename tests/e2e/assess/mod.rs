@@ -1,5 +1,8 @@
 //! `stabilab assess`.
 
+mod folder;
+mod structure;
+
 use itertools::Itertools;
 use rand::RngExt;
 use stabilab_sampler::{Purpose, stream};
@@ -26,6 +29,17 @@ const FEATURES: [&str; 6] = ["assess", "t.csv", "--features", "a", "--features",
 
 fn assess(sandbox: &Sandbox, words: &[&str]) -> String {
     sandbox.ok(&[&FEATURES, words].concat()).stdout
+}
+
+fn flat(text: &str) -> String {
+    text.split_whitespace().join(" ")
+}
+
+/// A model's score at the largest size, in the default folder.
+fn final_score(sandbox: &Sandbox, model: &str, metric: &str) -> f64 {
+    let all =
+        sandbox.csv("out/t-assessment/metrics.csv").all(&[("model", model), ("metric", metric)]);
+    all.last().unwrap().number("estimate")
 }
 
 #[test]
@@ -99,15 +113,64 @@ fn amounts_keep_their_units_and_any_threads_give_the_same_bytes() {
 }
 
 #[test]
-fn copies_get_a_caution_unless_they_share_a_group() {
+fn the_constant_errs_on_half_of_a_balanced_table_and_a_proper_score_ranks() {
+    for rows in [100, 110] {
+        let mut stream = stream(1, Purpose::Population, 0, 0);
+        let mut row = |row: usize| {
+            format!("{},{},{}\n", stream.random::<f64>(), stream.random::<f64>(), row % 2)
+        };
+        let sandbox = Sandbox::new();
+        sandbox.write("t.csv", format!("a,b,y\n{}", (0..rows).map(&mut row).join("")));
+        let screen = |more: &[&str]| {
+            flat(&assess(&sandbox, &[&["--target", "y", "--learner"], more].concat()))
+        };
+        let proper = screen(&["logistic"]);
+        assert!(
+            proper.contains("its Brier score is") && proper.contains("does not beat the constant"),
+            "{proper}"
+        );
+        assert_eq!(final_score(&sandbox, "constant", "error_rate"), 0.5);
+        assert!(screen(&["ridge"]).contains("its error rate is lower"));
+        assert!(screen(&["logistic", "--metric", "auc"]).contains("its AUC is higher"));
+    }
+}
+
+#[test]
+fn groups_or_rows_count_alike_as_the_screen_says() {
+    // One group of 60 rows has the rarer class of the groups, and the commoner of the rows.
+    let rows =
+        (0..100).map(|row| format!("{row}.5,{},s{},{}\n", row * 37 % 100, row.max(59), row < 60));
     let sandbox = Sandbox::new();
-    let text = table();
-    sandbox.write("t.csv", format!("{text}{}\n", text.lines().nth(5).unwrap()));
-    let words = ["--target", "price", "--learner", "mean"];
-    assert!(assess(&sandbox, &words).contains("1 of the 121 rows repeat"));
+    sandbox.write("t.csv", format!("a,b,shop,y\n{}", rows.collect::<String>()));
+    for (average, error) in [("groups", 1.0 / 41.0), ("rows", 0.4)] {
+        let words = ["--target", "y", "--group", "shop", "--learner", "mean", "--average", average];
+        assert!(flat(&assess(&sandbox, &words)).contains(&format!("a mean over {average}")));
+        assert!((final_score(&sandbox, "constant", "error_rate") - error).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn a_bound_on_amounts_says_what_it_bounds_in_any_units() {
+    let mut stream = stream(2, Purpose::Population, 0, 0);
+    let mut row = |_| {
+        let [a, b, noise]: [f64; 3] = stream.random();
+        format!("{a},{b},{:e}\n", 1e-15 * (10.0 * a + 2.0 * noise))
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", format!("a,b,y\n{}", (0..400).map(&mut row).join("")));
+    let screen = flat(&assess(&sandbox, &["--target", "y", "--learner", "ridge"]));
     assert!(
-        !assess(&sandbox, &[&words[..], &["--group", "shop"]].concat()).contains("repeat another")
+        screen.contains("a capped RMSE of")
+            && !screen.contains("an RMSE of")
+            && !screen.contains("(0)"),
+        "{screen}"
     );
+    // The errors are even between ±10⁻¹⁵.
+    let bound = sandbox
+        .csv("out/t-assessment/certificates.csv")
+        .one(&[("metric", "error_q90")])
+        .number("bound");
+    assert!((0.9e-15..1.1e-15).contains(&bound), "{bound}");
 }
 
 #[test]
@@ -129,6 +192,10 @@ fn bad_input_is_refused_and_nothing_of_the_users_is_replaced() {
         (&["--target", "price", "--learner", "knn", "--learner", "knn"], "name each once"),
         (&["--target", "price", "--group", "class"], "in 2 groups"),
         (&["--target", "class", "--weight", "price"], "weights"),
+        (&["--target", "price", "--metric", "brier"], "rmse, mae, r2"),
+        (&["--target", "price", "--average", "all"], "groups or rows"),
+        (&["--target", "price", "--order", "class"], "neither dates nor numbers"),
+        (&["--target", "price", "--order", "rows", "--group", "shop"], "not both"),
         (&["--target", "price", "--out", "mine"], "left as it is"),
         (&["--target", "price", "--out", "run"], "holds a run"),
         (&["--target", "price", "--out", "t.csv"], "no folder"),

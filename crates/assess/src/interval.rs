@@ -1,0 +1,114 @@
+//! From the spread of an estimate to its approximate 95 % interval.
+
+use stabilab_estimator::statistics::student_quantile;
+use stabilab_findings::Ranged;
+
+use crate::{Metric, Task};
+
+/// The error of each end of an interval.
+const SIDE: f64 = 0.025;
+/// With fewer groups than this carrying the spread of losses that have a long tail, larger ones may
+/// not have been drawn. Squares lengthen a tail, so they need more.
+const FEWEST_CARRIERS: f64 = 3.0;
+const FEWEST_CARRIERS_OF_SQUARES: f64 = 20.0;
+
+/// How an estimate varies from table to table.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spread {
+    pub(crate) variance: f64,
+    /// The degrees of freedom of that variance.
+    pub(crate) freedom: usize,
+    /// That of the estimate.
+    pub(crate) skewness: f64,
+    /// Whether the losses have a longer tail than normal errors give.
+    pub(crate) has_long_tail: bool,
+    /// How many groups in effect carry the variance.
+    pub(crate) carriers: f64,
+}
+
+impl Spread {
+    /// With nothing known of its shape.
+    pub(crate) fn plain(variance: f64, freedom: usize) -> Self {
+        Self { variance, freedom, skewness: 0.0, has_long_tail: false, carriers: f64::INFINITY }
+    }
+
+    fn factor(self) -> f64 {
+        student_quantile(self.freedom.max(1), SIDE)
+    }
+
+    /// Whether a few large losses carry it, so that larger ones may not have been drawn.
+    fn rests_on_few(self, metric: Metric) -> bool {
+        let fewest =
+            if metric.is_of_squares() { FEWEST_CARRIERS_OF_SQUARES } else { FEWEST_CARRIERS };
+        self.has_long_tail && self.carriers < fewest
+    }
+
+    /// The standard errors from the estimate to its lower and upper end. The side of a long tail
+    /// gets twice Johnson's correction, since a sample shows less skewness than there is.
+    fn reaches(self) -> [f64; 2] {
+        let factor = self.factor();
+        let shift = self.skewness * (2.0 * factor * factor + 1.0) / 3.0;
+        [factor + (-shift).max(0.0), factor + shift.max(0.0)]
+    }
+
+    /// The interval of a metric at a ratio of its sums: Wilson's for a share, and otherwise one in
+    /// the logarithm.
+    pub(crate) fn about(self, task: &Task, metric: Metric, ratio: f64) -> Ranged {
+        let slope = metric.slope(ratio);
+        let std_error = self.variance.sqrt() / slope.abs();
+        let ends = if metric.is_share() {
+            wilson(task, metric, ratio, std_error, self.factor())
+        } else if ratio > 0.0 {
+            // The ratio's long tail is its upper one, whichever way the metric runs.
+            let [down, up] = Self { skewness: self.skewness * slope.signum(), ..self }.reaches();
+            let stretch = |reach: f64| (reach * std_error / ratio).exp();
+            let high = if self.rests_on_few(metric) { f64::INFINITY } else { ratio * stretch(up) };
+            [ratio / stretch(down), high]
+        } else {
+            [ratio; 2]
+        };
+        let [one, other] = ends.map(|end| metric.value(end));
+        Ranged { value: metric.value(ratio), low: one.min(other), high: one.max(other) }
+    }
+
+    /// The interval of a difference in a metric.
+    pub(crate) fn about_difference(self, task: &Task, metric: Metric, value: f64) -> Ranged {
+        // Two models that agree on every row may still differ on rows too rare to have been drawn.
+        let unseen_share = -SIDE.ln() / task.groups.count() as f64;
+        let least = if metric == Metric::ErrorRate { unseen_share } else { 0.0 };
+        let mut margins = self.reaches().map(|reach| (reach * self.variance.sqrt()).max(least));
+        if !metric.is_share() && self.rests_on_few(metric) {
+            margins[usize::from(self.skewness > 0.0)] = f64::INFINITY;
+        }
+        Ranged { value, low: value - margins[0], high: value + margins[1] }
+    }
+}
+
+fn wilson(task: &Task, metric: Metric, share: f64, std_error: f64, factor: f64) -> [f64; 2] {
+    // The independent draws that would be as precise. With no mistake to go by, they are counted.
+    let draws = match share * (1.0 - share) {
+        spread if spread > 0.0 => spread / (std_error * std_error),
+        _ if metric == Metric::Auc => task.minority().min(task.groups.count()) as f64,
+        _ => task.groups.count() as f64,
+    };
+    let pull = factor.powi(2) / draws;
+    let margin = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt();
+    [-margin, margin].map(|side| ((share + pull / 2.0 + side) / (1.0 + pull)).clamp(0.0, 1.0))
+}
+
+pub(crate) fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (total, count) =
+        values.fold((0.0, 0.0), |(total, count), value| (total + value, count + 1.0));
+    total / count
+}
+
+pub(crate) fn variance(values: impl Iterator<Item = f64>) -> f64 {
+    let values: Vec<f64> = values.collect();
+    covariance(&values, &values)
+}
+
+pub(crate) fn covariance(one: &[f64], other: &[f64]) -> f64 {
+    let [a, b] = [one, other].map(|values| mean(values.iter().copied()));
+    let products = one.iter().zip(other).map(|(one, other)| (one - a) * (other - b));
+    products.sum::<f64>() / (one.len() - 1) as f64
+}

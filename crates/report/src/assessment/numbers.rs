@@ -1,0 +1,55 @@
+//! How an assessment writes its numbers.
+
+use stabilab_assess::Metric;
+use stabilab_findings::Ranged;
+
+use crate::brief;
+
+/// A value and its interval, to the digits that the interval's width supports.
+pub(super) fn interval(Ranged { value, low, high }: Ranged, scale: f64, unit: &str) -> String {
+    // An open end says nothing of the digits.
+    let sides = [value - low, high - value].map(|side| if side.is_finite() { side } else { 0.0 });
+    let width = scale * (sides[0] + sides[1]);
+    if width < 1e-12 * (scale * value).abs() || width == 0.0 {
+        return format!("{}{unit}", brief(scale * value));
+    }
+    let last = width.log10().floor() as i32 - 1;
+    let [value, low, high] = [value, low, high].map(|number| match last {
+        -6..=5 if number.is_finite() => {
+            let rounded = (scale * number / 10f64.powi(last)).round() * 10f64.powi(last) + 0.0;
+            format!("{rounded:.*}", (-last).max(0) as usize).replace('-', "−")
+        }
+        _ => brief(scale * number),
+    });
+    format!("{value}{unit} ({low} to {high})")
+}
+
+pub(super) fn percent(share: Ranged) -> String {
+    interval(share, 100.0, " %")
+}
+
+pub(super) fn score(metric: Metric, value: Ranged) -> String {
+    if metric == Metric::ErrorRate { percent(value) } else { interval(value, 1.0, "") }
+}
+
+pub(super) fn plain(metric: Metric, value: f64) -> String {
+    match metric {
+        Metric::ErrorRate if value > 0.0 && value < 0.0005 => "below 0.1 %".to_owned(),
+        Metric::ErrorRate => format!("{:.1} %", 100.0 * value),
+        _ => brief(value),
+    }
+}
+
+pub(super) fn difference(metric: Metric, value: Ranged) -> String {
+    if metric == Metric::ErrorRate {
+        interval(value, 100.0, " points")
+    } else {
+        interval(value, 1.0, "")
+    }
+}
+
+/// A difference in a metric, with the sign that makes an improvement positive.
+pub(super) fn gain(metric: Metric, difference: Ranged) -> Ranged {
+    let Ranged { value, low, high } = difference;
+    if metric.is_gain() { difference } else { Ranged { value: -value, low: -high, high: -low } }
+}

@@ -1,0 +1,70 @@
+//! What a user says of a table, and how.
+
+use super::cells::Cells;
+
+/// What the user has said of groups, or of time.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Stated<T> {
+    /// Nothing, so it is looked for.
+    #[default]
+    Nothing,
+    /// That there is none.
+    None,
+    /// That it is this.
+    Is(T),
+}
+
+impl<T> Stated<T> {
+    /// What was named, if anything.
+    pub fn named(&self) -> Option<&T> {
+        match self {
+            Self::Is(named) => Some(named),
+            _ => None,
+        }
+    }
+}
+
+/// The form in which the reader of a message types a setting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    /// On the command line.
+    Flag,
+    /// In a study.
+    Key,
+    /// In Python.
+    Keyword,
+}
+
+impl Spelling {
+    /// The setting, ready to paste.
+    pub fn setting(self, key: &str, value: &str) -> String {
+        let is_plain = value.starts_with(char::is_alphanumeric)
+            && value.chars().all(|letter| letter.is_alphanumeric() || "_-.".contains(letter));
+        let text = toml::Value::from(value);
+        match self {
+            Self::Flag if is_plain => format!("--{key} {value}"),
+            Self::Flag => format!("--{key}='{}'", value.replace('\'', r"'\''")),
+            Self::Key => format!("{key} = {text}"),
+            Self::Keyword => format!("{key}={text}"),
+        }
+    }
+}
+
+/// What a table's structure is judged by.
+#[derive(Clone, Debug)]
+pub struct Evidence {
+    /// The columns that models see.
+    pub features: Vec<Cells>,
+    /// The labels.
+    pub target: Cells,
+    /// Every column of dates, a feature or not.
+    pub dates: Vec<Cells>,
+    /// The group column that the user has named.
+    pub group: Stated<Cells>,
+    /// Failing that, the one that `find_identifier` has found.
+    pub identifier: Option<Cells>,
+    /// The column of times that the user has named.
+    pub order: Stated<Cells>,
+    /// How to write a remedy.
+    pub spelling: Spelling,
+}
