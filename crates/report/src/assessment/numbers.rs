@@ -11,7 +11,13 @@ pub(super) fn interval(Ranged { value, low, high }: Ranged, scale: f64, unit: &s
     let sides = [value - low, high - value].map(|side| if side.is_finite() { side } else { 0.0 });
     let width = scale * (sides[0] + sides[1]);
     if width < 1e-12 * (scale * value).abs() || width == 0.0 {
-        return format!("{}{unit}", brief(scale * value));
+        let [value, from, to] = [value, low, high].map(|number| brief(scale * number));
+        let is_open = (high - low).is_infinite();
+        return if is_open {
+            format!("{value}{unit} ({from} to {to})")
+        } else {
+            format!("{value}{unit}")
+        };
     }
     let last = width.log10().floor() as i32 - 1;
     let [value, low, high] = [value, low, high].map(|number| match last {
@@ -52,4 +58,17 @@ pub(super) fn difference(metric: Metric, value: Ranged) -> String {
 pub(super) fn gain(metric: Metric, difference: Ranged) -> Ranged {
     let Ranged { value, low, high } = difference;
     if metric.is_gain() { difference } else { Ranged { value: -value, low: -high, high: -low } }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_open_end_is_always_shown() {
+        let shown = |low, high| interval(Ranged { value: 0.5, low, high }, 1.0, "");
+        assert_eq!(shown(f64::NEG_INFINITY, f64::INFINITY), "0.5 (−∞ to ∞)");
+        assert_eq!(shown(0.5, f64::INFINITY), "0.5 (0.5 to ∞)");
+        assert_eq!(shown(0.5, 0.5), "0.5");
+    }
 }
