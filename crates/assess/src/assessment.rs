@@ -36,7 +36,7 @@ pub struct Model {
 impl Model {
     /// Whether it is one of ours that ignore the features.
     pub fn is_baseline(&self) -> bool {
-        [CONSTANT, LAST_VALUE].contains(&self.name.as_str())
+        baseline::is_baseline(&self.name)
     }
 
     /// One metric at each size.
@@ -221,9 +221,7 @@ fn check(task: &Task, names: &[String]) -> Result<(), String> {
         })
     } else if task.labels.iter().all_equal() {
         Err("every row has the same label; choose another target".to_owned())
-    } else if let Some(name) =
-        names.iter().find(|name| [CONSTANT, LAST_VALUE].contains(&name.as_str()))
-    {
+    } else if let Some(name) = names.iter().find(|name| baseline::is_baseline(name)) {
         Err(format!("`{name}` is the name of a baseline; give your model another name"))
     } else if let Some(name) = names.iter().duplicates().next() {
         Err(format!("two models are called `{name}`; name each once"))

@@ -10,6 +10,10 @@ pub const CONSTANT: &str = "constant";
 /// The name of the model that carries the latest label forward, in time order.
 pub const LAST_VALUE: &str = "last-value";
 
+pub(crate) fn is_baseline(name: &str) -> bool {
+    [CONSTANT, LAST_VALUE].contains(&name)
+}
+
 pub(crate) fn constant(task: &Task, fitted: &[Row]) -> Predictions {
     let (mean, rows) = (task.mean_label(fitted), task.labels.len());
     if !task.has_classes() {

@@ -194,6 +194,6 @@ fn is_limitless(metric: Metric, fits: &Stage<'_>) -> bool {
 }
 
 fn ratio(tallies: &[Tally]) -> Option<f64> {
-    let out_of: f64 = tallies.iter().map(|tally| tally.out_of).sum();
-    (out_of > 0.0).then(|| tallies.iter().map(|tally| tally.total).sum::<f64>() / out_of)
+    let Tally { total, out_of } = tallies.iter().copied().sum();
+    (out_of > 0.0).then(|| total / out_of)
 }

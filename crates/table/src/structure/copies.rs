@@ -27,14 +27,14 @@ pub(super) fn find(columns: &[&Cells]) -> Option<Vec<u64>> {
     let is_category = |column: &&Cells| column.known().map(key).unique().nth(FEW_VALUES).is_none();
     let are_counts =
         columns.iter().all(is_category) && MANY_REPEATS * contents.iter().unique().count() <= rows;
-    (!are_counts && equal > ALLOWANCE * chance_pairs(columns, &contents)).then_some(contents)
+    (!are_counts && equal > ALLOWANCE * chance_pairs(columns, &contents, equal)).then_some(contents)
 }
 
 /// The equal pairs to expect, given those that differ in one column alone. Chance makes both kinds,
 /// and copying makes only the first.
-fn chance_pairs(columns: &[&Cells], contents: &[u64]) -> f64 {
+fn chance_pairs(columns: &[&Cells], contents: &[u64], equal: f64) -> f64 {
     let rows = contents.len();
-    let (all, equal) = ((rows * (rows - 1) / 2) as f64, equal_pairs(contents.iter().copied()));
+    let all = (rows * (rows - 1) / 2) as f64;
     let (mut near, mut odds_of_differing) = (0.0, 0.0);
     for (place, column) in columns.iter().enumerate() {
         let without_it = (0..rows).map(|row| contents[row] ^ cell(columns, row, place));
