@@ -11,6 +11,10 @@ const SIDE: f64 = 0.025;
 /// not have been drawn. Squares lengthen a tail, so they need more.
 const FEWEST_CARRIERS: f64 = 3.0;
 const FEWEST_CARRIERS_OF_SQUARES: f64 = 20.0;
+/// How fast an interval widens with the errors' lean, up to the full one. They are fitted to the grid.
+const LEAN_RATE: f64 = 5.0;
+const LEAN_RATE_OF_SQUARES: f64 = 25.0;
+const FULL_LEAN: f64 = 0.5;
 
 /// How an estimate varies from table to table.
 #[derive(Clone, Copy, Debug)]
@@ -24,12 +28,21 @@ pub(crate) struct Spread {
     pub(crate) has_long_tail: bool,
     /// How many groups in effect carry the variance.
     pub(crate) carriers: f64,
+    /// How far the errors' skewness exceeds what chance gives.
+    pub(crate) lean: f64,
 }
 
 impl Spread {
     /// With nothing known of its shape.
     pub(crate) fn plain(variance: f64, freedom: usize) -> Self {
-        Self { variance, freedom, skewness: 0.0, has_long_tail: false, carriers: f64::INFINITY }
+        Self {
+            variance,
+            freedom,
+            skewness: 0.0,
+            has_long_tail: false,
+            carriers: f64::INFINITY,
+            lean: 0.0,
+        }
     }
 
     fn factor(self) -> f64 {
@@ -51,6 +64,13 @@ impl Spread {
         [factor + (-shift).max(0.0), factor + shift.max(0.0)]
     }
 
+    /// What a reach is multiplied by where the errors lean to one side. A small table often lacks
+    /// the far errors of a long tail, but still leans towards them.
+    fn allowance(self, task: &Task, metric: Metric) -> f64 {
+        let rate = if metric.is_of_squares() { LEAN_RATE_OF_SQUARES } else { LEAN_RATE };
+        1.0 + rate * self.lean.min(FULL_LEAN) / (task.groups.count() as f64).sqrt()
+    }
+
     /// The interval of a metric at a ratio of its sums: Wilson's for a share, and otherwise one in
     /// the logarithm.
     pub(crate) fn about(self, task: &Task, metric: Metric, ratio: f64) -> Ranged {
@@ -62,6 +82,7 @@ impl Spread {
             // The ratio's long tail is its upper one, whichever way the metric runs.
             let [down, up] = Self { skewness: self.skewness * slope.signum(), ..self }.reaches();
             let stretch = |reach: f64| (reach * std_error / ratio).exp();
+            let up = up * self.allowance(task, metric);
             let high = if self.rests_on_few(metric) { f64::INFINITY } else { ratio * stretch(up) };
             [ratio / stretch(down), high]
         } else {
@@ -76,7 +97,8 @@ impl Spread {
         // Two models that agree on every row may still differ on rows too rare to have been drawn.
         let unseen_share = -SIDE.ln() / task.groups.count() as f64;
         let least = if metric == Metric::ErrorRate { unseen_share } else { 0.0 };
-        let mut margins = self.reaches().map(|reach| (reach * self.variance.sqrt()).max(least));
+        let unit = self.allowance(task, metric) * self.variance.sqrt();
+        let mut margins = self.reaches().map(|reach| (reach * unit).max(least));
         if !metric.is_share() && self.rests_on_few(metric) {
             margins[usize::from(self.skewness > 0.0)] = f64::INFINITY;
         }

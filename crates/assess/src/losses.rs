@@ -22,6 +22,8 @@ pub(crate) struct Losses {
     pub(crate) scale: f64,
     /// Whether they have a longer tail than normal errors give.
     pub(crate) has_long_tail: bool,
+    /// How far the errors' skewness exceeds what chance gives.
+    pub(crate) lean: f64,
 }
 
 /// Two fits, each on the groups that the other leaves out.
@@ -60,6 +62,7 @@ impl Losses {
             skewness: moment(3) / count.sqrt() * (between / count / whole).powf(1.5),
             carriers: count / kurtosis,
             has_long_tail: self.has_long_tail,
+            lean: self.lean,
         }
     }
 
@@ -100,6 +103,7 @@ impl Losses {
             halvings: Arc::new(halvings),
             scale: 1.0,
             has_long_tail: self.has_long_tail || other.has_long_tail,
+            lean: self.lean.max(other.lean),
         }
     }
 

@@ -37,6 +37,7 @@ struct Halves {
     ratio: f64,
     halvings: Arc<Vec<Halving>>,
     has_long_tail: bool,
+    lean: f64,
 }
 
 impl<'a> Scorer<'a> {
@@ -154,6 +155,7 @@ impl<'a> Scorer<'a> {
             halvings: halves.halvings.clone(),
             scale: if is_spoilt { scale * LONG_TAIL_INSTABILITY.sqrt() } else { scale },
             has_long_tail,
+            lean: halves.lean,
         })
     }
 
@@ -184,7 +186,32 @@ impl<'a> Scorer<'a> {
             halvings[place / 2].is_first[group] = place % 2 == 0;
         }
         let has_long_tail = self.has_long_tail(&places, &tallies);
-        Some(Halves { ratio: ratio(&tallies)?, halvings: Arc::new(halvings), has_long_tail })
+        let lean = if self.task.has_classes() { 0.0 } else { self.lean(fits) };
+        Some(Halves { ratio: ratio(&tallies)?, halvings: Arc::new(halvings), has_long_tail, lean })
+    }
+
+    /// The size of the skewness of the rows' mean errors, less its standard error if they were normal.
+    fn lean(&self, fits: &Stage<'_>) -> f64 {
+        let task = self.task;
+        // Each row is left out equally often, and skewness has no unit, so sums will do.
+        let mut errors = vec![0.0; task.labels.len()];
+        for (fit, predictions) in fits {
+            for row in self.schedule.unseen_rows(fit) {
+                errors[row.index()] += task.label(row) - predictions.decisions[row.index()];
+            }
+        }
+
+        let groups = task.groups.count() as f64;
+        let weights = (0..errors.len()).map(|row| task.weight(Row::new(row))).collect_vec();
+        let total: f64 = weights.iter().sum();
+        let moment = |centre: f64, power: i32| {
+            let terms = errors.iter().zip(&weights);
+            terms.map(|(error, weight)| weight * (error - centre).powi(power)).sum::<f64>() / total
+        };
+        let centre = moment(0.0, 1);
+        let skewness = moment(centre, 3) / moment(centre, 2).powf(1.5);
+        // Errors that are all equal have no skewness, and `max` passes over that NaN.
+        (skewness.abs() - (6.0 / groups).sqrt()).max(0.0)
     }
 }
 

@@ -194,6 +194,7 @@ fn every_interval_covers() {
         Case(Labels::Balanced, Sizes::Single, 100),
         Case(Labels::Rare, Sizes::Single, 300),
         Case(Labels::Gaussian, Sizes::Single, 100),
+        Case(Labels::Lognormal, Sizes::Single, 100),
         Case(Labels::Lognormal, Sizes::Single, 300),
         Case(Labels::Balanced, Sizes::Even, 40),
         Case(Labels::Balanced, Sizes::Dominant, 40),
@@ -211,7 +212,7 @@ fn every_interval_covers() {
 #[test]
 fn stumps_and_long_tails_are_covered_on_a_few_tables() {
     for case in
-        [Case(Labels::Balanced, Sizes::Single, 100), Case(Labels::Lognormal, Sizes::Single, 300)]
+        [Case(Labels::Balanced, Sizes::Single, 100), Case(Labels::Lognormal, Sizes::Single, 100)]
     {
         assert!(case.measure(150, 0) >= 0.85, "{case:?}");
     }
