@@ -9,49 +9,106 @@ fn path(name: &str) -> String {
     repository("tests/faults/tables").join(name).display().to_string()
 }
 
-/// How a table is read, and the warnings on standard error.
+/// How a table is read.
 #[track_caller]
-fn read(name: &str, words: &str) -> (Value, Vec<String>) {
+fn read(name: &str, words: &str) -> Value {
     let (file, more) = (path(name), words.split(' ').collect_vec());
     let output = Sandbox::new().ok(&[&["data", &file, "--json", "--target"], &more[..]].concat());
-    let warnings = output.stderr.lines().filter(|line| line.starts_with("warning: "));
-    (serde_json::from_str(&output.stdout).unwrap(), warnings.map(str::to_owned).collect())
+    serde_json::from_str(&output.stdout).unwrap()
+}
+
+/// Without a trial to speak of.
+fn study(name: &str, target: &str, keys: &str) -> String {
+    format!(
+        "m = 4\ntrials = 2\nmeasure = [\"risk_erm\"]\nfamily = {{ kind = \"singleton\", learner = \"mean\" }}\n\
+         [data]\npath = '{}'\ntarget = \"{target}\"\n{keys}",
+        path(name)
+    )
 }
 
 #[test]
-fn a_table_that_looks_misread_gets_a_warning_whose_remedy_init_writes() {
-    for (name, target, remedy, [before, after]) in [
-        ("sentinel.csv", "damp", "missing_values = [-999, \"\"]", [20, 13]),
-        ("id-shuffled.csv", "y", "ignore = [\"index\"]", [20; 2]),
-        ("id-no-header.csv", "4", "ignore = [1]", [20; 2]),
-        ("leading-zeros.csv", "y", "categorical = [\"district\"]", [12; 2]),
-        ("target-copy.csv", "passed", "ignore = [\"passed_flag\"]", [12; 2]),
-        ("na-is-a-value.csv", "y", "missing_values = [\"\"]", [8, 12]),
+fn a_run_on_the_plain_reading_is_continued_by_the_key_that_its_refusal_names() {
+    for (name, target, keys, undo) in [
+        ("sentinel.csv", "damp", "missing = \"drop\"", "as_is = [\"ozone\", \"damp\"]"),
+        ("id-shuffled.csv", "y", "", "as_is = [\"index\"]"),
+        ("id-no-header.csv", "4", "", "as_is = [\"column 1\"]"),
+        ("leading-zeros.csv", "y", "", "as_is = [\"district\"]"),
+        ("target-copy.csv", "passed", "", "as_is = [\"passed_flag\"]"),
+        ("class-dot.csv", "band", "positive = \"high\"", "as_is = [\"band\"]"),
     ] {
-        let (report, warnings) = read(name, target);
-        assert!(
-            report["rows"] == before && warnings.len() == 1 && warnings[0].ends_with(remedy),
-            "{name}: {warnings:?}"
-        );
         let sandbox = Sandbox::new();
-        let study = sandbox
-            .ok(&["init", &path(name), "--target", target, "--family", "linear-span"])
-            .stdout;
-        let study = study.replace("trials = 500", "trials = 2");
-        assert!(sandbox.run("as-read", &study).stderr.contains(&warnings[0]));
-        assert!(sandbox.read("as-read/report.html").contains("<b>Warning: </b>"));
-        let mended = sandbox.run("mended", &study.replace(&format!("# {remedy}"), remedy));
-        assert!(!mended.stderr.contains("warning"), "{}", mended.stderr);
-        assert_eq!(sandbox.csv("mended/cells.csv").0[0].number("rows"), f64::from(after));
+        let inferring = study(name, target, keys);
+        assert!(sandbox.run("inferred", &inferring).stderr.contains(undo), "{name}");
+
+        let plain = format!("{inferring}\n{undo}");
+        assert!(!sandbox.run("plain", &plain).stderr.contains("as_is"), "{name}");
+        let refusal = sandbox.refused(&["run", "inferred.toml", "--out", "plain"]);
+        assert!(refusal.ends_with(&format!("setting:\n    {undo}\n")), "{refusal}");
     }
-    assert!(read("class-dot.csv", "band --positive high").1[0].contains("trailing dot"));
+}
+
+#[cfg(unix)]
+#[test]
+fn each_command_of_a_question_can_be_pasted() {
+    let sandbox = Sandbox::new();
+    let row = |row: usize| {
+        format!(
+            "{},{}.5,{}\n",
+            if row.is_multiple_of(3) { 999 } else { row % 28 },
+            row * 7 % 13,
+            row % 2
+        )
+    };
+    let rows: String = (0..60).map(row).collect();
+    sandbox.write("my table.csv", format!("it's $(days),x,y\n{rows}"));
+
+    for (command, file, answers) in [
+        ("data", "my table.csv".to_owned(), 2),
+        ("init", "my table.csv".to_owned(), 2),
+        ("assess", "my table.csv".to_owned(), 2),
+        ("data", path("na-is-a-value.csv"), 4),
+    ] {
+        let refusal = sandbox.refused(&[command, &file, "--target", "y"]);
+        let lines = refusal.lines().filter(|line| line.starts_with("    ")).collect_vec();
+        assert_eq!(lines.len(), answers, "{refusal}");
+
+        for line in lines {
+            let mut shell = std::process::Command::new("sh");
+            let output = shell.args(["-c", line]).current_dir(sandbox.path("")).output().unwrap();
+            assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        }
+    }
+}
+
+/// Other programs wrote these from one table: see `make.py` beside them.
+#[test]
+fn every_format_gives_the_population_of_the_csv() {
+    let dump = |name: &str| {
+        let file = path(&format!("formats/{name}"));
+        Sandbox::new().ok(&["data", &file, "--target", "cured", "--dump"]).stdout
+    };
+    let expected = dump("trial.csv");
+    assert!(expected.starts_with("dose,visits,site=01067,"), "{expected}");
+    for name in ["snappy.parquet", "zstd.parquet", "gzip.parquet", "trial.xls", "trial.ods"] {
+        assert_eq!(dump(name), expected, "{name}");
+    }
+
+    for (name, line) in [("trial.dta", "pandas.read_stata("), ("trial.sav", "pandas.read_spss(")] {
+        let refusal = Sandbox::new().refused(&[
+            "data",
+            &path(&format!("formats/{name}")),
+            "--target",
+            "cured",
+        ]);
+        assert!(refusal.contains(line) && refusal.contains(&format!("{name}\")")), "{refusal}");
+    }
 }
 
 #[test]
 fn what_public_files_hold_is_read() {
     for (name, words, rows, features) in [
         ("plain.csv", "y", 24, "depth slope"),
-        ("sentinel.csv", "damp --missing-values=-999,NA", 13, "wind ozone"),
+        ("sentinel.csv", "damp --missing-values=-999,NA --missing drop", 13, "wind ozone"),
         ("na-is-a-value.csv", "y --missing-values=", 12, "region=AS region=EU region=NA depth"),
         ("mixed-code.csv", "y", 40, "depth"),
         (
@@ -65,7 +122,7 @@ fn what_public_files_hold_is_read() {
         ("comment.arff", "verdict", 12, "depth soil=1 soil=2 soil=3 slope"),
         ("qid.svm", "label", 8, "feature 1 feature 2"),
     ] {
-        let (report, warnings) = read(name, words);
+        let report = read(name, words);
         let encoded = report["encoded"]
             .as_array()
             .unwrap()
@@ -73,15 +130,15 @@ fn what_public_files_hold_is_read() {
             .map(|name| name.as_str().unwrap())
             .join(" ");
         assert_eq!(
-            (&report["rows"], encoded, warnings),
-            (&rows.into(), format!("{features} (constant)"), vec![]),
+            (&report["rows"], encoded),
+            (&rows.into(), format!("{features} (constant)")),
             "{name}"
         );
     }
     assert!(
         Sandbox::new()
             .refused(&["data", &path("word-level.csv"), "--target", "y"])
-            .contains("`categorical`")
+            .contains("--categorical")
     );
 }
 

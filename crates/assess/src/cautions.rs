@@ -22,7 +22,7 @@ pub(crate) fn of_table(task: &Task) -> Vec<String> {
          scores flatter a model that memorises, and no certificate holds.",
         task.loose_copies
     ));
-    task.warnings.iter().cloned().chain(repeated).chain(scarce).collect()
+    repeated.into_iter().chain(scarce).collect()
 }
 
 /// Says so if a model gave a row's true class no chance, which makes its true log loss infinite.

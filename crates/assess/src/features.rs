@@ -1,6 +1,6 @@
 //! A table's features, and how one fit prepares them from its own rows alone.
 
-use stabilab_sampler::Row;
+use stabilab_sampler::{Moments, Row};
 
 /// Encoded features in the user's units. A missing cell is NaN.
 #[derive(Clone, Debug)]
@@ -51,11 +51,8 @@ impl Features {
 
     fn column(&self, index: usize, fitted: &[Row]) -> Option<Column> {
         let cells = fitted.iter().map(|row| self.values[row.index() * self.width + index]);
-        let known = cells.filter(|value| !value.is_nan());
-        // Measured from one of its values, a constant column is exactly 0.
-        let (first, count) = (known.clone().next()?, known.clone().count() as f64);
-        let mean = first + known.clone().map(|value| value - first).sum::<f64>() / count;
-        let deviation = (known.map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
+        let Moments { count, mean, squares } = Moments::of(cells)?;
+        let deviation = (squares / count as f64).sqrt();
         (deviation > 0.0).then_some(Column { index, mean, deviation })
     }
 }

@@ -11,6 +11,7 @@ const SIDE: f64 = 0.025;
 /// not have been drawn. Squares lengthen a tail, so they need more.
 const FEWEST_CARRIERS: f64 = 3.0;
 const FEWEST_CARRIERS_OF_SQUARES: f64 = 20.0;
+const LEAST_FREEDOM_OF_COUNT: usize = 19;
 /// How fast an interval widens with the errors' lean, up to the full one. They are fitted to the grid.
 const LEAN_RATE: f64 = 5.0;
 const LEAN_RATE_OF_SQUARES: f64 = 25.0;
@@ -49,6 +50,13 @@ impl Spread {
         student_quantile(self.freedom.max(1), SIDE)
     }
 
+    /// Few mistakes make few degrees of freedom, but Wilson's interval allows for that by itself.
+    fn for_share(self, task: &Task, metric: Metric) -> Self {
+        let is_count = metric == Metric::ErrorRate && task.timeline.is_none();
+        let least = if is_count { LEAST_FREEDOM_OF_COUNT.min(task.groups.count() - 1) } else { 0 };
+        Self { freedom: self.freedom.max(least), ..self }
+    }
+
     /// Whether a few large losses carry it, so that larger ones may not have been drawn.
     fn rests_on_few(self, metric: Metric) -> bool {
         let fewest =
@@ -77,7 +85,7 @@ impl Spread {
         let slope = metric.slope(ratio);
         let std_error = self.variance.sqrt() / slope.abs();
         let ends = if metric.is_share() {
-            wilson(task, metric, ratio, std_error, self.factor())
+            wilson(task, metric, ratio, std_error, self.for_share(task, metric).factor())
         } else if ratio > 0.0 {
             // The ratio's long tail is its upper one, whichever way the metric runs.
             let [down, up] = Self { skewness: self.skewness * slope.signum(), ..self }.reaches();

@@ -60,8 +60,6 @@ pub struct Task {
     pub structure_notices: Vec<String>,
     /// All that was dropped or recoded in reading it.
     pub notices: Vec<String>,
-    /// Where it looks misread.
-    pub warnings: Vec<String>,
 }
 
 impl Task {
@@ -120,7 +118,6 @@ impl Task {
             average: Average::default(),
             loose_copies: structure.loose_copies,
             notices,
-            warnings: report.warnings.iter().map(ToString::to_string).collect(),
         };
         Ok((task, features))
     }

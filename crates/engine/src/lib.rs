@@ -46,4 +46,4 @@ pub use observer::{Observer, Silent};
 pub use replay::{Replay, replay};
 pub use results::report;
 pub use run::{RunOptions, did_its_trials, run};
-pub use slurm::{Jobs, SlurmOptions, shell_word, write_jobs};
+pub use slurm::{Jobs, SlurmOptions, write_jobs};

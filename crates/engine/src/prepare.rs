@@ -10,11 +10,10 @@ use crate::Observer;
 
 /// Says how the study's tables were read, each thing once.
 pub(crate) fn tell_of_tables(plan: &Plan, observer: &dyn Observer) {
-    let (tables, mut told) = (|| plan.data.iter().flat_map(|data| &data.table), BTreeSet::new());
-    let notices = tables().flat_map(|table| &table.notices);
+    let mut told = BTreeSet::new();
+    let tables = plan.data.iter().flat_map(|data| &data.table);
+    let notices = tables.flat_map(|table| &table.notices);
     notices.filter(|&notice| told.insert(notice)).for_each(|notice| observer.notice(notice));
-    let warnings = tables().flat_map(|table| &table.warnings).map(ToString::to_string);
-    warnings.collect::<BTreeSet<_>>().iter().for_each(|warning| observer.warning(warning));
 }
 
 /// Opens or makes the folder, unless writing results there would replace an input or another file

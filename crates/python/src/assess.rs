@@ -67,7 +67,6 @@ impl Assessment {
             loose_copies: structure.loose_copies,
             structure_notices: structure.notices,
             notices: given.notices,
-            warnings: Vec::new(),
         };
         let subject = Subject::new(&task, None, &given.content);
         let mut inner = stabilab_assess::Assessment::new(task, seed, &names).map_err(raise)?;

@@ -9,7 +9,7 @@ use stabilab_hypothesis_set::families::Fixed;
 use stabilab_learner::Mean;
 use stabilab_sampler::Population;
 use stabilab_study::{Custom, Error, Extensions};
-use stabilab_table::{Handover, Search, Spelling, TableOptions, TableReport};
+use stabilab_table::{Handover, Spelling, TableOptions, TableReport};
 
 use crate::bridge::CUSTOM;
 use crate::convert::{document, float_bytes, raise};
@@ -105,6 +105,8 @@ pub(crate) struct GivenTable {
     rows: Vec<usize>,
     #[pyo3(get)]
     columns: Vec<usize>,
+    #[pyo3(get)]
+    codes: Vec<Vec<f64>>,
 }
 
 impl GivenTable {
@@ -124,6 +126,7 @@ impl GivenTable {
             texts: given.texts,
             rows: given.rows,
             columns: given.columns,
+            codes: given.codes,
         })
     }
 }
@@ -143,9 +146,8 @@ impl GivenTable {
         let read = || {
             let mut options = stabilab_study::table_options(keys)?;
             options.row_names = Some(row_names);
-            let search =
-                || Search { spelling: Spelling::Keyword, ..stabilab_study::holdout_search() };
-            options.search = is_holdout.then(search);
+            options.spelling = Spelling::Keyword;
+            options.search = is_holdout.then(stabilab_study::holdout_search);
             Self::read(content, options, handover.map(Handover::from))
         };
         py.detach(read).map_err(raise)

@@ -148,6 +148,34 @@ def test_a_gap_in_a_file_reaches_the_learner(tmp_path: Path) -> None:
         run({"data": data, **singleton("ridge")}, data=None)
 
 
+def test_a_code_is_a_gap_for_the_learner_too_and_a_doubt_names_its_keywords() -> None:
+    class Checker(Mean):
+        def fit(self, features: Any, targets: Any) -> Any:
+            assert not (np.asarray(features) < 0).any()
+            return super().fit(features, targets)
+
+    level = np.where(np.arange(len(Y)) % 5 == 0, -999, 20 + np.abs(X[:, 0]))
+    table = pd.DataFrame({"level": level, "y": Y})
+    for missing in ("drop", "mean", "keep"):
+        run({}, data=table, target="y", learner=Checker(), missing=missing)
+        run({}, data=(level[:, None], Y), learner=Checker(), missing=missing)
+
+    table["level"] = np.abs(level)
+    with pytest.raises(ValueError, match=r'(?s)missing_values=\[999\].*as_is=\["level"\]'):
+        run(singleton("ridge"), data=table, target="y")
+    kept = run(singleton("ridge"), data=table, target="y", as_is=["level"])
+    dropped = run(singleton("ridge"), data=table, target="y", missing_values=[999])
+    assert kept.cells["rows"].item() - dropped.cells["rows"].item() == (level < 0).sum()
+
+
+def test_a_copy_of_the_target_that_a_pipeline_names_is_asked_about() -> None:
+    table = pd.DataFrame({"x": X[:, 0], "twice": 2 * Y, "y": Y})
+    pipeline = make_pipeline(make_column_transformer((StandardScaler(), ["x", "twice"])), Ridge())
+    with pytest.raises(ValueError, match='read off "twice"'):
+        run({}, data=table, target="y", learner=pipeline)
+    run({}, data=table, target="y", learner=pipeline, as_is=["twice"])
+
+
 def test_a_categorical_is_one_hot_and_rows_have_the_users_names() -> None:
     table = frame().astype({"grade": "category"})
     result = run(singleton("ridge"), data=table, target="y")

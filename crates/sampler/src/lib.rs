@@ -18,6 +18,7 @@
 mod batch;
 mod generator;
 mod groups;
+mod moments;
 mod multisets;
 mod normal;
 mod points;
@@ -30,6 +31,7 @@ mod stream;
 pub use batch::{Batch, SampleList, Signs, Swap};
 pub use generator::{Generator, GeneratorKind};
 pub use groups::Groups;
+pub use moments::{Moments, is_rounding};
 pub use multisets::{for_each_multiset, multisets};
 pub use points::Points;
 pub use population::{Population, PopulationError};

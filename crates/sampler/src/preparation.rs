@@ -2,7 +2,7 @@
 
 use stabilab_linalg::norm;
 
-use crate::Row;
+use crate::{Moments, Row};
 
 /// The steps from a table to its features that looked at every row.
 #[derive(Clone, Debug, Default)]
@@ -58,14 +58,9 @@ struct Column {
 impl Column {
     fn of(cells: impl ExactSizeIterator<Item = f64> + Clone) -> Self {
         let rows = cells.len() as f64;
-        let known = cells.filter(|value| !value.is_nan());
-        let Some(first) = known.clone().next() else { return Self { mean: None, deviation: 0.0 } };
-
-        // Measured from one of its values, a constant column has a deviation of exactly 0.
-        let offset: f64 = known.clone().map(|value| value - first).sum();
-        let mean = first + offset / known.clone().count() as f64;
-        let squares: f64 = known.map(|value| (value - mean).powi(2)).sum();
-        Self { mean: Some(mean), deviation: (squares / rows).sqrt() }
+        let moments = Moments::of(cells);
+        let squares = moments.map_or(0.0, |moments| moments.squares);
+        Self { mean: moments.map(|moments| moments.mean), deviation: (squares / rows).sqrt() }
     }
 
     /// A column that the sample knows nothing of is 0 in every row.

@@ -24,4 +24,4 @@ pub use key::{About, Domain, Key, Kind, NOT_NEGATIVE, POSITIVE, PROBABILITY, Ran
 pub use node::{Content, Entry, Fault, Node, Read, Span};
 pub use reader::{Reader, Scope};
 pub use setting::{Setting, Value};
-pub use words::{canonical, csv_number, nearest, suggestion};
+pub use words::{canonical, csv_number, nearest, shell_word, suggestion};

@@ -40,3 +40,12 @@ pub fn nearest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> St
         None => format!("the choices are: {all}"),
     }
 }
+
+/// The text as one word of a POSIX shell, whatever it holds.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./=:,+@".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return text.to_owned();
+    }
+    format!("'{}'", text.replace('\'', r"'\''"))
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use stabilab_study::CellPlan;
+use stabilab_study::{CellPlan, Plan};
 
 const CONTENT: &str = "data.content";
 /// A holdout that scales by its sample has this setting, and can stand beside one that does not.
@@ -91,4 +91,22 @@ pub(crate) fn changes(stored: &[StoredCell], cells: &[CellPlan], swept: &[String
         }
     }
     Vec::new()
+}
+
+/// How to get back the stored reading of a table that is now read otherwise.
+pub(crate) fn restoring(stored: &Plan, new: &Plan) -> Option<String> {
+    let pairs = stored.data.iter().zip(&new.data).filter(|(old, new)| old.hash != new.hash);
+    let mut tables = pairs.filter_map(|(old, new)| old.table.as_ref().zip(new.table.as_ref()));
+
+    tables.find_map(|(old, new)| {
+        if !new.undo.is_empty() && new.undo != old.undo {
+            let settings = new.undo.join("\n    ");
+            Some(format!("If the table is the same, go on with its earlier reading by setting:\n    {settings}"))
+        } else if new.format != old.format {
+            let format = &old.format;
+            Some(format!("The table was read as {format}. If the file is the same, `encoding` restores that"))
+        } else {
+            None
+        }
+    })
 }

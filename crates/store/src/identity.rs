@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use stabilab_study::{CellPlan, Error, MOST_TRIALS, Plan, Study, migrate};
 
 use crate::atomic::{self, read_json, write_json};
-use crate::changes::{StoredCell, changes};
+use crate::changes::{StoredCell, changes, restoring};
 use crate::contents::{CELL, PLAN, STORE, STUDY, cell_folders};
 use crate::manifest::NUMERICS;
 use crate::{Manifest, Progress, RunFolder, Shard, remove_file, write_atomically};
@@ -47,11 +47,13 @@ impl RunFolder {
         if changed.is_empty() {
             return Ok(());
         }
+        let restoring = self.stored_study().ok().and_then(|(_, stored)| restoring(&stored, plan));
         Err(Error::Input(format!(
             "{} holds trials of another study, and is left as it is. What changed: {}. \
-             Choose another --out, or pass --fresh to delete those trials and start over",
+             Choose another --out, or pass --fresh to delete those trials and start over{}",
             self.path.display(),
             changed.join(", "),
+            restoring.map_or_else(String::new, |advice| format!(". {advice}")),
         )))
     }
 

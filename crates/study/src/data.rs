@@ -44,12 +44,14 @@ const TABLE_KEYS: &[&str] = &[
     "features",
     "ignore",
     "categorical",
+    "as_is",
     "missing",
     "missing_values",
     "scale",
     "separator",
     "decimal",
     "header",
+    "one_header",
     "sheet",
     "encoding",
 ];
@@ -131,8 +133,11 @@ pub fn table_bytes(path: &Path) -> Result<Vec<u8>, Error> {
     read_up_to(path, MAX_TABLE_BYTES, "use a part of the rows")
 }
 
-pub(crate) fn read_table_file(path: &Path, options: &TableOptions) -> Result<Table, Error> {
-    read_table(&table_bytes(path)?, options)
+/// Reads the table at `path`.
+pub fn read_table_file(path: &Path, options: &TableOptions) -> Result<Table, Error> {
+    let mut options = options.clone();
+    options.path = Some(path.display().to_string());
+    read_table(&table_bytes(path)?, &options)
         .map_err(|error| Error::Input(format!("{}: {error}", path.display())))
 }
 
@@ -222,7 +227,9 @@ pub(crate) fn read_options(table: &Reader<'_>, other_keys: &[&str]) -> Read<Tabl
     options.features = columns("features")?;
     options.ignore = columns("ignore")?.unwrap_or_default();
     options.categorical = columns("categorical")?.unwrap_or_default();
+    options.as_is = columns("as_is")?.unwrap_or_default();
     options.missing = match table.choice(MISSING)? {
+        _ if table.get(MISSING.name).is_none() => Missing::Unstated,
         "drop" => Missing::Drop,
         "mean" => Missing::Mean,
         "keep" => Missing::Keep,
@@ -235,6 +242,7 @@ pub(crate) fn read_options(table: &Reader<'_>, other_keys: &[&str]) -> Read<Tabl
     options.separator = character(table, "separator")?;
     options.decimal = character(table, "decimal")?;
     options.header = table.flag("header")?;
+    options.one_header = table.flag("one_header")?.unwrap_or_default();
     options.sheet = table.text("sheet")?;
     let encoding = |label: String| {
         let unknown = || {
@@ -247,6 +255,7 @@ pub(crate) fn read_options(table: &Reader<'_>, other_keys: &[&str]) -> Read<Tabl
         encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)
     };
     options.encoding = table.text("encoding")?.map(encoding).transpose()?;
+    // Keys that only undo an inference are not recorded, so that a stored run's cells keep their ids.
     for key in [
         "target",
         "weight",

@@ -8,7 +8,7 @@ use stabilab_hypothesis_set::Family;
 use stabilab_hypothesis_set::families::PreparedOnSample;
 use stabilab_sampler::{Groups, Population};
 use stabilab_settings::{Key, Read, Reader, canonical};
-use stabilab_table::{Search, Spelling, Stated};
+use stabilab_table::{Search, Stated};
 
 use crate::CellPlan;
 
@@ -39,7 +39,7 @@ pub(crate) fn is_asked(top: &Reader<'_>) -> bool {
 
 /// What a holdout looks for in its table: groups, and no order in time.
 pub fn holdout_search() -> Search {
-    Search { order: Stated::None, spelling: Spelling::Key }
+    Search { order: Stated::None }
 }
 
 /// `None` for independent draws.

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use stabilab_settings::{Read, Reader, Scope};
-use stabilab_table::{MAX_TABLE_BYTES, Table, TableOptions};
+use stabilab_table::{MAX_TABLE_BYTES, TableOptions};
 
-use crate::data::{Origin, read_options, read_table_file};
+use crate::data::{Origin, read_options};
 use crate::family_files::FILE_KEYS;
 use crate::source::Source;
 use crate::{Error, PENGUINS, Study};
@@ -17,11 +17,6 @@ pub fn table_options(keys: &str) -> Result<TableOptions, Error> {
     let options =
         source.parse().and_then(|node| read_options(&Reader::new(&node, &Scope::default()), &[]));
     options.map_err(|fault| Error::Input(format!("{}; {}", fault.cause, fault.fix)))
-}
-
-/// Reads the table at `path` with those options.
-pub fn read_table_with(path: &Path, keys: &str) -> Result<Table, Error> {
-    read_table_file(path, &table_options(keys)?)
 }
 
 impl Study {

@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
+use itertools::Itertools;
 use stabilab_sampler::Population;
-use stabilab_settings::{Read, Reader};
+use stabilab_settings::{Fault, Read, Reader};
 
 use crate::data::Origin;
 use crate::holdout;
 use crate::keys::read_seed;
-use crate::{DataPlan, Extensions};
+use crate::{DataPlan, Error, Extensions};
 
 #[derive(Default)]
 pub(crate) struct Populations {
@@ -48,11 +49,8 @@ impl Populations {
         let population = if let Some(held) = &self.latest {
             held.clone()
         } else {
-            let fix = "`stabilab data FILE --target COLUMN` shows how a table is read";
             let (population, description, table) = match origin {
-                Ok(origin) => {
-                    origin.load().map_err(|error| top.fault("data", error.to_string(), fix))?
-                }
+                Ok(origin) => origin.load().map_err(|error| refusal(top, &error))?,
                 Err((given, table)) => {
                     (given.clone(), "data from the calling program".into(), table.clone())
                 }
@@ -93,4 +91,13 @@ impl Populations {
         let is_other = |(_, held): &&(String, Weak<_>)| held.as_ptr() != Arc::as_ptr(population);
         &self.plans[self.known.iter().take_while(is_other).count()]
     }
+}
+
+/// A remedy of several lines takes the place of the usual advice.
+fn refusal(top: &Reader<'_>, error: &Error) -> Fault {
+    let message = error.to_string();
+    let advice = "`stabilab data FILE --target COLUMN` shows how a table is read";
+    let (cause, fix) = message.split_once('\n').unwrap_or((&message, advice));
+    let fix = fix.lines().map(|line| line.strip_prefix("  ").unwrap_or(line)).join("\n");
+    top.fault("data", cause, fix)
 }

@@ -10,7 +10,7 @@ use crate::grid::Grid;
 use crate::names::tidy;
 use crate::profile::{Kind, Profile};
 use crate::report::quoted;
-use crate::roles::{Field, Roles, directory};
+use crate::roles::{Field, Roles};
 use crate::rows::Rows;
 use crate::structure::names_identifier;
 use crate::{
@@ -30,11 +30,10 @@ pub(crate) fn identifiers(
     if search.order.named().is_some() {
         return Ok(Vec::new());
     }
-    let directory = directory(grid);
-    let named = options.features.iter().flatten().chain(&options.categorical);
+    let named = options.features.iter().flatten().chain(&options.categorical).chain(&options.as_is);
     let named = named.chain(&options.weight).chain([&options.target]);
     // A name that matches nothing is refused with its own key, later.
-    let taken = named.filter_map(|column| directory.find(column, "").ok()).collect_vec();
+    let taken = named.filter_map(|column| grid.directory.find(column, "").ok()).collect_vec();
     let is_candidate = |column: &usize| {
         let is_named = names_identifier(&grid.headings[*column]);
         is_named && !taken.contains(column) && profiles[*column].may_identify()
@@ -45,7 +44,7 @@ pub(crate) fn identifiers(
         Ok(Cells { meaning, ..levels(grid, column)? })
     };
     let cells = columns.iter().map(codes).collect::<Result<Vec<_>>>()?;
-    let places = find_identifier(&cells, search.spelling)?;
+    let places = find_identifier(&cells, options.spelling)?;
     Ok(places.into_iter().map(|place| (columns[place], cells[place].clone())).collect())
 }
 
@@ -67,10 +66,7 @@ pub(crate) fn structure(
         meaning: meaning(field.kind),
         values,
     };
-    let feature = |(place, field): (usize, &Field)| {
-        let values = rows.features[place..].iter().step_by(roles.features.len());
-        cells(field, values.copied().collect())
-    };
+    let feature = |(place, field): (usize, &Field)| cells(field, rows.feature(place).collect());
     let group = match (&options.group, roles.group.as_ref().zip(rows.groups.as_ref())) {
         (_, Some((field, codes))) => {
             Stated::Is(cells(field, codes.iter().map(|&code| code as f64).collect()))
@@ -84,7 +80,7 @@ pub(crate) fn structure(
         Stated::None => Stated::None,
         Stated::Is(Order::Rows) => Stated::Is(Cells::row_numbers(rows.target.values.len())),
         Stated::Is(Order::By(column)) => {
-            let column = directory(grid).find(column, "order")?;
+            let column = grid.directory.find(column, "order")?;
             Stated::Is(kept(stated_times(grid, column, profiles[column].kind())?))
         }
         Stated::Nothing => {
@@ -102,7 +98,7 @@ pub(crate) fn structure(
         group,
         identifier: identifier.map(kept),
         order,
-        spelling: search.spelling,
+        spelling: options.spelling,
     })
 }
 
@@ -119,7 +115,7 @@ fn levels(grid: &Grid, column: usize) -> Result<Cells> {
     let (mut codes, mut values) = (HashMap::new(), Vec::new());
     grid.for_each_row(|_, cells| {
         let next = codes.len() as f64;
-        values.push(match grid.markers.parse(cells[column]) {
+        values.push(match grid.markers.parse(column, cells[column]) {
             Cell::Missing => f64::NAN,
             _ => *codes.entry(tidy(cells[column]).into_owned()).or_insert(next),
         });
@@ -132,7 +128,7 @@ fn levels(grid: &Grid, column: usize) -> Result<Cells> {
 fn readings(grid: &Grid, column: usize, kind: Kind) -> Result<Vec<Cells>> {
     let mut both = [Vec::new(), Vec::new()];
     grid.for_each_row(|_, cells| {
-        let readings = match (grid.markers.parse(cells[column]), kind) {
+        let readings = match (grid.markers.parse(column, cells[column]), kind) {
             (Cell::Date(readings), Kind::Date) | (Cell::Number(readings), Kind::Number) => readings,
             _ => [None; 2],
         };
@@ -154,7 +150,8 @@ fn stated_times(grid: &Grid, column: usize, kind: Kind) -> Result<Cells> {
     };
     if !readings.iter().map(order).all_equal() {
         let cause = format!("column {} can be read in two orders", quoted(&grid.name(column)));
-        let fix = "write dates as 2024-01-31 and numbers plainly, or set `order` to rows";
+        let by_rows = grid.say.setting("order", "rows");
+        let fix = format!("write dates as 2024-01-31 and numbers plainly, or set {by_rows}");
         return Err(TableError::new(cause, fix));
     }
     Ok(readings.swap_remove(0))

@@ -11,6 +11,7 @@ use crate::profile::Kind;
 use crate::report::listed;
 use crate::roles::{CONSTANT, Roles};
 use crate::rows::Levels;
+use crate::spelling::Spelling;
 use crate::{Missing, Scale, TableError, TableOptions};
 
 /// Where a column of the population comes from.
@@ -58,7 +59,12 @@ pub(crate) fn fill(values: &mut [f64], width: usize, weights: Option<&[f64]>) {
 
 /// Standardises the columns, makes the last one constant, and divides by the largest row norm,
 /// which it returns.
-pub(crate) fn scale(values: &mut [f64], width: usize, weights: Option<&[f64]>) -> Result<f64> {
+pub(crate) fn scale(
+    values: &mut [f64],
+    width: usize,
+    weights: Option<&[f64]>,
+    say: Spelling,
+) -> Result<f64> {
     let weights = weights.map_or_else(|| vec![1.0; values.len() / width], <[f64]>::to_vec);
     standardise(values, &weights);
     values.chunks_exact_mut(width).for_each(|row| row[width - 1] = 1.0);
@@ -66,7 +72,8 @@ pub(crate) fn scale(values: &mut [f64], width: usize, weights: Option<&[f64]>) -
     let radius = values.chunks_exact(width).map(squared_norm).fold(0.0, f64::max).sqrt();
     if radius.is_infinite() {
         let cause = "the weights are too unequal to standardise by";
-        return Err(TableError::new(cause, r#"change `weight`, or set `scale` to "none""#));
+        let fix = format!("change {}, or set {}", say.key("weight"), say.setting("scale", "none"));
+        return Err(TableError::new(cause, fix));
     }
     values.iter_mut().for_each(|value| *value /= radius);
     Ok(radius)
@@ -79,16 +86,18 @@ fn plan(
     roles: &mut Roles,
     options: &TableOptions,
 ) -> Result<Vec<(Origin, String)>> {
+    let [ignore, listing] = ["ignore", "features"].map(|key| options.spelling.key(key));
     let mut columns = Vec::new();
     for (feature, mut field) in std::mem::take(&mut roles.features).into_iter().enumerate() {
         let mut known =
             values[feature..].iter().step_by(levels.len()).filter(|value| !value.is_nan());
         let Some(first) = known.next() else {
             let cause = format!("column {} is empty in every row kept", listed(&[field.name]));
-            return Err(TableError::new(cause, "leave it out with `ignore` or `features`"));
+            return Err(TableError::new(cause, format!("leave it out with {ignore} or {listing}")));
         };
         if options.scale == Scale::Auto
             && options.features.is_none()
+            && !field.is_as_is
             && known.all(|value| value == first)
         {
             roles.left_out.push((field.column, format!("{CONSTANT} in the rows kept")));
@@ -113,7 +122,11 @@ fn plan(
             columns.push((Origin::Gap { feature }, format!("{:.200} is missing", field.name)));
         }
         let rows = values.len() / levels.len();
-        check_shape(rows, columns.len(), "add text columns with many values to `ignore`")?;
+        check_shape(
+            rows,
+            columns.len(),
+            &format!("add text columns with many values to {ignore}"),
+        )?;
         let is_unencoded = options.is_only_handed_over() && options.row_names.is_some();
         field.note = match field.kind {
             _ if is_unencoded => String::new(),
@@ -128,7 +141,7 @@ fn plan(
         }
         roles.features.push(field);
     }
-    roles.check_features()?;
+    roles.check_features(options.spelling)?;
     if options.scale == Scale::Auto {
         columns.push((Origin::One, "(constant)".to_owned()));
     }

@@ -19,6 +19,8 @@ pub struct Given {
     pub targets: Vec<f64>,
     /// The target's different texts; empty if it is not text.
     pub texts: Vec<String>,
+    /// For each of the table's columns, the numbers that stand for a missing cell there.
+    pub codes: Vec<Vec<f64>>,
     /// How the rows belong together, if a [`Search`](crate::Search) asked for that.
     pub structure: Option<Structure>,
 }

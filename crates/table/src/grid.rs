@@ -4,12 +4,14 @@ use crate::error::Result;
 use crate::header::Shape;
 use crate::limits::check_source_shape;
 use crate::markers::Markers;
-use crate::names::tidy;
+use crate::more_headers::{HeaderRows, count_further};
+use crate::names::{Directory, tidy};
 use crate::options::can_separate;
-use crate::records::{Records, Sample};
+use crate::records::{Line, Records, Sample};
 use crate::report::{counted, quoted};
 use crate::rewritten::{Declared, Rewritten};
 use crate::source::{Format, Source};
+use crate::spelling::Spelling;
 use crate::text::lines;
 use crate::{TableError, TableOptions, separator};
 
@@ -23,11 +25,24 @@ pub(crate) struct Grid<'a> {
     pub headings: Vec<String>,
     /// The kind that the file declares for each column, if it declares any.
     pub declared: &'a [Option<Declared>],
+    pub directory: Directory,
     pub markers: Markers,
+    /// How the user types a setting.
+    pub say: Spelling,
+    /// The rows that are no data wherever they stand.
+    header_rows: HeaderRows,
     /// The offset of the first row.
     start: usize,
     /// The fewest cells that a row may have.
     reach: usize,
+}
+
+/// The rows that are no data.
+#[derive(Default)]
+pub(crate) struct Skipped {
+    pub comments: usize,
+    /// The offset of each further row of headings.
+    pub headers: Vec<usize>,
 }
 
 impl<'a> Grid<'a> {
@@ -37,109 +52,178 @@ impl<'a> Grid<'a> {
         notices: &mut Vec<String>,
     ) -> Result<Self> {
         let text = &*source.text;
-        let markers = Markers::new(options.missing_values.as_deref().or(source.missing_values()));
-        let (preamble, separator) = match &source.format {
-            Format::Rewritten(Rewritten { headings, kinds, .. }) => {
-                let (headings, reach) = (headings.clone(), headings.len());
-                let (has_header, short_header) = (false, false);
-                return Ok(Self {
-                    text,
-                    separator: b',',
-                    has_header,
-                    short_header,
-                    headings,
-                    declared: kinds,
-                    markers,
-                    start: 0,
-                    reach,
-                });
+        let mut grid = match &source.format {
+            Format::Rewritten(rewritten) => Self::of_rewritten(text, rewritten, options.spelling),
+            Format::Workbook { .. } => {
+                Self::of_lines(text, &Preamble::default(), b'\t', options, notices)?
             }
-            Format::Workbook { .. } => (Preamble::default(), b'\t'),
             Format::Delimited { .. } => {
                 let preamble = Preamble::of(text);
                 let separator = match options.separator.or(preamble.separator) {
                     Some(separator) => separator as u8,
                     None => separator::detect(text, preamble.end, options)?,
                 };
-                (preamble, separator)
+                Self::of_lines(text, &preamble, separator, options, notices)?
             }
         };
+
+        let listed = options.missing_values.as_deref().or(source.missing_values());
+        grid.markers = Markers::new(listed, &grid.directory)?;
+        Ok(grid)
+    }
+
+    fn of_rewritten(text: &'a str, rewritten: &'a Rewritten, say: Spelling) -> Self {
+        Self {
+            text,
+            separator: b',',
+            has_header: false,
+            short_header: false,
+            headings: rewritten.headings.clone(),
+            declared: &rewritten.kinds,
+            directory: Directory::new(names(&rewritten.headings), true, say),
+            markers: Markers::default(),
+            say,
+            header_rows: HeaderRows::default(),
+            start: 0,
+            reach: rewritten.headings.len(),
+        }
+    }
+
+    fn of_lines(
+        text: &'a str,
+        preamble: &Preamble,
+        separator: u8,
+        options: &TableOptions,
+        notices: &mut Vec<String>,
+    ) -> Result<Self> {
+        let say = options.spelling;
         let sample = Sample::take(text, preamble.end, separator);
         if let Some(fault) = sample.fault {
             return Err(fault);
         }
-        let shape = Shape::of(text, &sample);
-        check_source_shape(0, shape.width)?;
-        match shape.width {
-            0 => return Err(no_rows()),
-            1 => {
-                let fix = "a table needs a target and a feature; if it has both, set `separator`";
-                return Err(TableError::new("only one column was found", fix));
-            }
-            _ => {}
-        }
+        let shape = Shape::of(text, &sample, say);
+        check_width(shape.width, say)?;
 
         let comment = (preamble.last_comment)
             .and_then(|start| Sample::take(&text[..preamble.end], start, separator).lines.pop());
         let top = shape.top(comment.as_ref(), options)?;
         if top.titles > 0 {
             let first: Vec<&str> = sample.lines[0].filled().collect();
-            let (count, first) = (counted(top.titles, "line"), quoted(&first.join(" ")));
-            notices.push(format!("Skipped {count} above the table, from {first}."));
+            let count = counted(top.titles, "line");
+            notices.push(format!(
+                "Skipped {count} above the table, from {}.",
+                quoted(&first.join(" "))
+            ));
         }
+
         let short_header = top.header.is_some_and(|line| shape.lacks_first_heading(line));
         let mut headings = vec![String::new(); short_header.into()];
         headings
             .extend(top.header.iter().flat_map(|line| &line.cells).map(|cell| tidy(cell).into()));
         headings.resize(shape.width, String::new());
-        let start = sample.lines.get(top.first_row).ok_or_else(no_rows)?.offset;
+
+        let below = sample.lines.get(top.first_row..).unwrap_or_default();
         let has_header = top.header.is_some();
-        let (declared, reach) = (&[], shape.reach);
         Ok(Self {
             text,
             separator,
             has_header,
             short_header,
+            directory: Directory::new(names(&headings), has_header, say),
             headings,
-            declared,
-            markers,
-            start,
-            reach,
+            declared: &[],
+            markers: Markers::default(),
+            say,
+            header_rows: header_rows(top.header, below, &shape, options),
+            start: below.first().ok_or_else(no_rows)?.offset,
+            reach: shape.reach,
         })
     }
 
     pub fn name(&self, column: usize) -> String {
-        match self.headings[column].as_str() {
-            "" => format!("column {}", column + 1),
-            heading => heading.to_owned(),
-        }
+        name(column, &self.headings[column])
     }
 
-    /// Shows `visit` each row's offset and cells, and returns the number of comments passed over.
+    /// Shows `visit` the offset and the cells of each row of data.
     pub fn for_each_row(
         &self,
         mut visit: impl FnMut(usize, &[&str]) -> Result<()>,
-    ) -> Result<usize> {
+    ) -> Result<Skipped> {
         let width = self.headings.len();
         let mut records = Records::new(self.text, self.start, self.separator);
-        let mut comments = 0;
+        let mut skipped = Skipped::default();
         while records.advance()? {
             records.check_quotes()?;
             let mut cells = Vec::with_capacity(width);
             cells.extend(records.cells());
-            if cells.len() >= self.reach && cells.iter().skip(width).all(|cell| cell.is_empty()) {
+
+            let fits =
+                cells.len() >= self.reach && cells.iter().skip(width).all(|cell| cell.is_empty());
+            if self.header_rows.is_repeated_by(&cells) {
+                skipped.headers.push(records.offset);
+            } else if self.header_rows.is_reordered_by(&cells) {
+                let fix = format!(
+                    "join the files by their headings, or if it is data, set {}",
+                    self.say.setting("one_header", true)
+                );
+                return Err(records.refuse("the row has the headings in another order", &fix));
+            } else if fits {
                 cells.resize(width, "");
                 visit(records.offset, &cells)?;
             } else if is_comment(cells[0]) {
-                comments += 1;
+                skipped.comments += 1;
             } else {
-                let (found, usual) = (counted(cells.len(), "cell"), self.reach);
-                let fix = "complete or delete it, quote cells that hold the separator, or set `separator`";
-                return Err(records.refuse(&format!("the row has {found}, not {usual}"), fix));
+                let cause =
+                    format!("the row has {}, not {}", counted(cells.len(), "cell"), self.reach);
+                let fix = format!(
+                    "complete or delete it, quote cells that hold the separator, or set {}",
+                    self.say.key("separator")
+                );
+                return Err(records.refuse(&cause, &fix));
             }
         }
-        Ok(comments)
+        Ok(skipped)
     }
+}
+
+/// The header, and those of the lines `below` it that are headings too.
+fn header_rows(
+    header: Option<&Line>,
+    below: &[Line],
+    shape: &Shape,
+    options: &TableOptions,
+) -> HeaderRows {
+    // A data frame has said which its headings are.
+    let is_stated = options.one_header || options.row_names.is_some();
+    let Some(header) = header.filter(|_| !is_stated) else { return HeaderRows::default() };
+
+    let further = &below[..count_further(below, &shape.holds_values)];
+    HeaderRows::new([header].into_iter().chain(further))
+}
+
+fn check_width(width: usize, say: Spelling) -> Result<()> {
+    match width {
+        0 => Err(no_rows()),
+        1 => Err(TableError::new(
+            "only one column was found",
+            format!(
+                "a table needs a target and a feature; if it has both, set {}",
+                say.key("separator")
+            ),
+        )),
+        _ => check_source_shape(0, width),
+    }
+}
+
+fn name(column: usize, heading: &str) -> String {
+    match heading {
+        "" => format!("column {}", column + 1),
+        heading => heading.to_owned(),
+    }
+}
+
+fn names(headings: &[String]) -> Vec<String> {
+    headings.iter().enumerate().map(|(column, heading)| name(column, heading)).collect()
 }
 
 pub(crate) fn no_rows() -> TableError {

@@ -5,9 +5,8 @@ use crate::error::Result;
 use crate::names::{heading_of, is_positional};
 use crate::records::{Line, Sample};
 use crate::report::{counted, quoted};
+use crate::spelling::Spelling;
 use crate::{TableError, TableOptions};
-
-const SET_HEADER: &str = "set `header` to true or false";
 
 /// The top of a table, by positions in the sample.
 pub(crate) struct Top<'a> {
@@ -26,11 +25,12 @@ pub(crate) struct Shape<'a> {
     /// The same without the cells that only trailing separators make.
     pub reach: usize,
     /// For each column, whether it holds mostly numbers, dates or yes/no; `None` if nothing.
-    holds_values: Vec<Option<bool>>,
+    pub holds_values: Vec<Option<bool>>,
+    say: Spelling,
 }
 
 impl<'a> Shape<'a> {
-    pub fn of(text: &'a str, sample: &'a Sample) -> Self {
+    pub fn of(text: &'a str, sample: &'a Sample, say: Spelling) -> Self {
         let width = sample.width();
         let body = || sample.body().iter().filter(|line| line.cells.len() == width);
         let holds_values = |column: usize| {
@@ -42,7 +42,7 @@ impl<'a> Shape<'a> {
         let regular = sample.lines.iter().filter(|line| line.cells.len() == width);
         let reach = regular.map(Line::reach).max().unwrap_or(0);
         let holds_values = (0..width).map(holds_values).collect();
-        Self { text, lines: &sample.lines, width, reach, holds_values }
+        Self { text, lines: &sample.lines, width, reach, holds_values, say }
     }
 
     /// `comment` is the last comment above the sample: NumPy writes its header there.
@@ -83,7 +83,8 @@ impl<'a> Shape<'a> {
     fn misfit(&self, line: &Line) -> TableError {
         let (found, usual) = (counted(line.cells.len(), "cell"), self.reach);
         let cause = format!("this line has {found}, but the rows below have {usual}");
-        let fix = "give each column one heading, or set `separator` or `header`";
+        let [separator, header] = ["separator", "header"].map(|key| self.say.key(key));
+        let fix = format!("give each column one heading, or set {separator} or {header}");
         TableError::new(cause, fix).at(self.text, line.offset)
     }
 
@@ -190,7 +191,8 @@ impl<'a> Shape<'a> {
         };
         if is_doubtful && self.fits(line) {
             let cause = format!("{} could be headings or data", quoted(&line.cells.join(", ")));
-            return Err(TableError::new(cause, SET_HEADER).at(self.text, line.offset));
+            let fix = format!("set {}", self.say.either("header", [true, false]));
+            return Err(TableError::new(cause, fix).at(self.text, line.offset));
         }
         Ok(())
     }

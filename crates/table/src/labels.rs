@@ -9,6 +9,7 @@ use crate::profile::Kind;
 use crate::report::{counted, listed, quoted};
 use crate::roles::Field;
 use crate::rows::Target;
+use crate::spelling::Spelling;
 use crate::{LabelUnits, Scale, TableError, TableOptions};
 
 /// Up to this many whole numbers are more often classes than amounts.
@@ -28,6 +29,7 @@ pub(crate) fn encode(
     options: &TableOptions,
     notices: &mut Vec<String>,
 ) -> Result<Labels> {
+    let say = options.spelling;
     let Target { mut values, levels } = target;
     let classes = match field.kind {
         Kind::Text => Classes::of_text(&mut values, &levels.names),
@@ -38,7 +40,7 @@ pub(crate) fn encode(
     let as_written = is_numeric && options.scale == Scale::None && options.positive.is_none();
     if count == 1 && !(options.is_verbatim() && (as_written || options.positive.is_some())) {
         let cause = format!("the target {name} is {} in every row kept", quoted(&classes.name(0)));
-        return Err(TableError::new(cause, "choose another `target`"));
+        return Err(TableError::new(cause, format!("choose another {}", say.key("target"))));
     }
     let mut real = |values: Vec<f64>, kind: Kind, units| {
         let is_whole = classes.values.iter().all(|value| value.fract() == 0.0);
@@ -47,14 +49,15 @@ pub(crate) fn encode(
         if whole_numbers.is_some_and(|count| (2..=MOST_LIKELY_CLASSES).contains(&count)) {
             notices.push(format!(
                 "The target {name} has only the whole numbers {}, and is taken as an amount. If \
-                 they are classes, set `positive` to the one that is +1.",
-                listed(&classes.names())
+                 they are classes, set {} to the one that is +1.",
+                listed(&classes.names()),
+                say.key("positive")
             ));
         }
         Ok(Labels { values, whole_numbers, units })
     };
     let positive = match &options.positive {
-        Some(wanted) => classes.find(wanted, field)?,
+        Some(wanted) => classes.find(wanted, field, say)?,
         None if as_written => return real(values, field.kind, None),
         None if count == 2 => 1,
         None if is_numeric => {
@@ -71,7 +74,8 @@ pub(crate) fn encode(
         None => {
             let cause =
                 format!("the target {name} has {count} classes: {}", listed(&classes.names()));
-            return Err(TableError::new(cause, "set `positive` to the class that is +1"));
+            let fix = format!("set {} to the class that is +1", say.key("positive"));
+            return Err(TableError::new(cause, fix));
         }
     };
     let labels: Vec<f64> = values
@@ -94,6 +98,16 @@ pub(crate) fn encode(
         false => LabelUnits::Classes,
     };
     Ok(Labels { values: labels, whole_numbers: None, units: Some(units) })
+}
+
+/// The labels, if the target is two classes or `positive` makes it so.
+pub(crate) fn two_classes(
+    target: &Target,
+    field: &Field,
+    options: &TableOptions,
+) -> Option<Vec<f64>> {
+    let labels = encode(target.clone(), &mut field.clone(), options, &mut Vec::new()).ok()?.values;
+    labels.iter().all(|label| label.abs() == 1.0).then_some(labels)
 }
 
 /// The different values of the target, in rising order.
@@ -139,18 +153,21 @@ impl Classes {
         (0..self.values.len()).map(|class| self.name(class)).collect()
     }
 
-    fn find(&self, wanted: &str, field: &Field) -> Result<usize> {
+    fn find(&self, wanted: &str, field: &Field, say: Spelling) -> Result<usize> {
         let with_value = |wanted: f64| self.values.iter().position(|&value| value == wanted);
+        let with_text =
+            |wanted: &str| self.texts.iter().position(|text| fold(text) == fold(wanted));
         let class = match (Cell::parse(wanted.trim()), field.kind) {
             (Cell::YesNo(yes), Kind::YesNo) => with_value(yes.into()),
             (Cell::Number(readings), Kind::Number) | (Cell::Date(readings), Kind::Date) => {
                 readings[field.convention].or(readings[0]).and_then(with_value)
             }
-            _ => self.texts.iter().position(|text| fold(text) == fold(wanted)),
+            // A class with a trailing dot may have been merged with the one without.
+            _ => with_text(wanted).or_else(|| with_text(wanted.strip_suffix('.')?)),
         };
         class.ok_or_else(|| {
             let (name, class) = (quoted(&field.name), quoted(wanted));
-            let fix = format!("set `positive` to {}", suggest(wanted, &self.names()));
+            let fix = suggest(say, "positive", wanted, &self.names());
             TableError::new(format!("the target {name} is {class} in no row kept"), fix)
         })
     }

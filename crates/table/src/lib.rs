@@ -2,29 +2,41 @@
 //! refuses to choose.
 //!
 //! Every format is first turned into delimited text (`source`). Its first lines give the
-//! `separator` and the `header`, and so a `grid` of cells, which is then read twice so that no
+//! `separator` and the `header`, and so a `grid` of cells. A `draft` reads that twice, so that no
 //! cell need be stored: once for a `profile` of each column, from which `roles` and `notation`
-//! follow, and once for the values of the `rows`. These get any `warnings`, and become
-//! `labels` and `features`. Where rows will be split, they are also `evidence` of a `structure`.
+//! follow, and once for the values of the `rows`. If `infer` finds that some column means
+//! something else, a second draft is read; if that is in doubt, it asks one of the `questions`.
+//! The rows then become `labels` and `features`. Where they will be split, they are also
+//! `evidence` of a `structure`.
 
 mod arff;
+mod book;
 mod cell;
+mod codes;
 mod date;
+mod date_pattern;
+mod draft;
 mod error;
 mod evidence;
 mod features;
+mod foreign;
 mod given;
 mod grid;
 mod header;
+mod infer;
+mod inference;
 mod labels;
 mod libsvm;
 mod limits;
 mod markers;
+mod more_headers;
 mod names;
 mod notation;
 mod numbers;
 mod options;
+mod parquet;
 mod profile;
+mod questions;
 mod read;
 mod records;
 mod report;
@@ -35,9 +47,9 @@ mod separator;
 mod sheet;
 mod signs;
 mod source;
+mod spelling;
 mod structure;
 mod text;
-mod warnings;
 mod workbook;
 
 pub use cell::is_missing;
@@ -48,5 +60,6 @@ pub use numbers::read_numbers;
 pub use options::{Column, Handover, Missing, Order, Scale, Search, TableOptions};
 pub use read::{Table, read_table};
 pub use report::{ColumnReport, LabelKind, LabelUnits, TableReport, Warning};
-pub use structure::{Cells, Evidence, Meaning, Spelling, Stated, Structure, find_identifier};
+pub use spelling::Spelling;
+pub use structure::{Cells, Evidence, Meaning, Stated, Structure, find_identifier};
 pub use text::decode;

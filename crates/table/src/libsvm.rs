@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::limits::check_source_shape;
 use crate::report::quoted;
 use crate::rewritten::{Declared, Rewritten};
+use crate::spelling::Spelling;
 use crate::text::lines;
 
 fn words(line: &str) -> impl Iterator<Item = &str> {
@@ -39,8 +40,8 @@ fn query(word: &str) -> Option<&str> {
 }
 
 /// Any queries become the last column.
-pub(crate) fn to_text(text: &str) -> Result<(String, Rewritten)> {
-    let (first, last) = index_range(text)?;
+pub(crate) fn to_text(text: &str, say: Spelling) -> Result<(String, Rewritten)> {
+    let (first, last) = index_range(text, say)?;
     let query_of = |line| words(line).nth(1).and_then(query);
     let has_queries = lines(text).any(|(_, line)| query_of(line).is_some());
     let mut dense = String::new();
@@ -66,16 +67,18 @@ pub(crate) fn to_text(text: &str) -> Result<(String, Rewritten)> {
         headings.push("qid".to_owned());
         kinds.push(Some(Declared::Identifier));
     }
-    Ok((dense, Rewritten { name: "LIBSVM", headings, kinds, missing: None }))
+    Ok((dense, Rewritten::new("LIBSVM text", headings, kinds)))
 }
 
 /// Checks every line. Indices start at 1, unless 0 occurs.
-fn index_range(text: &str) -> Result<(usize, usize)> {
+fn index_range(text: &str, say: Spelling) -> Result<(usize, usize)> {
     let (mut first, mut last, mut rows) = (1, 0, 0);
     for (offset, line) in lines(text) {
         let refuse = |word: &str, fault: &str| {
-            let fix =
-                "write each line as `label index:value …`, with rising indices, or set `separator`";
+            let fix = format!(
+                "write each line as `label index:value …`, with rising indices, or set {}",
+                say.key("separator")
+            );
             TableError::new(format!("{} {fault} in this LIBSVM file", quoted(word)), fix)
                 .at(text, offset)
         };

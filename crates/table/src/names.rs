@@ -7,6 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::cell::Cell;
 use crate::error::Result;
 use crate::report::{listed, quoted};
+use crate::spelling::Spelling;
 use crate::{Column, TableError};
 
 /// Removes the differences that cannot be seen: of spacing, and of how a letter is composed.
@@ -49,16 +50,18 @@ pub(crate) fn heading_of(column: &Column) -> impl Fn(&str) -> bool {
     move |cell| wanted.as_ref().is_some_and(|wanted| *wanted == fold_heading(cell))
 }
 
-/// The nearest choice if one is near, or else a list.
-pub(crate) fn suggest(wanted: &str, choices: &[String]) -> String {
+/// The remedy that sets `key` to the nearest choice if one is near, or else to one of a list.
+pub(crate) fn suggest(say: Spelling, key: &str, wanted: &str, choices: &[String]) -> String {
     let short = |name: &str| fold(name).chars().take(100).collect::<String>();
     let wanted = short(wanted);
     let scored =
         choices.iter().map(|choice| (strsim::jaro_winkler(&wanted, &short(choice)), choice));
-    match scored.rev().max_by(|a, b| a.0.total_cmp(&b.0)) {
+
+    let advice = match scored.rev().max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((likeness, nearest)) if likeness > 0.75 => format!("{}, the nearest", quoted(nearest)),
         _ => format!("one of {}", listed(choices)),
-    }
+    };
+    format!("set {} to {advice}", say.key(key))
 }
 
 /// Finds columns by name or number.
@@ -66,12 +69,13 @@ pub(crate) struct Directory {
     names: Vec<String>,
     folded: Vec<String>,
     has_header: bool,
+    say: Spelling,
 }
 
 impl Directory {
-    pub fn new(names: Vec<String>, has_header: bool) -> Self {
+    pub fn new(names: Vec<String>, has_header: bool, say: Spelling) -> Self {
         let folded = names.iter().map(|name| fold_heading(name)).collect();
-        Self { names, folded, has_header }
+        Self { names, folded, has_header, say }
     }
 
     /// The column's index from 0. `key` is the study key that names it.
@@ -91,15 +95,32 @@ impl Directory {
             ([index], _) => Ok(*index),
             ([], Ok(number)) => self.find_number(number, key),
             ([], Err(_)) => {
-                let fix = format!("set `{key}` to {}", suggest(name, &self.names));
+                let fix = suggest(self.say, key, name, &self.names);
                 Err(self.absent(&quoted(name), fix))
             }
             ([one, other, ..], _) => {
                 let cause =
                     format!("columns {} and {} are both {}", one + 1, other + 1, quoted(name));
-                Err(TableError::new(cause, format!("give `{key}` the column's number")))
+                Err(TableError::new(
+                    cause,
+                    format!("give {} the column's number", self.say.key(key)),
+                ))
             }
         }
+    }
+
+    /// The index of each of these columns.
+    pub fn find_all(&self, columns: &[Column], key: &str) -> Result<Vec<usize>> {
+        columns.iter().map(|column| self.find(column, key)).collect()
+    }
+
+    /// How a setting names this column: by its heading, unless that would not find it.
+    pub fn naming(&self, column: usize) -> Column {
+        let name = Column::Name(self.names[column].clone());
+        let is_found = self.find(&name, "") == Ok(column);
+        // The command line splits some of its lists at commas.
+        let is_split = self.say == Spelling::Flag && self.names[column].contains(',');
+        if is_found && !is_split { name } else { Column::Number(column + 1) }
     }
 
     fn find_number(&self, number: usize, key: &str) -> Result<usize> {
@@ -107,14 +128,18 @@ impl Directory {
         if (1..=count).contains(&number) {
             return Ok(number - 1);
         }
-        Err(self.absent(&number.to_string(), format!("give `{key}` a number from 1 to {count}")))
+        let fix = format!("give {} a number from 1 to {count}", self.say.key(key));
+        Err(self.absent(&number.to_string(), fix))
     }
 
     fn absent(&self, column: &str, fix: String) -> TableError {
         let cause = format!("there is no column {column}");
         match self.has_header {
             true => TableError::new(cause, fix),
-            false => TableError::new(cause + " and no header was found", fix + ", or set `header`"),
+            false => TableError::new(
+                cause + " and no header was found",
+                format!("{fix}, or set {}", self.say.setting("header", true)),
+            ),
         }
     }
 }

@@ -53,9 +53,11 @@ fn proofs<'a>(columns: &[&'a Evidence]) -> [Option<&'a Example>; 2] {
 fn decimal_mark(grid: &Grid, used: &[&Evidence]) -> Result<usize> {
     match proofs(used) {
         [Some(point), Some(comma)] => {
-            let fix =
-                "set `decimal` and correct the other numbers, or add their column to `ignore`";
-            Err(conflict(grid, [point, comma], "decimal mark", fix))
+            let [decimal, ignore] = ["decimal", "ignore"].map(|key| grid.say.key(key));
+            let fix = format!(
+                "set {decimal} and correct the other numbers, or add their column to {ignore}"
+            );
+            Err(conflict(grid, [point, comma], "decimal mark", &fix))
         }
         [Some(_), None] => Ok(POINT),
         [None, Some(_)] => Ok(COMMA),
@@ -70,7 +72,7 @@ fn decimal_mark(grid: &Grid, used: &[&Evidence]) -> Result<usize> {
                         "the mark in {} could set apart decimals or thousands",
                         cell.quoted
                     );
-                    let fix = r#"set `decimal` to "." or ",""#;
+                    let fix = format!("set {}", grid.say.either("decimal", [".", ","]));
                     Err(TableError::new(cause, fix).at(grid.text, cell.offset))
                 }
             }
@@ -79,7 +81,11 @@ fn decimal_mark(grid: &Grid, used: &[&Evidence]) -> Result<usize> {
 }
 
 fn date_order(grid: &Grid, evidence: &Evidence, name: &str) -> Result<usize> {
-    let fix = format!("write the dates as 2024-01-31, or add {} to `ignore`", quoted(name));
+    let fix = format!(
+        "write the dates as 2024-01-31, or add {} to {}",
+        quoted(name),
+        grid.say.key("ignore")
+    );
     match (&evidence.only, &evidence.ambiguous) {
         ([Some(one), Some(other)], _) => {
             Err(conflict(grid, [one, other], "order of day and month", &fix))

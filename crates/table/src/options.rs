@@ -1,7 +1,8 @@
 //! What the user says about a table.
 
 use crate::error::Result;
-use crate::{Spelling, Stated, TableError};
+use crate::spelling::Spelling;
+use crate::{Stated, TableError};
 
 /// A column of the table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,8 +16,10 @@ pub enum Column {
 /// What to do about a missing cell in a column that is used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Missing {
-    /// Drop the row.
+    /// Drop the row, but ask if one column's gaps would drop over a quarter of them.
     #[default]
+    Unstated,
+    /// Drop the row.
     Drop,
     /// Put in the column's weighted mean. A row without its target or weight is still dropped.
     Mean,
@@ -42,8 +45,6 @@ pub enum Order {
 pub struct Search {
     /// What the user has said of time.
     pub order: Stated<Order>,
-    /// How the user writes a setting.
-    pub spelling: Spelling,
 }
 
 /// Says that the rows go, as they were given, to a learner that prepares them itself. The notices
@@ -89,6 +90,8 @@ pub struct TableOptions {
     pub ignore: Vec<Column>,
     /// Features that are one-hot encoded whatever they hold.
     pub categorical: Vec<Column>,
+    /// Columns about which nothing is inferred or asked.
+    pub as_is: Vec<Column>,
     /// What to do about missing cells.
     pub missing: Missing,
     /// What counts as missing, in place of the usual words.
@@ -101,13 +104,21 @@ pub struct TableOptions {
     pub decimal: Option<char>,
     /// Whether the table starts with a row of headings.
     pub header: Option<bool>,
+    /// Whether every row below the header is data, however much it looks like headings.
+    pub one_header: bool,
     /// The name of a workbook's sheet.
     pub sheet: Option<String>,
     /// The encoding of a text file that has no byte-order mark.
     pub encoding: Option<&'static encoding_rs::Encoding>,
-    /// Set by a program, and by no key.
+    /// How the user types a setting. It and the fields below are set by a program, and by no key.
+    pub spelling: Spelling,
+    /// The command that the user typed, if any. A question repeats it with each answer.
+    pub command: Option<String>,
+    /// The file's path, for a remedy that names it.
+    pub path: Option<String>,
+    /// Who gets the rows as they were given.
     pub handover: Option<Handover>,
-    /// Likewise.
+    /// What to look for, if the rows will be split.
     pub search: Option<Search>,
     /// The name of each row, if a program wrote the text from a data frame, one line for each. Such a
     /// frame is handed over without encoding.
@@ -126,14 +137,19 @@ impl TableOptions {
             features: None,
             ignore: Vec::new(),
             categorical: Vec::new(),
+            as_is: Vec::new(),
             missing: Missing::default(),
             missing_values: None,
             scale: Scale::default(),
             separator: None,
             decimal: None,
             header: None,
+            one_header: false,
             sheet: None,
             encoding: None,
+            spelling: Spelling::default(),
+            command: None,
+            path: None,
             handover: None,
             search: None,
             row_names: None,
@@ -143,6 +159,11 @@ impl TableOptions {
     /// Whether the user has spelled everything out, as for a stored counterexample.
     pub(crate) fn is_verbatim(&self) -> bool {
         self.scale == Scale::None && self.features.is_some()
+    }
+
+    /// Whether missing cells are still so in the rows that are handed over.
+    pub(crate) fn keeps_gaps(&self) -> bool {
+        matches!(self.missing, Missing::Keep | Missing::Mark)
     }
 
     /// Whether no learner will see the features as they are scaled here.
@@ -156,16 +177,20 @@ impl TableOptions {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
+        let say = self.spelling;
         if self.missing == Missing::Keep && self.handover.is_none() {
             let cause = "only a learner of your own, from Python, can be given missing cells";
-            return Err(TableError::new(cause, r#"set `missing` to "drop" or "mean""#));
+            return Err(TableError::new(
+                cause,
+                format!("set {}", say.either("missing", ["drop", "mean"])),
+            ));
         }
         if let Some(mark) = self.separator.filter(|&mark| !can_separate(mark)) {
-            let fix = r#"set `separator` to ",", ";", "\t", "|" or " ""#;
+            let fix = format!("set {}", say.either("separator", [",", ";", "tab", "|", "space"]));
             return Err(TableError::new(format!("{mark:?} cannot separate cells"), fix));
         }
         if let Some(mark) = self.decimal.filter(|mark| !matches!(mark, '.' | ',')) {
-            let fix = r#"set `decimal` to "." or ",""#;
+            let fix = format!("set {}", say.either("decimal", [".", ","]));
             return Err(TableError::new(format!("{mark:?} is no decimal mark"), fix));
         }
         Ok(())

@@ -1,14 +1,16 @@
 //! The first pass over the rows: what each column holds.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+
+use itertools::Itertools;
 
 use crate::TableError;
 use crate::cell::{Cell, Readings};
 use crate::error::Result;
-use crate::grid::{Grid, no_rows};
+use crate::grid::{Grid, Skipped, no_rows};
 use crate::limits::{MAX_LEVELS, check_source_shape};
 use crate::names::{fold, tidy};
-use crate::report::{counted, quoted};
+use crate::report::quoted;
 use crate::rewritten::Declared;
 
 /// Up to this many different numbers can be the names of classes, as in 2, 3, 4, "more".
@@ -63,6 +65,27 @@ impl Evidence {
     }
 }
 
+/// How a column's numbers are written.
+#[derive(Default)]
+pub(crate) struct Digits {
+    /// The first with a leading zero, and how many have one.
+    pub first_padded: Option<String>,
+    padded: usize,
+    /// The length of the first, and whether another has a different one.
+    length: Option<usize>,
+    vary_in_length: bool,
+}
+
+impl Digits {
+    fn add(&mut self, text: &str) {
+        self.vary_in_length |= *self.length.get_or_insert(text.len()) != text.len();
+        if let [b'0', b'0'..=b'9', ..] = text.as_bytes() {
+            self.padded += 1;
+            self.first_padded.get_or_insert_with(|| text.to_owned());
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Profile {
     pub missing: usize,
@@ -75,9 +98,9 @@ pub(crate) struct Profile {
     distinct_values: Vec<f64>,
     /// The usual words for a missing cell that the user has not listed, and how many cells hold one.
     unlisted: (HashSet<String>, usize),
-    /// The first missing cell that is not empty, and the first number with a leading zero.
-    pub marker: Option<String>,
-    pub padded: Option<String>,
+    /// The different texts of its missing cells.
+    pub markers: BTreeSet<String>,
+    pub digits: Digits,
     declared: Option<Declared>,
     pub decimal: Evidence,
     pub date_order: Evidence,
@@ -92,8 +115,8 @@ impl Profile {
     fn add(&mut self, row: usize, offset: usize, (text, cell): (&str, Cell)) {
         let readings = match cell {
             Cell::Missing => {
-                if self.marker.is_none() && !text.is_empty() {
-                    self.marker = Some(text.to_owned());
+                if !self.markers.contains(text) {
+                    self.markers.insert(text.to_owned());
                 }
                 return self.missing += 1;
             }
@@ -121,9 +144,7 @@ impl Profile {
                 self.numbers += 1;
                 self.decimal.add(readings, offset, text);
                 self.follow_count(readings, row);
-                if let [b'0', b'0'..=b'9', ..] = text.as_bytes() {
-                    self.padded.get_or_insert_with(|| text.to_owned());
-                }
+                self.digits.add(text);
                 readings
             }
         };
@@ -165,6 +186,27 @@ impl Profile {
     /// Whether its cells could be names: texts, or whole numbers.
     pub fn may_identify(&self) -> bool {
         self.kind() == Kind::Text || (self.kind() == Kind::Number && !self.has_fractions)
+    }
+
+    /// Whether it is whole numbers whose leading zeros are a habit, as in postcodes, and no slip.
+    pub fn is_padded(&self) -> bool {
+        let Digits { padded, vary_in_length, .. } = self.digits;
+        let is_habit = padded > 0 && (!vary_in_length || 2 * padded > self.numbers);
+        is_habit && self.is_whole() && self.declared.is_none()
+    }
+
+    /// The unit, if its words are all numbers with the same one, as in 12.5 kg.
+    pub fn unit(&self) -> Option<&str> {
+        let mut units = self.distinct_words.iter().map(|word| {
+            let unit = word
+                .trim_start_matches(|sign: char| sign.is_ascii_digit() || "+-., ".contains(sign));
+            (unit.len() < word.len() && !unit.is_empty()).then_some(unit)
+        });
+        units.all_equal_value().ok().flatten()
+    }
+
+    pub fn is_row_names(&self) -> bool {
+        self.declared == Some(Declared::RowNames)
     }
 
     pub fn is_identifier(&self) -> bool {
@@ -210,7 +252,9 @@ impl Profile {
         match () {
             _ if self.filled() == 0 => Kind::Empty,
             _ if self.declared == Some(Declared::Text) => Kind::Text,
-            _ if self.declared.is_some() => Kind::Number,
+            _ if matches!(self.declared, Some(Declared::Number | Declared::Identifier)) => {
+                Kind::Number
+            }
             _ if self.yes_no == self.filled() => Kind::YesNo,
             _ if values == 0 || are_classes || are_codes => Kind::Text,
             _ if self.dates > self.numbers => Kind::Date,
@@ -219,20 +263,27 @@ impl Profile {
     }
 }
 
-/// The profile of each column, and the number of rows.
-pub(crate) fn profile(grid: &Grid, notices: &mut Vec<String>) -> Result<(Vec<Profile>, usize)> {
+/// What the first pass has found.
+pub(crate) struct Survey {
+    /// One for each column.
+    pub profiles: Vec<Profile>,
+    pub rows: usize,
+    pub skipped: Skipped,
+}
+
+pub(crate) fn survey(grid: &Grid) -> Result<Survey> {
     let mut profiles: Vec<Profile> = grid.headings.iter().map(|_| Profile::default()).collect();
     let (mut rows, mut total) = (0, None);
     let mut row_names = HashSet::new();
-    let comments = grid.for_each_row(|offset, cells| {
+    let skipped = grid.for_each_row(|offset, cells| {
         check_source_shape(rows + 1, cells.len())?;
         if grid.short_header && rows < MAX_LEVELS && !row_names.insert(cells[0].to_owned()) {
             return Err(no_row_names().at(grid.text, offset));
         }
         total =
             total_label(cells, &profiles).map(|label| Example { offset, quoted: quoted(label) });
-        for (profile, cell) in profiles.iter_mut().zip(cells) {
-            profile.add(rows, offset, (cell, grid.markers.parse(cell)));
+        for (column, (profile, cell)) in profiles.iter_mut().zip(cells).enumerate() {
+            profile.add(rows, offset, (cell, grid.markers.parse(column, cell)));
         }
         rows += 1;
         Ok(())
@@ -249,10 +300,7 @@ pub(crate) fn profile(grid: &Grid, notices: &mut Vec<String>) -> Result<(Vec<Pro
     if let Some(Example { offset, quoted }) = total.filter(|_| grid.declared.is_empty()) {
         return Err(total_row(&format!("is headed {quoted}")).at(grid.text, offset));
     }
-    if comments > 0 {
-        notices.push(format!("Skipped {} among the rows.", counted(comments, "comment")));
-    }
-    Ok((profiles, rows))
+    Ok(Survey { profiles, rows, skipped })
 }
 
 /// The row's first filled cell, if it is a word such as "Total" that no row above has there.

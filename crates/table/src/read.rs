@@ -2,13 +2,15 @@
 
 use stabilab_sampler::{Groups, Population, Preparation};
 
+use crate::draft::Draft;
 use crate::error::{Result, lines_at};
 use crate::grid::Grid;
+use crate::markers::check_items;
 use crate::report::counted;
-use crate::roles::Roles;
+use crate::source::Source;
 use crate::{
-    Given, LabelKind, Missing, Scale, TableError, TableOptions, TableReport, evidence, features,
-    labels, notation, profile, rows, source, warnings,
+    Given, LabelKind, Scale, Structure, TableError, TableOptions, TableReport, evidence, features,
+    infer, inference, labels, source,
 };
 
 /// A table that has been read.
@@ -20,7 +22,7 @@ pub struct Table {
     pub report: TableReport,
 }
 
-/// Reads delimited text, LIBSVM, ARFF or xlsx, gzipped or not. The content tells the format.
+/// Reads delimited text, LIBSVM, ARFF, Parquet or a workbook, gzipped or not. The content tells the format.
 ///
 /// ```
 /// use stabilab_table::{Column, TableOptions, read_table};
@@ -55,84 +57,53 @@ fn read(bytes: &[u8], options: &TableOptions, mut given: Option<&mut Given>) -> 
     options.check()?;
     let mut notices = Vec::new();
     let source = source::open(bytes, options, &mut notices)?;
-    let grid = Grid::find(&source, options, &mut notices)?;
-    let (profiles, row_count) = profile::profile(&grid, &mut notices)?;
-    let (identifiers, identifier_cells): (Vec<_>, Vec<_>) =
-        evidence::identifiers(&grid, &profiles, options)?.into_iter().unzip();
-    let mut roles = Roles::assign(&grid, &profiles, &identifiers, options)?;
-    notation::settle(&grid, &profiles, &mut roles, options, &mut notices)?;
-    let rows = rows::read(&grid, row_count, &roles, options, &mut notices)?;
-
-    let mut groups = rows.groups.as_deref().map(Groups::new);
-    if let Some(search) = &options.search {
-        let identifier = identifier_cells.into_iter().next();
-        let structure =
-            evidence::structure((&grid, &profiles), (&roles, &rows), identifier, options, search)?;
-        // A group column that the user has named counts as one even if no two rows share a cell.
-        let has_groups = groups.is_some() || !structure.groups.are_single();
-        groups = has_groups.then(|| structure.groups.clone());
-        notices.splice(0..0, structure.notices.iter().cloned());
-        if let Some(given) = &mut given {
-            given.structure = Some(structure);
-        }
+    if let Some(items) = &options.missing_values {
+        let example = options.spelling.setting("missing_values", vec!["-999", "NA"]);
+        check_items(items, &source.text, &example)?;
     }
 
+    let mut grid = Grid::find(&source, options, &mut notices)?;
+    let mut draft = infer::settled(&mut grid, options)?;
+    notices.extend(inference::notices(&draft.inferences, &grid, options));
+    notices.append(&mut draft.notices);
+
+    let structure = structure(&grid, &mut draft, options)?;
+    notices.splice(0..0, structure.iter().flat_map(|found| found.notices.clone()));
+    let groups = groups(&draft, structure.as_ref());
+    let undo = undoing_all(&source, &grid, &draft, groups.is_some(), options);
     if let Some(given) = &mut given {
-        given.rows =
-            (0..row_count).filter(|row| rows.dropped.binary_search(row).is_err()).collect();
-        given.lines = lines_at(grid.text, &rows.offsets);
-        given.targets = rows.target.values.clone();
-        given.texts = rows.target.levels.names.clone();
+        note_rows(given, &grid, &draft);
+        given.structure = structure;
     }
 
-    let warnings = warnings::find(&grid, &profiles, &roles, &rows, options);
+    let Draft { survey, mut roles, rows, .. } = draft;
     let labels = labels::encode(rows.target, &mut roles.target, options, &mut notices)?;
-    let weights = rows.weights.as_deref();
-    let gaps = rows.features.iter().filter(|value| value.is_nan()).count();
+    let gap_count = rows.features.iter().filter(|value| value.is_nan()).count();
     let (mut features, encoded) =
         features::encode(rows.features, &rows.levels, &mut roles, options)?;
-    let (is_scaled, width) = (options.scale == Scale::Auto, encoded.len());
-    let preparation = Preparation { is_scaled, gaps: features::gaps(&features) };
-    let keeps_gaps = matches!(options.missing, Missing::Keep | Missing::Mark);
-    if gaps > 0 && !keeps_gaps {
-        features::fill(&mut features, width, weights);
-    }
-    if let Some(given) = given {
+    let width = encoded.len();
+    let preparation =
+        Preparation { is_scaled: options.scale == Scale::Auto, gaps: features::gaps(&features) };
+    if let Some(given) = &mut given {
         given.columns = roles.features.iter().map(|feature| feature.column).collect();
-        let given_width = width - usize::from(is_scaled);
-        given.features = features.chunks(width).flat_map(|x| &x[..given_width]).copied().collect();
     }
-    if gaps > 0 && keeps_gaps {
-        features::fill(&mut features, width, weights);
-    }
-    if gaps > 0 && !(keeps_gaps && options.is_only_handed_over()) {
-        let but = if keeps_gaps { ", except for your own learner" } else { "" };
-        notices
-            .push(format!("Filled {} with the column's mean{but}.", counted(gaps, "missing cell")));
-    }
-    if is_scaled {
-        let radius = features::scale(&mut features, width, weights)?;
-        if !options.is_only_handed_over() {
-            let but = if options.handover.is_some() {
-                " Your own learner gets them unscaled."
-            } else {
-                ""
-            };
-            notices.push(format!(
-                "Standardised the features, added a constant one and divided by the largest row norm, {radius:.4}.{but}"
-            ));
-        }
+    let weights = rows.weights.as_deref();
+    complete(&mut features, width, weights, given, options);
+    notices.extend(notice_of_filling(gap_count, options));
+    if preparation.is_scaled {
+        let radius = features::scale(&mut features, width, weights, options.spelling)?;
+        notices.extend(notice_of_scaling(radius, options));
     }
     let population = Population::new(width, features, labels.values, rows.weights)
         .map_err(|error| TableError::new(error.to_string(), "correct the table"))?
         .with_groups(groups)
         .prepared_by(preparation);
 
-    let columns = roles.describe(&grid, &profiles, options, &mut notices);
+    let columns = roles.describe(&grid, &survey.profiles, options, &mut notices);
     let report = TableReport {
         format: source.describe(grid.separator, grid.has_header),
         rows: population.size(),
-        dropped: row_count - population.size(),
+        dropped: survey.rows - population.size(),
         features: roles.features.into_iter().map(|feature| feature.name).collect(),
         labels: if population.is_binary() { LabelKind::Binary } else { LabelKind::Real },
         whole_labels: labels.whole_numbers,
@@ -141,7 +112,99 @@ fn read(bytes: &[u8], options: &TableOptions, mut given: Option<&mut Given>) -> 
         encoded,
         columns,
         notices,
-        warnings,
+        undo,
+        warnings: Vec::new(),
     };
     Ok(Table { population, report })
+}
+
+/// `None` unless the rows will be split.
+fn structure(grid: &Grid, draft: &mut Draft, options: &TableOptions) -> Result<Option<Structure>> {
+    let Some(search) = &options.search else { return Ok(None) };
+    let columns = (grid, &draft.survey.profiles[..]);
+    let identifier = draft.identifier.take();
+    evidence::structure(columns, (&draft.roles, &draft.rows), identifier, options, search).map(Some)
+}
+
+fn groups(draft: &Draft, structure: Option<&Structure>) -> Option<Groups> {
+    let named = draft.rows.groups.as_deref();
+    match structure {
+        // A group column that the user has named counts as one even if no two rows share a cell.
+        Some(found) => {
+            (named.is_some() || !found.groups.are_single()).then(|| found.groups.clone())
+        }
+        None => named.map(Groups::new),
+    }
+}
+
+/// The settings that together turn off all that was inferred.
+fn undoing_all(
+    source: &Source,
+    grid: &Grid,
+    draft: &Draft,
+    has_groups: bool,
+    options: &TableOptions,
+) -> Vec<String> {
+    let inferred = draft.inferences.iter().map(|inference| inference.column);
+    let columns: Vec<usize> =
+        inferred.chain(source.interpreted_columns().iter().copied()).collect();
+
+    let mut settings = Vec::new();
+    if !columns.is_empty() {
+        settings.push(inference::undoing(grid, columns, options));
+    }
+    if !draft.survey.skipped.headers.is_empty() {
+        settings.push(grid.say.setting("one_header", true));
+    }
+    if has_groups && draft.roles.group.is_none() {
+        settings.push(grid.say.setting("group", "none"));
+    }
+    settings
+}
+
+/// Notes which rows were kept, and their targets.
+fn note_rows(given: &mut Given, grid: &Grid, draft: &Draft) {
+    let Draft { survey, rows, .. } = draft;
+    given.rows = (0..survey.rows).filter(|row| rows.dropped.binary_search(row).is_err()).collect();
+    given.lines = lines_at(grid.text, &rows.offsets);
+    given.targets = rows.target.values.clone();
+    given.texts = rows.target.levels.names.clone();
+    given.codes = (0..grid.headings.len()).map(|column| grid.markers.numbers(column)).collect();
+}
+
+/// Fills the gaps, and notes the features as they are handed over: before that, or after.
+fn complete(
+    features: &mut [f64],
+    width: usize,
+    weights: Option<&[f64]>,
+    given: Option<&mut Given>,
+    options: &TableOptions,
+) {
+    let has_gaps = features.iter().any(|value| value.is_nan());
+    if has_gaps && !options.keeps_gaps() {
+        features::fill(features, width, weights);
+    }
+    if let Some(given) = given {
+        let given_width = width - usize::from(options.scale == Scale::Auto);
+        given.features = features.chunks(width).flat_map(|x| &x[..given_width]).copied().collect();
+    }
+    if has_gaps && options.keeps_gaps() {
+        features::fill(features, width, weights);
+    }
+}
+
+fn notice_of_filling(gaps: usize, options: &TableOptions) -> Option<String> {
+    let is_unseen = options.keeps_gaps() && options.is_only_handed_over();
+    let but = if options.keeps_gaps() { ", except for your own learner" } else { "" };
+    (gaps > 0 && !is_unseen)
+        .then(|| format!("Filled {} with the column's mean{but}.", counted(gaps, "missing cell")))
+}
+
+fn notice_of_scaling(radius: f64, options: &TableOptions) -> Option<String> {
+    let but = if options.handover.is_some() { " Your own learner gets them unscaled." } else { "" };
+    (!options.is_only_handed_over()).then(|| {
+        format!(
+            "Standardised the features, added a constant one and divided by the largest row norm, {radius:.4}.{but}"
+        )
+    })
 }

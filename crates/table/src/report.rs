@@ -32,12 +32,15 @@ pub struct TableReport {
     pub columns: Vec<ColumnReport>,
     /// One sentence for each thing dropped, left out or recoded.
     pub notices: Vec<String>,
-    /// Where it looks misread.
+    /// The settings that together turn off all that was inferred about it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub undo: Vec<String>,
+    /// Where it looked misread to the earlier release that stored this report.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Warning>,
 }
 
-/// A sign that a table does not mean what was read. Nothing is changed because of it.
+/// A stored sign that a table did not mean what was read.
 #[derive(Serialize, Deserialize, Clone, Debug, PartialEq)]
 pub struct Warning {
     /// What was seen, and when that is a fault.

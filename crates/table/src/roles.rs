@@ -2,16 +2,19 @@
 
 use crate::error::Result;
 use crate::grid::Grid;
+use crate::inference::{Inference, Inferred};
 use crate::limits::MAX_LEVELS;
-use crate::names::{Directory, fold};
+use crate::names::fold;
 use crate::profile::{Kind, Profile};
 use crate::report::quoted;
+use crate::spelling::Spelling;
 use crate::{Column, ColumnReport, Scale, TableError, TableOptions};
 
 /// In fewer rows than this, 1, 2, 3 may well be measurements.
 const SHORTEST_INDEX: usize = 5;
 
 /// A column that is used.
+#[derive(Clone)]
 pub(crate) struct Field {
     pub column: usize,
     pub name: String,
@@ -20,6 +23,8 @@ pub(crate) struct Field {
     pub convention: usize,
     /// How it is encoded, to follow its name in a sentence.
     pub note: String,
+    /// Whether the user has ruled out any inference about it.
+    pub is_as_is: bool,
 }
 
 pub(crate) struct Roles {
@@ -37,80 +42,73 @@ impl Roles {
         grid: &Grid,
         profiles: &[Profile],
         identifiers: &[usize],
+        inferences: &[Inference],
         options: &TableOptions,
     ) -> Result<Self> {
-        let directory = directory(grid);
-        let mut keys: Vec<Option<&str>> = vec![None; profiles.len()];
-        let field = |column: usize| {
-            let (name, kind) = (grid.name(column), profiles[column].kind());
-            Field { column, name, kind, convention: 0, note: String::new() }
+        let say = options.spelling;
+        let mut claims = Claims {
+            grid,
+            profiles,
+            as_is: grid.directory.find_all(&options.as_is, "as_is")?,
+            keys: vec![None; profiles.len()],
         };
-        let mut claim = |column: &Column, key: &'static str| {
-            let field = field(directory.find(column, key)?);
-            let name = quoted(&field.name);
-            match keys[field.column].replace(key) {
-                Some(other) if key != "ignore" || other != key => {
-                    let cause = format!("column {name} is named in `{other}` and again in `{key}`");
-                    Err(TableError::new(cause, format!("remove it from `{key}`")))
-                }
-                _ if field.kind == Kind::Empty && key != "ignore" => Err(TableError::new(
-                    format!("column {name} is empty"),
-                    format!("change `{key}`"),
-                )),
-                _ => Ok(field),
-            }
-        };
-        let mut target = claim(&options.target, "target")?;
+
+        let mut target = claims.claim(&options.target, "target")?;
         // Of two declared classes such as +1 and -1, the larger number is the positive one.
         if profiles[target.column].has_two_numbers() {
             target.kind = Kind::Number;
         }
-        let weight = options.weight.as_ref().map(|column| claim(column, "weight")).transpose()?;
+        let weight =
+            options.weight.as_ref().map(|column| claims.claim(column, "weight")).transpose()?;
         // Whatever is no number is then refused at its line.
         let weight = weight.map(|weight| Field { kind: Kind::Number, ..weight });
-        let group = options.group.named().map(|column| claim(column, "group")).transpose()?;
+        let group =
+            options.group.named().map(|column| claims.claim(column, "group")).transpose()?;
         let group = group.map(|group| Field { kind: Kind::Text, ..group });
-        let named = options.features.iter().flatten().map(|column| claim(column, "features"));
+        let named =
+            options.features.iter().flatten().map(|column| claims.claim(column, "features"));
         let mut features = named.collect::<Result<Vec<_>>>()?;
         for column in &options.ignore {
-            claim(column, "ignore")?;
+            claims.claim(column, "ignore")?;
         }
 
-        let categorical =
-            options.categorical.iter().map(|column| directory.find(column, "categorical"));
-        let categorical = categorical.collect::<Result<Vec<usize>>>()?;
-        for &column in &categorical {
-            if let Some(key @ ("target" | "weight" | "group")) = keys[column] {
-                let cause =
-                    format!("column {} is the `{key}`, and no feature", quoted(&grid.name(column)));
-                return Err(TableError::new(cause, "remove it from `categorical`"));
-            }
-        }
+        let mut categorical = claims.categorical(&options.categorical)?;
+        let padded = inferences.iter().filter(|inference| inference.what == Inferred::Classes);
+        categorical.extend(padded.map(|inference| inference.column));
 
         let mut left_out = Vec::new();
-        for (column, key) in keys.into_iter().enumerate() {
+        for (column, &key) in claims.keys.iter().enumerate() {
+            let is_wanted = categorical.contains(&column) || claims.as_is.contains(&column);
+            let mut of_column = inferences.iter().filter(|inference| inference.column == column);
             let reason = match key {
-                Some("ignore") => Some("it is named in `ignore`".to_owned()),
+                Some("ignore") => Some(format!("it is named in {}", say.key("ignore"))),
                 Some(_) => continue,
                 None if identifiers.contains(&column) => Some("it groups the rows".to_owned()),
-                None if options.features.is_some() => Some("it is not in `features`".to_owned()),
-                None if categorical.contains(&column) && profiles[column].filled() > 0 => None,
-                None => reason_to_leave_out(grid, column, &profiles[column], options.scale),
+                None if options.features.is_some() => {
+                    Some(format!("it is not in {}", say.key("features")))
+                }
+                None if is_wanted && profiles[column].filled() > 0 => None,
+                None => of_column
+                    .find_map(|inference| inference.reason_to_leave_out(grid, options))
+                    .or_else(|| {
+                        reason_to_leave_out(grid, column, &profiles[column], options.scale)
+                    }),
             };
             match reason {
                 Some(reason) => left_out.push((column, reason)),
-                None => features.push(field(column)),
+                None => features.push(claims.field(column)),
             }
         }
         for feature in features.iter_mut().filter(|feature| categorical.contains(&feature.column)) {
             feature.kind = Kind::Text;
         }
+
         let roles = Self { target, weight, group, features, left_out };
-        roles.check_features()?;
+        roles.check_features(say)?;
         Ok(roles)
     }
 
-    pub fn check_features(&self) -> Result<()> {
+    pub fn check_features(&self, say: Spelling) -> Result<()> {
         if !self.features.is_empty() {
             return Ok(());
         }
@@ -118,7 +116,7 @@ impl Roles {
             |(column, reason): &(usize, String)| format!(" (column {}: {reason})", column + 1);
         let reasons: String = self.left_out.iter().take(5).map(reason).collect();
         let cause = format!("no column is left as a feature{reasons}");
-        Err(TableError::new(cause, "name the columns to use in `features`"))
+        Err(TableError::new(cause, format!("name the columns to use in {}", say.key("features"))))
     }
 
     pub fn fields_mut(&mut self) -> impl Iterator<Item = &mut Field> {
@@ -165,10 +163,59 @@ impl Roles {
     }
 }
 
-/// Finds the columns of this grid by name or number.
-pub(crate) fn directory(grid: &Grid) -> Directory {
-    let names = (0..grid.headings.len()).map(|column| grid.name(column)).collect();
-    Directory::new(names, grid.has_header || !grid.declared.is_empty())
+/// Which key has named each column so far.
+struct Claims<'a> {
+    grid: &'a Grid<'a>,
+    profiles: &'a [Profile],
+    as_is: Vec<usize>,
+    keys: Vec<Option<&'static str>>,
+}
+
+impl Claims<'_> {
+    fn field(&self, column: usize) -> Field {
+        Field {
+            column,
+            name: self.grid.name(column),
+            kind: self.profiles[column].kind(),
+            convention: 0,
+            note: String::new(),
+            is_as_is: self.as_is.contains(&column),
+        }
+    }
+
+    /// Refuses a column that another key has named, or that is empty.
+    fn claim(&mut self, column: &Column, key: &'static str) -> Result<Field> {
+        let field = self.field(self.grid.directory.find(column, key)?);
+        let name = quoted(&field.name);
+        let spelled = self.grid.say.key(key);
+
+        match self.keys[field.column].replace(key) {
+            Some(other) if key != "ignore" || other != key => {
+                let other = self.grid.say.key(other);
+                let cause = format!("column {name} is named in {other} and again in {spelled}");
+                Err(TableError::new(cause, format!("remove it from {spelled}")))
+            }
+            _ if field.kind == Kind::Empty && key != "ignore" => {
+                Err(TableError::new(format!("column {name} is empty"), format!("change {spelled}")))
+            }
+            _ => Ok(field),
+        }
+    }
+
+    /// The places of these columns, none of which may have another role than that of a feature.
+    fn categorical(&self, columns: &[Column]) -> Result<Vec<usize>> {
+        let say = self.grid.say;
+        let places = self.grid.directory.find_all(columns, "categorical")?;
+        for &column in &places {
+            if let Some(key @ ("target" | "weight" | "group")) = self.keys[column] {
+                let name = quoted(&self.grid.name(column));
+                let cause = format!("column {name} is the {}, and no feature", say.key(key));
+                let fix = format!("remove it from {}", say.key("categorical"));
+                return Err(TableError::new(cause, fix));
+            }
+        }
+        Ok(places)
+    }
 }
 
 fn reason_to_leave_out(
@@ -193,7 +240,7 @@ fn reason_to_leave_out(
         _ if grid.short_header && column == 0 => {
             "it holds row names, as the header is one cell short"
         }
-        _ if is_unnamed => "it holds row names",
+        _ if is_unnamed || profile.is_row_names() => "it holds row names",
         _ if is_index && profile.counts_rows() => "it numbers the rows",
         _ if profile.is_identifier() => "it says which query a row belongs to",
         _ if profile.mixes_codes() && profile.missing <= filled => {
@@ -210,6 +257,15 @@ fn reason_to_leave_out(
         _ if distinct == 1 && scale == Scale::Auto => CONSTANT,
         _ if profile.counts_rows() && filled >= SHORTEST_INDEX => "it numbers the rows",
         _ if is_id && profile.is_whole() => "it is an identifier, by its heading",
+        _ if kind == Kind::Text
+            && is_varied
+            && let Some(unit) = profile.unit() =>
+        {
+            return Some(format!(
+                "its numbers have the unit {}; remove that to use it",
+                quoted(unit)
+            ));
+        }
         _ if kind == Kind::Text && distinct > MAX_LEVELS => {
             return Some(format!("it is text with over {MAX_LEVELS} different values"));
         }

@@ -22,6 +22,15 @@ pub(crate) fn describe(separator: u8) -> String {
     }
 }
 
+/// The value of the `separator` key.
+fn word_for(separator: u8) -> String {
+    match separator {
+        b'\t' => "tab".to_owned(),
+        b' ' => "space".to_owned(),
+        other => char::from(other).to_string(),
+    }
+}
+
 /// How well one separator splits the first lines.
 struct Fit {
     separator: u8,
@@ -70,11 +79,9 @@ pub(crate) fn detect(text: &str, start: usize, options: &TableOptions) -> Result
         [best, next, ..] if best.shape == next.shape && !is_clear_winner(best, next) => {
             let (one, other) = (describe(best.separator), describe(next.separator));
             let cause = format!("the text could be {one} or {other}");
-            let (one, other) = (best.separator as char, next.separator as char);
-            Err(TableError::new(
-                cause,
-                format!("set `separator` to {:?} or {:?}", one.to_string(), other.to_string()),
-            ))
+            let marks = [best, next].map(|fit| word_for(fit.separator));
+            let fix = format!("set {}", options.spelling.either("separator", marks));
+            Err(TableError::new(cause, fix))
         }
         [best, ..] => Ok(best.separator),
         // The caller then finds one column or none, and says so.

@@ -1,21 +1,14 @@
 //! Rewrites one sheet of a workbook as tab-separated text, a line for each row.
 
 use std::collections::BTreeSet;
-use std::fmt::Display;
-use std::io::Cursor;
 
-use calamine::{DataRef, Dimensions, Xlsx};
+use calamine::{DataRef, Dimensions};
+use jiff::SignedDuration;
 
-use crate::TableError;
+use crate::book::{Book, unreadable};
 use crate::error::Result;
 use crate::limits::{check_size, check_source_shape};
-
-pub(crate) type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
-
-pub(crate) fn unreadable(reason: impl Display) -> TableError {
-    let cause = format!("the file is a zip archive but no readable xlsx workbook ({reason})");
-    TableError::new(cause, "unpack it, or save the table as CSV or xlsx")
-}
+use crate::rewritten::text_cell;
 
 /// The cells of a sheet as they will be written.
 #[derive(Default)]
@@ -27,7 +20,7 @@ pub(crate) struct Cells {
 }
 
 impl Cells {
-    pub fn read(workbook: &mut Workbook, sheet: &str, decimal: char) -> Result<Self> {
+    pub fn read(workbook: &mut Book, sheet: &str, decimal: char) -> Result<Self> {
         let (cells, clocks) = Self::read_with(workbook, sheet, decimal, &BTreeSet::new())?;
         if clocks.is_empty() {
             Ok(cells)
@@ -39,35 +32,36 @@ impl Cells {
     /// Also returns the clocks: columns with times of day that reach 24:00, which alone would be
     /// taken for a date in 1900.
     fn read_with(
-        workbook: &mut Workbook,
+        workbook: &mut Book,
         sheet: &str,
         decimal: char,
         clocks: &BTreeSet<usize>,
     ) -> Result<(Self, BTreeSet<usize>)> {
-        let mut reader = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
-        let (mut cells, mut previous, mut next_column) = (Self::default(), None, 0);
+        let mut cells = Self::default();
+        let mut previous = None;
+        let mut next_column = 0;
         // The columns with a time on day 0, on day 1, and on any later day.
         let mut days: [BTreeSet<usize>; 3] = Default::default();
-        while let Some(cell) = reader.next_cell().map_err(unreadable)? {
-            let (row, column) = (cell.get_position().0 as usize, cell.get_position().1 as usize);
-            let Some(written) = write_cell(cell.get_value(), decimal, clocks.contains(&column))
-            else {
-                continue;
+        workbook.for_each_cell(sheet, |(row, column), value| {
+            let Some(written) = write_cell(value, decimal, clocks.contains(&column)) else {
+                return Ok(true);
             };
             if previous.replace((row, column)) >= Some((row, column)) {
                 return Err(unreadable("its cells are out of order"));
             } else if row >= cells.rows.len() {
                 next_column = 0;
             }
+
             cells.make_room(row, column, &written)?;
             cells.rows[row].extend(["\t".repeat(column - next_column), written, "\t".into()]);
             next_column = column + 1;
-            if let DataRef::DateTime(time) = cell.get_value()
+            if let DataRef::DateTime(time) = value
                 && !time.is_duration()
             {
                 days[(time.as_f64() as usize).min(2)].insert(column);
             }
-        }
+            Ok(true)
+        })?;
         Ok((cells, &(&days[0] & &days[1]) - &days[2]))
     }
 
@@ -128,8 +122,6 @@ impl Cells {
 }
 
 fn write_cell(value: &DataRef, decimal: char, is_clock: bool) -> Option<String> {
-    let text =
-        |text: &str| format!("\"{}\"", text.replace('"', "\"\"").replace(['\r', '\n', '\t'], " "));
     let number = |number: f64| {
         let mut written = number.to_string();
         // A fourth decimal keeps 1.234 from being taken for a thousand and more.
@@ -143,11 +135,13 @@ fn write_cell(value: &DataRef, decimal: char, is_clock: bool) -> Option<String> 
         DataRef::Int(value) => value.to_string(),
         DataRef::Float(value) => number(*value),
         DataRef::Bool(value) => value.to_string(),
-        DataRef::SharedString(value) => text(value),
-        DataRef::String(value) | DataRef::DateTimeIso(value) | DataRef::DurationIso(value) => {
-            text(value)
-        }
-        DataRef::Error(error) => text(&error.to_string()),
+        DataRef::SharedString(value) => text_cell(value),
+        DataRef::String(value) | DataRef::DateTimeIso(value) => text_cell(value),
+        DataRef::DurationIso(value) => match value.parse::<SignedDuration>() {
+            Ok(duration) => number(duration.as_secs_f64() / 86_400.0),
+            Err(_) => text_cell(value),
+        },
+        DataRef::Error(error) => text_cell(&error.to_string()),
         // Durations and times of day stay numbers of days, as does what is past the year 9999.
         DataRef::DateTime(time)
             if is_clock || time.is_duration() || !(1.0..2.9e6).contains(&time.as_f64()) =>

@@ -6,12 +6,13 @@ use std::io::Read;
 use encoding_rs::UTF_8;
 use flate2::bufread::MultiGzDecoder;
 
+use crate::book::BookKind;
 use crate::error::Result;
 use crate::limits::{check_size, unpacked_size};
 use crate::report::quoted;
 use crate::rewritten::Rewritten;
 use crate::text::decode;
-use crate::{TableError, TableOptions, arff, libsvm, separator, workbook};
+use crate::{TableError, TableOptions, arff, foreign, libsvm, parquet, separator, workbook};
 
 pub(crate) enum Format {
     Delimited {
@@ -19,6 +20,7 @@ pub(crate) enum Format {
     },
     /// Rewritten with tabs.
     Workbook {
+        kind: BookKind,
         sheet: String,
     },
     Rewritten(Rewritten),
@@ -35,14 +37,18 @@ impl Source<'_> {
         if let Format::Rewritten(of) = &self.format { of.missing.as_deref() } else { None }
     }
 
+    pub fn interpreted_columns(&self) -> &[usize] {
+        if let Format::Rewritten(of) = &self.format { &of.interpreted } else { &[] }
+    }
+
     pub fn describe(&self, separator: u8, has_header: bool) -> String {
         let header = if has_header { "with a header" } else { "without a header" };
         let format = match &self.format {
             Format::Delimited { encoding } => {
                 format!("{} text, {encoding}, {header}", separator::describe(separator))
             }
-            Format::Workbook { sheet } => format!("xlsx sheet {}, {header}", quoted(sheet)),
-            Format::Rewritten(of) => format!("{} text", of.name),
+            Format::Workbook { kind, sheet } => format!("{kind} sheet {}, {header}", quoted(sheet)),
+            Format::Rewritten(of) => of.name.to_owned(),
         };
         if self.gzipped { format!("gzipped {format}") } else { format }
     }
@@ -56,38 +62,63 @@ pub(crate) fn open<'a>(
     check_size(bytes.len() as u64)?;
     let gzipped = bytes.starts_with(b"\x1f\x8b");
     let bytes = if gzipped { Cow::Owned(gunzip(bytes)?) } else { Cow::Borrowed(bytes) };
-    if bytes.starts_with(b"PK\x03\x04") {
-        let (text, sheet) = workbook::to_text(&bytes, options, notices)?;
-        return Ok(Source { text: text.into(), format: Format::Workbook { sheet }, gzipped });
+    let rewritten = |(text, of): (String, Rewritten)| Source {
+        text: text.into(),
+        format: Format::Rewritten(of),
+        gzipped,
+    };
+
+    if let Some(kind) = BookKind::of(&bytes) {
+        let (text, sheet) = workbook::to_text(&bytes, kind, options, notices)?;
+        return Ok(Source { text: text.into(), format: Format::Workbook { kind, sheet }, gzipped });
     }
     if options.sheet.is_some() {
-        return Err(TableError::new("the file is no xlsx workbook", "remove `sheet`"));
+        let fix = format!("remove {}", options.spelling.key("sheet"));
+        return Err(TableError::new("the file is no workbook", fix));
     }
-    let (text, encoding, malformed) = match &bytes {
+    if parquet::is_parquet(&bytes) {
+        return parquet::to_text(bytes.into_owned(), options).map(rewritten);
+    }
+    foreign::refuse_binary(&bytes, options)?;
+
+    let (text, encoding) = as_text(bytes, options, notices)?;
+    if matches!(options.separator, None | Some(' ')) && libsvm::is_libsvm(&text) {
+        libsvm::to_text(&text, options.spelling).map(rewritten)
+    } else if options.separator.is_none() && options.header != Some(false) && arff::is_arff(&text) {
+        arff::to_text(&text, options).map(rewritten)
+    } else {
+        Ok(Source { text, format: Format::Delimited { encoding }, gzipped })
+    }
+}
+
+/// The text, and the name of its encoding.
+fn as_text<'a>(
+    bytes: Cow<'a, [u8]>,
+    options: &TableOptions,
+    notices: &mut Vec<String>,
+) -> Result<(Cow<'a, str>, &'static str)> {
+    let (text, encoding, is_malformed) = match &bytes {
         Cow::Borrowed(bytes) => decode(bytes, options.encoding),
         Cow::Owned(bytes) => {
-            let (text, encoding, malformed) = decode(bytes, options.encoding);
-            (text.into_owned().into(), encoding, malformed)
+            let (text, encoding, is_malformed) = decode(bytes, options.encoding);
+            (text.into_owned().into(), encoding, is_malformed)
         }
     };
-    refuse_other_formats(&text)?;
-    if malformed {
-        let cause = format!("the text is taken as {} but does not keep to it", encoding.name());
+    foreign::refuse_text(&text, options)?;
+
+    let name = encoding.name();
+    if is_malformed {
+        let cause = format!("the text is taken as {name} but does not keep to it");
         let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         return Err(TableError::new(cause, "save it again as UTF-8").at(&text, offset));
     }
     if encoding != UTF_8 {
-        notices.push(format!("Read the text as {}; `encoding` sets another.", encoding.name()));
+        notices.push(format!(
+            "Read the text as {name}; {} sets another.",
+            options.spelling.key("encoding")
+        ));
     }
-    let encoding = encoding.name();
-    if matches!(options.separator, None | Some(' ')) && libsvm::is_libsvm(&text) {
-        let (text, of) = libsvm::to_text(&text)?;
-        return Ok(Source { text: text.into(), format: Format::Rewritten(of), gzipped });
-    } else if options.separator.is_none() && options.header != Some(false) && arff::is_arff(&text) {
-        let (text, of) = arff::to_text(&text)?;
-        return Ok(Source { text: text.into(), format: Format::Rewritten(of), gzipped });
-    }
-    Ok(Source { text, format: Format::Delimited { encoding }, gzipped })
+    Ok((text, name))
 }
 
 fn gunzip(bytes: &[u8]) -> Result<Vec<u8>> {
@@ -98,22 +129,4 @@ fn gunzip(bytes: &[u8]) -> Result<Vec<u8>> {
     let mut unpacked = Vec::with_capacity(size as usize);
     MultiGzDecoder::new(bytes).read_to_end(&mut unpacked).map_err(damaged)?;
     Ok(unpacked)
-}
-
-/// JSON and markup would otherwise split at their commas into columns of text.
-fn refuse_other_formats(text: &str) -> Result<()> {
-    let visible = |letter: &char| !letter.is_whitespace() && *letter != '\u{feff}';
-    let start: String = text.chars().filter(visible).take(1000).collect::<String>().to_lowercase();
-    let starts_with = |signs: &[&str]| signs.iter().any(|sign| start.starts_with(sign));
-    let controls = start.chars().filter(|letter| letter.is_ascii_control()).count();
-    let what = if controls > 2 + start.len() / 20 {
-        "binary data, such as xls or Parquet, or text that needs `encoding`, such as \"utf-16le\""
-    } else if starts_with(&["{\"", "[{", "[[", "[\""]) {
-        "JSON"
-    } else if starts_with(&["<?xml", "<!", "<html", "<table"]) {
-        "HTML or XML"
-    } else {
-        return Ok(());
-    };
-    Err(TableError::new(format!("the file holds {what}"), "save the table as UTF-8 CSV or xlsx"))
 }

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::Encoding;
 
 /// The text of a file, its encoding, and whether some bytes broke that. A byte-order mark comes
-/// before the `stated` encoding. UTF-8 is not copied.
+/// before the `stated` encoding.
 pub fn decode<'a>(
     bytes: &'a [u8],
     stated: Option<&'static Encoding>,
@@ -14,11 +14,9 @@ pub fn decode<'a>(
     let guess = || {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(bytes, true);
-        // Where a few letters fit several encodings, a Western domain makes it Windows-1252.
-        detector.guess(Some(b"fr"), Utf8Detection::Deny)
+        detector.guess(None, Utf8Detection::Allow)
     };
-    // The detector would say the same of valid UTF-8, many times more slowly.
-    stated.or(str::from_utf8(bytes).ok().map(|_| UTF_8)).unwrap_or_else(guess).decode(bytes)
+    stated.unwrap_or_else(guess).decode(bytes)
 }
 
 /// Each line without its end, and the offset of its start.

@@ -183,7 +183,7 @@ fn bad_input_is_refused_and_nothing_of_the_users_is_replaced() {
     );
     let before = sandbox.files(".");
     for (words, expected) in [
-        (&["--target", "shop"][..], "`positive`"),
+        (&["--target", "shop"][..], "--positive"),
         (&["--target", "price", "--learner", "logistic"], "needs two classes"),
         (&["--target", "price", "--learner", "tre"], "`tree`"),
         (&["--target", "price", "--learner", "knn:k=0"], "from 1"),

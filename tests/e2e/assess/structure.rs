@@ -55,7 +55,7 @@ fn two_identifiers_are_a_question_unless_they_agree() {
     let start = |person: usize, visit: usize| format!("p{person},{},", (person + visit) % 15);
     sandbox.write("t.csv", people("patient,doctor id,", 1e-4, start));
     let message = flat(&sandbox.refused(&["assess", "t.csv", "--target", "y"]));
-    assert!(message.contains("--group patient or --group='doctor id'"), "{message}");
+    assert!(message.contains("--group patient or --group 'doctor id'"), "{message}");
     assert!(screen(&sandbox, "mean", &["--group=doctor id"]).contains("in 15 groups"));
     sandbox.write("t.csv", people("patient,id,", 1e-4, |person, _| format!("p{person},{person},")));
     assert!(screen(&sandbox, "mean", &[]).contains("in 60 groups"));

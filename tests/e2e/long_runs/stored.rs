@@ -192,3 +192,22 @@ fn a_holdout_that_was_scaled_by_its_table_opens_and_is_computed_anew_beside_its_
         &["gap_sup", "risk_erm"],
     );
 }
+
+/// Its table has a code, a copy of the target, leading zeros and an identifier.
+#[test]
+fn a_run_on_a_misread_table_keeps_its_warnings_and_goes_on_by_the_line_that_its_refusal_prints() {
+    let sandbox = with_a_copy_of("505cda9/misread");
+    let trials = sandbox.csv("old/trials.csv");
+    sandbox.ok(&["report", "old"]);
+    assert_eq!(sandbox.read("old/report.html").matches("<b>Warning: </b>").count(), 4);
+
+    let refusal = sandbox.refused(&["run", "old/study.toml", "--out", "old"]);
+    let line = refusal.lines().last().unwrap().trim();
+    let study = sandbox.read("old/study.toml").replace("[data]", &format!("[data]\n{line}"));
+    sandbox.write("old/mended.toml", study);
+    sandbox.ok(&["run", "old/mended.toml", "--out", "old", "--trials", "8"]);
+
+    let continued = sandbox.csv("old/trials.csv");
+    assert_eq!(continued.0.len(), 8);
+    assert_has(&continued, &trials, &["cell", "trial"], &["gap_sup", "risk_erm"]);
+}

@@ -23,7 +23,6 @@ fn task(labels: Vec<f64>, has_classes: bool) -> Task {
         loose_copies: 0,
         structure_notices: Vec::new(),
         notices: Vec::new(),
-        warnings: Vec::new(),
     }
 }
 

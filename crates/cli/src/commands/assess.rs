@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use stabilab_assess::{Assessment, BuiltIn, Task};
 use stabilab_engine::{Observer, pool};
 use stabilab_report::assessment::{Folder, Subject, write};
-use stabilab_study::{Error, table_bytes, table_options};
-use stabilab_table::{Column, Missing, Order, Search, Spelling, Stated, TableOptions};
+use stabilab_study::{Error, table_bytes};
+use stabilab_table::{Column, Missing, Order, Search, Stated, TableOptions};
 
 use super::table_keys::TableKeys;
 use crate::Working;
@@ -47,9 +47,10 @@ pub(crate) struct Assess {
 }
 
 impl Assess {
-    fn table_options(&self) -> Result<TableOptions, Error> {
-        let mut options = table_options(&self.keys.to_toml(&self.target))?;
-        if self.keys.missing.is_none() {
+    fn table_options(&self, typed: &str) -> Result<TableOptions, Error> {
+        let mut options = self.keys.options(&self.target, typed)?;
+        options.path = Some(self.file.display().to_string());
+        if options.missing == Missing::Unstated {
             options.missing = Missing::Mark;
         }
         let order = match self.order.as_deref() {
@@ -58,12 +59,12 @@ impl Assess {
             Some("rows") => Stated::Is(Order::Rows),
             Some(column) => Stated::Is(Order::By(Column::Name(column.to_owned()))),
         };
-        options.search = Some(Search { order, spelling: Spelling::Flag });
+        options.search = Some(Search { order });
         Ok(options)
     }
 }
 
-pub(super) fn assess(arguments: &Assess) -> Result<(), Error> {
+pub(super) fn assess(arguments: &Assess, typed: &str) -> Result<(), Error> {
     let Assess { file, working, .. } = arguments;
     let [name, stem] =
         [file.file_name(), file.file_stem()].map(|part| part.unwrap_or_default().to_string_lossy());
@@ -71,7 +72,7 @@ pub(super) fn assess(arguments: &Assess) -> Result<(), Error> {
         .out
         .clone()
         .unwrap_or_else(|| Path::new("out").join(format!("{stem}-assessment")));
-    let (options, bytes) = (arguments.table_options()?, table_bytes(file)?);
+    let (options, bytes) = (arguments.table_options(typed)?, table_bytes(file)?);
     let (mut task, features) = Task::read(&name, &bytes, options)?;
     task.average = arguments.average.parse()?;
     // The screen opens with these, if there is one.

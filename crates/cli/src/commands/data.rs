@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use stabilab_findings::csv_text;
 use stabilab_sampler::Population;
-use stabilab_study::{Error, csv_number, read_table_with};
+use stabilab_study::{Error, csv_number, read_table_file};
 use stabilab_table::Table;
 
 use super::table_keys::TableKeys;
@@ -28,8 +28,9 @@ pub(crate) struct Data {
     keys: TableKeys,
 }
 
-pub(super) fn data(arguments: &Data) -> Result<(), Error> {
-    let table = read_table_with(&arguments.file, &arguments.keys.to_toml(&arguments.target))?;
+pub(super) fn data(arguments: &Data, typed: &str) -> Result<(), Error> {
+    let options = arguments.keys.options(&arguments.target, typed)?;
+    let table = read_table_file(&arguments.file, &options)?;
     terminal::tell_of(&table.report);
     if arguments.dump {
         return terminal::written(dump(&table, std::io::stdout().lock()));

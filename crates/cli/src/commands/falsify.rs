@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use stabilab_bounds::{STUDY_ERROR, Statement};
-use stabilab_engine::shell_word;
 use stabilab_falsify::{Effort, Falsification, FalsifyOptions, Instance, Tally};
+use stabilab_settings::shell_word;
 use stabilab_study::{Error, Extensions, Study, csv_number};
 
 use crate::Exit;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 use stabilab_hypothesis_set::families::FAMILIES;
-use stabilab_study::{Error, generator_kinds, read_table_with};
+use stabilab_study::{Error, generator_kinds, read_table_file};
 
 use super::table_keys::TableKeys;
 use crate::{pick, terminal};
@@ -164,7 +164,11 @@ slack = 0.1                    # keep those within this of the least sample risk
 /// About half a minute of one core, in the units of [`Template::cost`] times rows.
 const BUDGET: f64 = 1e8;
 
-pub(super) fn init(arguments: &Init, examples: &[(&str, &str)]) -> Result<String, Error> {
+pub(super) fn init(
+    arguments: &Init,
+    typed: &str,
+    examples: &[(&str, &str)],
+) -> Result<String, Error> {
     if let Some(name) = &arguments.example {
         let name = pick("example", name, examples.iter().map(|(name, _)| *name))?;
         return Ok(examples
@@ -178,7 +182,7 @@ pub(super) fn init(arguments: &Init, examples: &[(&str, &str)]) -> Result<String
     let template = TEMPLATES.iter().find(|template| template.kind == kind);
     let (cost, text) =
         template.map_or_else(|| (1.0, plain_template(kind)), |of| (of.cost, of.text.to_owned()));
-    let DataSection { name, text: data, rows, dimension } = DataSection::of(arguments)?;
+    let DataSection { name, text: data, rows, dimension } = DataSection::of(arguments, typed)?;
     // Above a quarter of the rows, a sample would repeat many of them.
     let largest = [400, 200, 100, 80, 60, 40]
         .into_iter()
@@ -235,7 +239,7 @@ struct DataSection {
 }
 
 impl DataSection {
-    fn of(arguments: &Init) -> Result<Self, Error> {
+    fn of(arguments: &Init, typed: &str) -> Result<Self, Error> {
         let (Some(file), Some(target)) = (&arguments.file, &arguments.target) else {
             let kind = pick(
                 "generator",
@@ -254,13 +258,8 @@ impl DataSection {
             });
         };
         let keys = arguments.keys.to_toml(target);
-        let table = read_table_with(file, &keys)?;
+        let table = read_table_file(file, &arguments.keys.options(target, typed)?)?;
         terminal::tell_of(&table.report);
-        let advice = table.report.warnings.iter().map(|warning| match &warning.remedy {
-            Some(remedy) => format!("# {}:\n# {remedy}\n", warning.sign),
-            None => format!("# {warning}\n"),
-        });
-        let advice: String = advice.collect();
         let full = file.canonicalize().map_err(Error::reading(file))?;
         let path = full.to_str().ok_or_else(|| {
             Error::Input(format!(
@@ -270,7 +269,7 @@ impl DataSection {
         })?;
         Ok(Self {
             name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-            text: format!("kind = \"csv\"\npath = {}\n{keys}{advice}", toml::Value::from(path)),
+            text: format!("kind = \"csv\"\npath = {}\n{keys}", toml::Value::from(path)),
             rows: table.population.size(),
             dimension: table.population.dimension(),
         })

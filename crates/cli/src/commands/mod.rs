@@ -15,6 +15,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use stabilab_settings::shell_word;
 use stabilab_study::Error;
 
 use crate::Exit;
@@ -116,8 +117,10 @@ Examples:
 
 /// Runs a command line, whose first word is the program's name, and returns its exit status.
 pub fn main<E: Experiments>(words: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
+    let typed: Vec<String> = words.iter().map(|word| shell_word(&word.to_string_lossy())).collect();
     let exit = match Arguments::<E>::try_parse_from(words) {
-        Ok(arguments) => execute(arguments.command).unwrap_or_else(|error| {
+        Ok(arguments) => execute(arguments.command, &typed.join(" ")).unwrap_or_else(|error| {
             complain(&error.to_string());
             if let Error::Input(_) = error { Exit::BadInput } else { Exit::Failed }
         }),
@@ -130,17 +133,19 @@ pub fn main<E: Experiments>(words: impl IntoIterator<Item = impl Into<OsString> 
     exit as u8
 }
 
-fn execute<E: Experiments>(command: Command<E>) -> Result<Exit, Error> {
+fn execute<E: Experiments>(command: Command<E>, typed: &str) -> Result<Exit, Error> {
     let text = match command {
         Command::Run(arguments) => return run::run(&arguments),
         Command::Merge(arguments) => return run::merge(&arguments),
         Command::Reproduce(arguments) => return arguments.reproduce(),
         Command::Slurm(arguments) => return slurm::slurm(&arguments),
         Command::Falsify(arguments) => return falsify::falsify(&arguments),
-        Command::Assess(arguments) => return assess::assess(&arguments).map(|()| Exit::Done),
-        Command::Data(arguments) => return data::data(&arguments).map(|()| Exit::Done),
+        Command::Assess(arguments) => {
+            return assess::assess(&arguments, typed).map(|()| Exit::Done);
+        }
+        Command::Data(arguments) => return data::data(&arguments, typed).map(|()| Exit::Done),
         Command::Replay { folder, witness } => return replay::replay(&folder, &witness),
-        Command::Init(arguments) => init::init(&arguments, &E::examples())?,
+        Command::Init(arguments) => init::init(&arguments, typed, &E::examples())?,
         Command::Claims => bound::claims(),
         Command::Bound(arguments) => bound::bound(&arguments)?,
         Command::Report(arguments) => run::report(&arguments)?,

@@ -3,7 +3,8 @@
 use std::env;
 use std::path::PathBuf;
 
-use stabilab_engine::{SlurmOptions, shell_word, write_jobs};
+use stabilab_engine::{SlurmOptions, write_jobs};
+use stabilab_settings::shell_word;
 use stabilab_study::{Error, Study};
 
 use crate::Exit;

@@ -38,10 +38,9 @@ pub(crate) fn warn(text: &str) {
     tell(&format!("{YELLOW}warning:{YELLOW:#}"), text);
 }
 
-/// All that there is to say of how a table was read. The warnings come last, where they are seen.
+/// All that there is to say of how a table was read.
 pub(crate) fn tell_of(report: &TableReport) {
     report.notices.iter().for_each(|notice| note(notice));
-    report.warnings.iter().for_each(|warning| warn(&warning.to_string()));
 }
 
 pub(crate) fn complain(text: &str) {

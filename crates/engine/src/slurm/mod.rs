@@ -13,7 +13,6 @@ use stabilab_study::{Error, Extensions, Plan, Study};
 
 pub use self::options::SlurmOptions;
 use self::scripts::Words;
-pub use self::scripts::shell_word;
 use crate::backlog::holds_all;
 use crate::{Observer, prepare};
 

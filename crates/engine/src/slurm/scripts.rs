@@ -2,19 +2,11 @@
 
 use std::path::Path;
 
+use stabilab_settings::shell_word;
 use stabilab_study::{Error, Study};
 
 use super::cluster::{CLUSTER, JOB_IDS};
 use super::options::SlurmOptions;
-
-/// The text as one word of a POSIX shell, whatever it holds.
-pub fn shell_word(text: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./=:,+@".contains(c);
-    if !text.is_empty() && text.chars().all(is_plain) {
-        return text.to_owned();
-    }
-    format!("'{}'", text.replace('\'', r"'\''"))
-}
 
 fn path_word(path: &Path) -> Result<String, Error> {
     path.to_str().map(shell_word).ok_or_else(|| {

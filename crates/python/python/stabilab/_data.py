@@ -121,7 +121,8 @@ class Given:
             width = self._frame.shape[1] - 1
             *columns, labels = columns_of(self._frame)
             if not keys.keys() & {"features", "ignore"}:
-                refuse_copies(columns, labels)
+                judged = _not_named(self._frame.iloc[:, :width], _listed(keys.get("as_is", [])))
+                refuse_copies([columns[place] for place in judged], labels)
             keys = {**keys, "target": width + 1}
             if not keys.keys() & {"features", "ignore", "weight", "group"}:
                 grouping = _native.identifiers(columns) if is_holdout else []
@@ -167,18 +168,21 @@ class Given:
         if not set(self._named) <= set(columns):
             columns = sorted({*columns, *self._named})
         features = self._frame.iloc[kept, columns].reset_index(drop=True)
-        filled = []
+        changed = []
         for source, place in zip(self.table.columns, self.table.places, strict=True):
             column = columns.index(source)
-            if self._fills and place is not None and features.iloc[:, column].isna().any():
+            cells = features.iloc[:, column]
+            # A number such as -999 that the engine took for a gap must not reach the learner.
+            has_codes = cells.isin(self.table.codes[source]).any()
+            if place is not None and (has_codes or (self._fills and cells.isna().any())):
                 features.isetitem(column, _encoded(self.table)[:, place])
-                filled.append(str(features.columns[column]))
+                changed.append(str(features.columns[column]))
         given: Any = features
         if is_polars(self._original):
             given = self._original[kept][:, columns]
-            given = given.with_columns(**{name: features[name].to_numpy() for name in filled})
+            given = given.with_columns(**{name: features[name].to_numpy() for name in changed})
         elif self._original is not None:
-            given = features.to_numpy() if filled else self._original[kept][:, columns]
+            given = features.to_numpy() if changed else self._original[kept][:, columns]
         targets = np.asarray(self._frame.iloc[kept, self.table.target].tolist())
         return Rows(given, targets, np.frombuffer(self.table.labels))
 
@@ -189,7 +193,11 @@ def _listed(value: Any) -> list[Any]:
 
 def _without_role(frame: pd.DataFrame, keys: dict[str, Any]) -> list[int]:
     """The places of the columns that may be features."""
-    given = [column for key in _ROLES for column in _listed(keys.get(key, []))]
+    return _not_named(frame, [column for key in _ROLES for column in _listed(keys.get(key, []))])
+
+
+def _not_named(frame: pd.DataFrame, given: list[Any]) -> list[int]:
+    """The places of the columns that are not among these headings and numbers."""
     names = [str(name).lower() for name in frame.columns]
     headings = {column.lower() for column in given if isinstance(column, str)}
     numbers = {str(column) for column in given if not isinstance(column, str)}
@@ -201,7 +209,7 @@ def _without_role(frame: pd.DataFrame, keys: dict[str, Any]) -> list[int]:
 
 def _by_name(frame: pd.DataFrame, key: str, value: Any) -> Any:
     """A number that is one of the frame's column labels means that column, not a position."""
-    if key not in (*_ROLES, "features", "categorical"):
+    if key not in (*_ROLES, "features", "categorical", "as_is"):
         return value
     if isinstance(value, list):
         return [_by_name(frame, key, item) for item in value]
@@ -234,7 +242,7 @@ def _read(
     pieces = written.to_csv(index=False, na_rep="NA", lineterminator="\r\n").split('"')
     pieces[1::2] = [quoted.replace("\r", " ").replace("\n", " ") for quoted in pieces[1::2]]
     text = '"'.join(pieces)
-    keys = {**keys, "header": True, "separator": ",", "decimal": "."}
+    keys = {**keys, "header": True, "separator": ",", "decimal": ".", "encoding": "utf-8"}
     keys["categorical"] = [*_listed(keys.get("categorical", [])), *categorical]
     if "positive" in keys:
         keys["positive"] = _present(keys["positive"])

@@ -3,7 +3,7 @@
 import os
 import tempfile
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Literal
@@ -27,6 +27,14 @@ def run(
     target: str | int | None = None,
     positive: str | float | None = None,
     scale: Literal["auto", "none"] | None = None,
+    weight: str | int | None = None,
+    group: str | int | None = None,
+    features: Sequence[str | int] | None = None,
+    ignore: Sequence[str | int] | None = None,
+    categorical: Sequence[str | int] | None = None,
+    as_is: Sequence[str | int] | None = None,
+    missing: Literal["drop", "mean", "keep", "error"] | None = None,
+    missing_values: Sequence[str | float] | None = None,
     learner: Source | Mapping[str, Source] | None = None,
     sensitivity: Sensitivity | Mapping[str, Sensitivity] = None,
     family: Family | None = None,
@@ -45,6 +53,8 @@ def run(
         target: The DataFrame's column of labels.
         positive: The class that becomes +1.
         scale: "none" takes features and labels as they are. Your own learner gets them so anyway.
+        weight, group, features, ignore, categorical, as_is, missing, missing_values: How `data` is
+            read, as by the keys of a study's `[data]`.
         learner: Anything with `fit` and `predict`, or a function from sample size to one, or a
             dict of those by name. Several are compared, or in a mixture, mixed.
         sensitivity: A proved bound on how far one replaced point moves a prediction, on the
@@ -66,7 +76,19 @@ def run(
     """
     check_count("threads", threads)
     draft, learners = Draft(study), learners_by_kind(learner, sensitivity)
-    table_keys = {"target": target, "positive": positive, "scale": scale}
+    table_keys = {
+        "target": target,
+        "positive": positive,
+        "scale": scale,
+        "weight": weight,
+        "group": group,
+        "features": features,
+        "ignore": ignore,
+        "categorical": categorical,
+        "as_is": as_is,
+        "missing": missing,
+        "missing_values": missing_values,
+    }
     supplies = Supplies(draft, data, table_keys, learners, family, identity)
 
     with ExitStack() as stack:

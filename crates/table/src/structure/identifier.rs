@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::cells::{Cells, Meaning, groups_of, key};
-use super::stated::Spelling;
 use crate::TableError;
 use crate::error::Result;
 use crate::report::listed;
+use crate::spelling::Spelling;
 
 /// Those of whom a study takes several rows.
 const SUBJECTS: [&str; 5] = ["subject", "subj", "participant", "patient", "respondent"];
@@ -33,7 +33,7 @@ const NAMING_WORDS: [&str; 8] = ["", "id", "no", "nr", "num", "number", "code", 
 const FEWEST_GROUPS: usize = 10;
 
 /// The words of a heading, in lower case. A capital after a small letter starts one.
-pub(super) fn words(heading: &str) -> Vec<String> {
+pub(crate) fn words(heading: &str) -> Vec<String> {
     let mut spaced = String::new();
     for letter in heading.chars() {
         if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
@@ -86,12 +86,11 @@ pub fn find_identifier(columns: &[Cells], spelling: Spelling) -> Result<Vec<usiz
         return Ok(places);
     }
     let names = places.iter().map(|&place| &columns[place].name).collect_vec();
-    let mut choices = names.iter().map(|name| spelling.setting("group", name));
+    let choices = spelling.either("group", names.iter().map(|name| name.as_str()));
     Err(TableError::new(
         format!("each of {} may mark rows that belong together", listed(&names)),
         format!(
-            "name the one whose values will be new, with {}; or set {}",
-            choices.join(" or "),
+            "name the one whose values will be new, with {choices}; or set {}",
             spelling.setting("group", "none")
         ),
     ))

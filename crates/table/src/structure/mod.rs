@@ -14,8 +14,8 @@ use stabilab_sampler::Groups;
 use self::cells::groups_of;
 pub use self::cells::{Cells, Meaning};
 pub use self::identifier::find_identifier;
-pub(crate) use self::identifier::names_identifier;
-pub use self::stated::{Evidence, Spelling, Stated};
+pub(crate) use self::identifier::{names_identifier, words};
+pub use self::stated::{Evidence, Stated};
 use crate::TableError;
 use crate::error::Result;
 use crate::report::{counted, quoted};
@@ -49,10 +49,11 @@ impl Structure {
         if let Some(times) = order.named() {
             if group.named().is_some() {
                 let cause = "a split can keep groups apart or run forward in time, but not both";
-                return Err(TableError::new(cause, "remove `group` or `order`"));
+                let fix = format!("remove {} or {}", spelling.key("group"), spelling.key("order"));
+                return Err(TableError::new(cause, fix));
             }
             let notice = format!("Time runs forward by {}.", quoted(&times.name));
-            return Ok(Self::in_time(&time::stated(times)?, notice));
+            return Ok(Self::in_time(&time::stated(times, *spelling)?, notice));
         }
 
         let grouped = Self::grouped(evidence);
@@ -70,8 +71,8 @@ impl Structure {
                 );
                 let fix = format!(
                     "to score on new groups, set {}; to score on later rows, set {}",
-                    spelling.setting("group", &identifier.name),
-                    spelling.setting("order", &dates.name)
+                    spelling.setting("group", identifier.name.as_str()),
+                    spelling.setting("order", dates.name.as_str())
                 );
                 Err(TableError::new(cause, fix))
             }

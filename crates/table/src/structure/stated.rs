@@ -1,6 +1,7 @@
 //! What a user says of a table, and how.
 
 use super::cells::Cells;
+use crate::spelling::Spelling;
 
 /// What the user has said of groups, or of time.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,32 +21,6 @@ impl<T> Stated<T> {
         match self {
             Self::Is(named) => Some(named),
             _ => None,
-        }
-    }
-}
-
-/// The form in which the reader of a message types a setting.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Spelling {
-    /// On the command line.
-    Flag,
-    /// In a study.
-    Key,
-    /// In Python.
-    Keyword,
-}
-
-impl Spelling {
-    /// The setting, ready to paste.
-    pub fn setting(self, key: &str, value: &str) -> String {
-        let is_plain = value.starts_with(char::is_alphanumeric)
-            && value.chars().all(|letter| letter.is_alphanumeric() || "_-.".contains(letter));
-        let text = toml::Value::from(value);
-        match self {
-            Self::Flag if is_plain => format!("--{key} {value}"),
-            Self::Flag => format!("--{key}='{}'", value.replace('\'', r"'\''")),
-            Self::Key => format!("{key} = {text}"),
-            Self::Keyword => format!("{key}={text}"),
         }
     }
 }

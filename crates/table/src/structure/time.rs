@@ -11,6 +11,7 @@ use super::stated::Evidence;
 use crate::TableError;
 use crate::error::Result;
 use crate::report::quoted;
+use crate::spelling::Spelling;
 
 /// Fewer dates than this are batches, and cannot be cut into ten periods.
 const FEWEST_TIMES: usize = 10;
@@ -36,17 +37,18 @@ const TIME_WORDS: [&str; 12] = [
 ];
 
 /// The times of a column that the user has named.
-pub(super) fn stated(times: &Cells) -> Result<Vec<f64>> {
+pub(super) fn stated(times: &Cells, spelling: Spelling) -> Result<Vec<f64>> {
+    let by_rows = spelling.setting("order", "rows");
     let name = quoted(&times.name);
     if times.meaning == Meaning::Level {
         let cause = format!("column {name} holds neither dates nor numbers");
-        return Err(TableError::new(cause, "write dates as 2024-01-31, or set `order` to rows"));
+        return Err(TableError::new(cause, format!("write dates as 2024-01-31, or set {by_rows}")));
     }
     match times.values.iter().filter(|time| time.is_nan()).count() {
         0 => Ok(times.values.clone()),
         gaps => Err(TableError::new(
             format!("column {name} gives no time for {gaps} of the rows"),
-            "fill them in, or set `order` to rows",
+            format!("fill them in, or set {by_rows}"),
         )),
     }
 }

@@ -85,41 +85,31 @@ fn every_encoding_gives_the_same_names() {
 
 #[test]
 fn any_encoding_but_utf_8_is_named() {
-    use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
-    let western = [
-        "größe",
-        "année",
-        "año",
-        "°C",
-        "µg/m³",
-        "prix €",
-        "køn",
-        "ålder",
-        "São Paulo",
-        "città",
-        "m²",
-        "£",
-        "œil",
-        "naïve",
-        "É",
-        "Höhe über Null",
-        "l’âge",
-        "ação",
-        "a – b",
-        "½",
-        "Þór",
-        "Ø",
-        "±",
-    ];
-    let others = [(WINDOWS_1251, "возраст пациента в годах"), (SHIFT_JIS, "これは患者の年齢です")];
-    for (encoding, name) in western.map(|name| (WINDOWS_1252, name)).into_iter().chain(others) {
-        let bytes = encoding.encode(&format!("{name},y\n3,1\n5,0\n")).0.into_owned();
-        let report = read(bytes, &raw("y")).report;
+    use encoding_rs::{SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252, WINDOWS_1254};
+    let file = |encoding: &'static encoding_rs::Encoding, name: &str| {
+        encoding.encode(&format!("{name},y\n3,1\n5,0\n")).0.into_owned()
+    };
+    for (encoding, name) in [
+        (WINDOWS_1252, "Höhe über Null"),
+        (WINDOWS_1252, "l’âge à l’entrée"),
+        (WINDOWS_1252, "año"),
+        (WINDOWS_1252, "prix €"),
+        (WINDOWS_1250, "wysokość źródła w Łodzi"),
+        (WINDOWS_1254, "öğrencinin yaşı ve ağırlığı"),
+        (WINDOWS_1251, "возраст пациента в годах"),
+        (SHIFT_JIS, "これは患者の年齢です"),
+    ] {
+        let report = read(file(encoding, name), &raw("y")).report;
         assert_eq!(report.features, [name]);
         assert!(report.notices[0].contains(encoding.name()), "{:?}", report.notices);
     }
+
+    // A few signs fit several encodings, and the key settles which.
+    let western = with(raw("y"), |options| options.encoding = Some(WINDOWS_1252));
+    assert_eq!(read(file(WINDOWS_1252, "µg/m³"), &western).report.features, ["µg/m³"]);
+
     let (bare, mut options) = (utf16("größe,y\n3,1\n5,0\n", u16::to_be_bytes), raw("y"));
-    assert_refused(&bare, &options, None, "`encoding`");
+    assert_refused(&bare, &options, None, "encoding = ");
     options.encoding = Some(encoding_rs::UTF_16BE);
     assert_eq!(read(bare, &options).report.features, ["größe"]);
 }

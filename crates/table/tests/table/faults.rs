@@ -1,4 +1,4 @@
-//! Formats as public files use them, and the edges of each warning.
+//! Formats as public files use them.
 
 use super::containers::workbook;
 use super::*;
@@ -69,46 +69,64 @@ fn listed_values_are_missing_by_value_and_na_still_is_among_numbers() {
     assert_eq!(rows(&table), [[1.0, 0.0, 1.5, 0.0], [0.0, 1.0, 3.5, 1.0]]);
 }
 
-/// The warnings for a table of 40 rows, with the columns x, other and y.
-fn warnings(x: impl Fn(usize) -> String, y: impl Fn(usize) -> String) -> Vec<String> {
-    let text: String =
-        (0..40).map(|row| format!("{},{}.5,{}\n", x(row), row * 7 % 13, y(row))).collect();
-    read(format!("x,other,y\n{text}"), &auto("y"))
-        .report
-        .warnings
-        .iter()
-        .map(ToString::to_string)
-        .collect()
+fn arff(attribute: &str, cells: [&str; 2]) -> String {
+    let [first, second] = cells;
+    format!(
+        "@relation t\n@attribute a {attribute}\n@attribute y {{0,1}}\n@data\n{first},0\n{second},1\n?,1\n"
+    )
 }
 
 #[test]
-fn each_warning_has_a_near_miss_that_gets_none() {
-    let amount = |row: usize| format!("{}", row * 17 % 29);
-    let but = |value: &'static str, rows: usize| {
-        move |row: usize| {
-            if row < rows { value.into() } else { format!("{}", 600 + row * 31 % 37 * 40) }
-        }
-    };
-    let has = |found: Vec<String>, words: &str| {
-        assert!(found.len() == 1 && found[0].contains(words), "{found:?}")
-    };
-    has(warnings(but("-200", 3), amount), "missing_values = [-200, \"\"]");
-    has(warnings(but("9999", 2), amount), "missing_values = [9999, \"\"]");
-    has(warnings(amount, but("90000", 1)), "sets the labels' range");
-    has(warnings(but("", 12), amount), "costs 12 of the 40 rows");
-    has(
-        warnings(|row| format!("{}", 1.8 * (row * 17 % 29) as f64 + 32.0), amount),
-        "can be read off \"x\"",
-    );
-    for found in [
-        warnings(but("0", 20), amount),
-        warnings(but("-200", 1), amount),
-        warnings(amount, but("4000", 1)),
-        warnings(but("", 9), amount),
-        // Incomes are whole and all different, and a good predictor is no copy.
-        warnings(|row| format!("{}", 20_000 + row * row * 97), amount),
-        warnings(|row| format!("{}", row * 17 % 29 + row % 2), amount),
+fn in_arff_only_a_bare_question_mark_is_missing() {
+    let text = arff("{'?',matt}", ["'?'", "matt"]);
+    let table = read(&text, &raw("y"));
+    assert_eq!(rows(&table), [[1.0, 0.0, 0.0], [0.0, 1.0, 1.0]]);
+    assert_eq!(table.report.undo, ["as_is = [\"a\"]"]);
+
+    let plain = with(raw("y"), |options| options.as_is = names(&["a"]));
+    assert_eq!(read(text + "matt,0", &plain).report.dropped, 2);
+}
+
+#[test]
+fn arff_dates_follow_their_declared_format() {
+    // 2020-02-01 is day 18293.
+    for (format, cells, days) in [
+        ("yyyyMMdd", ["20200201", "20200301"], [18293.0, 18322.0]),
+        ("dd/MM/yyyy", ["01/02/2020", "02/02/2020"], [18293.0, 18294.0]),
+        ("MM/dd/yy", ["02/01/20", "02/02/20"], [18293.0, 18294.0]),
+        ("yyyy-MM", ["2020-02", "2020-03"], [18293.0, 18322.0]),
+        ("d MMM yyyy h a", ["'1 Feb 2020 6 AM'", "'1 Feb 2020 6 PM'"], [18293.25, 18293.75]),
+        (
+            "yyyy-MM-dd'T'HH:mmZ",
+            ["2020-02-01T06:00+0600", "2020-02-01T12:00+0000"],
+            [18293.0, 18293.5],
+        ),
     ] {
-        assert_eq!(found, [""; 0]);
+        let table = read(arff(&format!("date \"{format}\""), cells), &raw("y"));
+        assert_eq!(table.population.features(), days, "{format}");
     }
+    for format in ["yyyyMMdd", "yyyyww"] {
+        let text = arff(&format!("date {format}"), ["202013", "202014"]);
+        assert_refused(text, &raw("y"), Some(5), "as_is = [\"a\"]");
+    }
+}
+
+#[test]
+fn a_missing_value_may_hold_for_one_column_and_must_be_a_single_one() {
+    let text = "age,price,y\n999,5,0\n30,999,1\n40,7,0\n";
+    let listing = |items: &[&str]| {
+        with(raw("y"), |of| {
+            of.missing_values = Some(items.iter().map(|&item| item.into()).collect())
+        })
+    };
+    assert_eq!(
+        rows(&read(text, &listing(&["age=999", "n.a.", "-9"]))),
+        [[30.0, 999.0, 1.0], [40.0, 7.0, 0.0]]
+    );
+
+    assert_refused(text, &listing(&["aeg=999"]), None, "no column \"aeg\"");
+    for item in ["[999", " \"\"]", "999,NA", "-9 -8", "'NA'"] {
+        assert_refused(text, &listing(&[item]), None, "no single value");
+    }
+    assert_eq!(read(text.replace("40", "[none]"), &listing(&["[none]"])).report.dropped, 1);
 }

@@ -66,7 +66,7 @@ fn a_doubtful_first_row_is_settled_by_header() {
         "land,2019,2020\np,6,1\nq,9,0\n",
         "p,q,r\nu,v,w\nx,v,z\n",
     ] {
-        assert_refused(text, &auto("3"), Some(1), "`header`");
+        assert_refused(text, &auto("3"), Some(1), "header = true or header = false");
         assert_eq!(
             read(text, &with(auto("3"), |options| options.header = Some(true))).report.rows,
             2
@@ -84,14 +84,14 @@ fn text_that_recurs_is_no_header() {
 #[test]
 fn a_doubtful_separator_is_settled_by_separator() {
     let text = "a,b;c\nd,e;f\na,b;c\n";
-    assert_refused(text, &auto("2"), None, "`separator`");
+    assert_refused(text, &auto("2"), None, "separator = ");
     let table = read(text, &with(raw("2"), |options| options.separator = Some(';')));
     assert_eq!(table.report.encoded, ["column 1=a,b", "column 1=d,e"]);
     assert_refused(
         text,
         &with(auto("2"), |options| options.separator = Some('é')),
         None,
-        "`separator`",
+        "separator = ",
     );
 }
 
@@ -112,7 +112,7 @@ fn malformed_rows_are_refused_at_their_line() {
         ("a,b,y\n1,2,p\n3,4,\"q\n5,6,\"p\n7,8,q\n", 3, "quote is not closed"),
         ("a, b, y\n1, \"p, q\", 1\n2, \"r, s\", 0\n", 2, "starts with a space"),
         ("a,y\n1,5,1\n1,7,0\n2,5,1\n", 3, "one cell short"),
-        ("a,b,y\nm,kg,-\n1,2,1\n3,4,0\n5,7,1\n", 2, "no plain number"),
+        ("a,b,y\nm,kg,1\n1,2,1\n3,4,0\n5,7,1\n", 2, "no plain number"),
         ("a,b,y\np,2,1\nq,4,0\np,3,1\nTotal,9,2\n", 5, "totals"),
         ("a,b,y\n1,2,1\n5,4,0\n2,3,1\n1,1,1\n9,10,3\n", 6, "totals"),
     ] {
@@ -126,5 +126,6 @@ fn a_file_without_a_table_is_refused() {
     assert_refused("a,y\n", &auto("y"), None, "no rows");
     assert_refused("y\n1\n2\n", &auto("y"), None, "only one column");
     assert_refused("{\"a\":1,\"y\":0}\n{\"a\":2,\"y\":1}\n", &auto("2"), None, "JSON");
-    assert_refused(b"PAR1\x15\x04\x15\0\0\0\x01\x02", &auto("2"), None, "binary");
+    assert_refused(b"PAR1\x15\x04\x15\0\0\0\x01\x02", &auto("2"), None, "Parquet");
+    assert_refused(b"ARROW1\0\0\0\x01\x02", &auto("2"), None, "binary");
 }

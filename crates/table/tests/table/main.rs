@@ -3,7 +3,9 @@
 mod columns;
 mod containers;
 mod faults;
+mod inferences;
 mod layout;
+mod more_headers;
 mod properties;
 mod values;
 

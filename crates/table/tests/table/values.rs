@@ -36,7 +36,7 @@ fn numbers_are_read_in_local_styles() {
 fn a_doubtful_mark_is_settled_by_decimal() {
     for (cell, point, comma) in [("1.234", 1.234, 1234.0), ("1,234", 1234.0, 1.234)] {
         let text = column(&["7", cell]);
-        assert_refused(&text, &raw("y"), Some(3), "`decimal`");
+        assert_refused(&text, &raw("y"), Some(3), "decimal = ");
         for (mark, value) in [('.', point), (',', comma)] {
             assert_eq!(
                 rows(&read(&text, &with(raw("y"), |options| options.decimal = Some(mark))))[1][0],
@@ -112,7 +112,8 @@ fn doubtful_dates_are_refused() {
 
 #[test]
 fn rows_with_missing_cells_are_dropped() {
-    let table = read(column(&["3", "", "NA", "nan", "?", "NULL", "#N/A", "5"]), &raw("y"));
+    let dropping = with(raw("y"), |options| options.missing = Missing::Drop);
+    let table = read(column(&["3", "", "NA", "nan", "?", "NULL", "#N/A", "5"]), &dropping);
     assert_eq!(rows(&table), [[3.0, 0.0], [5.0, 1.0]]);
     assert_eq!((table.report.dropped, table.report.columns[0].missing), (6, 6));
     assert_noticed(&table, "Dropped 6 rows with a missing cell in \"a\" (first on line 3).");
@@ -124,7 +125,7 @@ fn missing_cells_can_be_refused_or_filled_with_the_weighted_mean() {
     let options = |missing| {
         with(raw("y"), |options| (options.missing, options.weight) = (missing, Some(name("w"))))
     };
-    assert_refused(text, &options(Missing::Error), Some(4), "`missing`");
+    assert_refused(text, &options(Missing::Error), Some(4), "missing = ");
     let options =
         with(options(Missing::Mean), |options| options.features = Some(names(&["a", "b"])));
     let table = read(text, &options);
