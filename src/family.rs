@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use ndarray::{Array2, ArrayView1};
 use stabilab_hypothesis_set::{Band, Body, Cover, Linear, Proved, Sets, Shape, Visitor};
 use stabilab_learner::{FitError, Scratch};
 use stabilab_linalg::Matrix;
@@ -57,6 +58,8 @@ type Function<'a> = Box<dyn Fn(&[f64]) -> f64 + 'a>;
 pub struct HypothesisSet<'a> {
     kind: Kind,
     functions: Vec<Function<'a>>,
+    /// How many features its members take, if they say.
+    dimension: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +73,7 @@ impl<'a> HypothesisSet<'a> {
     /// These predictors. The first wins a tie for the empirical minimiser.
     pub fn finite(members: impl IntoIterator<Item = impl Fn(&[f64]) -> f64 + 'a>) -> Self {
         let functions = members.into_iter().map(|member| Box::new(member) as _).collect();
-        Self { kind: Kind::Finite, functions }
+        Self { kind: Kind::Finite, functions, dimension: None }
     }
 
     /// Every convex combination of these predictors.
@@ -78,10 +81,27 @@ impl<'a> HypothesisSet<'a> {
         Self { kind: Kind::Hull, ..Self::finite(members) }
     }
 
+    /// The linear predictors x ↦ w·x, with a row of `weights` for each w.
+    pub fn finite_linear(weights: Array2<f64>) -> Self {
+        let member = |w: ArrayView1<'_, f64>| {
+            let w = w.to_owned();
+            move |x: &[f64]| w.dot(&ArrayView1::from(x))
+        };
+        Self {
+            dimension: Some(weights.ncols()),
+            ..Self::finite(weights.rows().into_iter().map(member))
+        }
+    }
+
+    /// Every convex combination of those predictors, each clipped first.
+    pub fn linear_hull(weights: Array2<f64>) -> Self {
+        Self { kind: Kind::Hull, ..Self::finite_linear(weights) }
+    }
+
     /// Every function between `low` and `high`. Ties go to the one halfway between them. It is an
     /// error for `low` to be above `high` anywhere.
     pub fn band(low: impl Fn(&[f64]) -> f64 + 'a, high: impl Fn(&[f64]) -> f64 + 'a) -> Self {
-        Self { kind: Kind::Band, functions: vec![Box::new(low), Box::new(high)] }
+        Self { kind: Kind::Band, functions: vec![Box::new(low), Box::new(high)], dimension: None }
     }
 }
 
@@ -120,6 +140,13 @@ impl<F> Adapter<F> {
         sets: &Sets<'_>,
         values: &mut Matrix,
     ) -> Result<(), FitError> {
+        let features = sets.population.dimension();
+        if let Some(weights) = set.dimension.filter(|&weights| weights != features) {
+            return Err(fit_error(format!(
+                "a member has {weights} weights, and the data {features} features"
+            )));
+        }
+
         values.reshape(set.functions.len(), sets.at.count());
         for (index, function) in set.functions.iter().enumerate() {
             let out = values.row_mut(index);

@@ -37,5 +37,7 @@ pub use data::{Data, Sample};
 pub use error::{BoxError, Error, ErrorKind};
 pub use family::{Family, HypothesisSet};
 pub use learner::Learner;
+/// The array library that this API gives and takes, in the version that it uses.
+pub use ndarray;
 pub use results::{Basis, Cell, Claim, Estimate, Results, Verdict};
 pub use study::Study;

@@ -4,6 +4,7 @@ use std::error::Error as _;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use stabilab::ndarray::Array2;
 use stabilab::{
     BoxError, Cell, Data, ErrorKind, Family, HypothesisSet, Learner, Sample, Study, Verdict,
 };
@@ -262,4 +263,53 @@ fn weighted_data_gives_the_closed_form_and_bad_data_is_refused() {
     ] {
         assert_eq!(Data::new(&features, &labels).unwrap_err().kind(), ErrorKind::Input);
     }
+}
+
+/// ± the mean of y·x over the sample, as closures or as an array.
+struct Centroids {
+    as_array: bool,
+    columns: usize,
+}
+
+impl Family for Centroids {
+    fn identity(&self) -> String {
+        "centroids".to_owned()
+    }
+
+    fn set<'a>(&'a self, sample: &Sample<'a>) -> Result<HypothesisSet<'a>, BoxError> {
+        let size = sample.size() as f64;
+        if self.as_array {
+            let mean = sample.labels().dot(&sample.features()) / size;
+            let weights = Array2::from_shape_fn((2, self.columns), |(member, at)| {
+                [1.0, -1.0][member] * mean[at]
+            });
+            return Ok(HypothesisSet::linear_hull(weights));
+        }
+        let [a, b] = [0, 1].map(|at| sample.points().map(|(x, y)| y * x[at]).sum::<f64>() / size);
+        Ok(HypothesisSet::hull(
+            [1.0, -1.0].map(|sign| move |x: &[f64]| sign * (a * x[0] + b * x[1])),
+        ))
+    }
+}
+
+#[test]
+fn arrays_of_any_layout_give_what_slices_and_closures_do() {
+    let rows = [[0.1, 0.5], [0.7, -0.2], [-0.4, 0.3], [0.0, -0.6]];
+    let labels = [1.0, -1.0, 0.5, -0.25];
+    let by_column = Array2::from_shape_fn((2, 4), |(at, row)| rows[row][at]);
+    let gap = |data: Data, as_array, columns| {
+        let study =
+            Study::parse("m = 5\ntrials = 9\nmeasure = ['gap_sup']\nfamily = 'own'").unwrap();
+        let results =
+            study.with_data(data).with_family("own", Centroids { as_array, columns }).run()?;
+        Ok::<_, stabilab::Error>(results.cells[0].estimate("gap_sup").unwrap().value.unwrap())
+    };
+
+    let of_arrays = Data::from_arrays(by_column.t(), &labels).unwrap();
+    assert_eq!(of_arrays.features(), by_column.t());
+    let expected = gap(Data::new(&rows, &labels).unwrap(), false, 2).unwrap();
+    assert!((gap(of_arrays.clone(), true, 2).unwrap() - expected).abs() < 1e-9 && expected > 0.0);
+
+    assert!(gap(of_arrays, true, 1).unwrap_err().to_string().contains("1 weights"));
+    assert!(Data::from_arrays(&by_column, &labels).unwrap_err().to_string().contains("2 rows"));
 }

@@ -4,12 +4,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use ndarray::Array1;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use stabilab_bounds::{Judgement, Verdict};
 use stabilab_estimator::Grounds;
 use stabilab_findings::CellFindings;
-use stabilab_sampler::{Population, Purpose, Stream, stream};
+use stabilab_sampler::{Population, Purpose, Stream, in_rows, stream};
 
 use crate::support::{evaluate, judgement, wrongly_refuted};
 
@@ -78,7 +79,14 @@ impl Case {
         let (m, loss) = (rng.random_range(1..5), LOSSES[loss]);
         let study =
             format!("m = {m}\ndelta = 0.3\nloss = {loss}\nfamily = {{ kind = {family} }}\n");
-        Self { study, population: Arc::new(Population::new(2, x, y, Some(weights)).unwrap()), rng }
+        Self {
+            study,
+            population: Arc::new(
+                Population::new(in_rows(x, 2), Array1::from_vec(y), Some(Array1::from(weights)))
+                    .unwrap(),
+            ),
+            rng,
+        }
     }
 
     fn run(&self, head: &str, tail: &str) -> CellFindings {

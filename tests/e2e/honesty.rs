@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use ndarray::Array1;
 use stabilab_bounds::{Judgement, Verdict};
 use stabilab_estimator::Basis;
-use stabilab_sampler::Population;
+use stabilab_sampler::{Population, in_rows};
 
 use crate::support::{evaluate, verdict, wrongly_refuted};
 
@@ -44,8 +45,14 @@ fn intervals_cover_the_exact_values_95_times_in_100() {
 fn one_unseen_outlier_refutes_nothing() {
     // One row in 16384 has the loss 1. A run that misses it sees Ψ = 1/16384 > χ̄ = 0 in every trial.
     let labels = (0..16384).map(|row| if row == 0 { -1.0 } else { 1.0 }).collect();
-    let population =
-        Arc::new(Population::new(1, (0..16384).map(f64::from).collect(), labels, None).unwrap());
+    let population = Arc::new(
+        Population::new(
+            in_rows((0..16384).map(f64::from).collect(), 1),
+            Array1::from_vec(labels),
+            None,
+        )
+        .unwrap(),
+    );
     let mut would_mislead = 0;
     for seed in 0..10 {
         let study = format!(

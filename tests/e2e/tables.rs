@@ -203,19 +203,3 @@ fn shards_of_a_generator_merge_from_a_cpu_without_fused_arithmetic() {
     sandbox.ok(&["merge", "new", "old", "--out", "both"]);
     assert!(sandbox.read("both/manifest.json").contains("324eceb519a67cfbccb65677"));
 }
-
-#[test]
-fn a_folder_of_the_first_edition_keeps_the_systems_sine() {
-    let sandbox = Sandbox::new();
-    sandbox.run("first", &format!("edition = 1\n{SINE}"));
-    sandbox.run("now", SINE);
-    let id = |run: &str| sandbox.csv(&format!("{run}/cells.csv")).0[0].text("cell").to_owned();
-    let before = id("first");
-    sandbox.ok(&["slurm", "now.toml", "--shards", "2", "--trials", "6", "--out", "first"]);
-    assert!(sandbox.read("first/slurm/study.toml").contains("edition = 1"));
-    sandbox.ok(&["run", "now.toml", "--trials", "6", "--out", "first"]);
-    sandbox.ok(&["replay", "first", "--witness", "beta"]);
-    assert_eq!((id("first"), sandbox.csv("first/trials.csv").0.len()), (before, 6));
-    sandbox.ok(&["run", "now.toml", "--fresh", "--out", "first"]);
-    assert_eq!(id("first"), id("now"));
-}

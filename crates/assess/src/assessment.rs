@@ -1,20 +1,25 @@
 //! Several models on the same splits of one table.
 
 use itertools::Itertools;
+use sha2::{Digest, Sha256};
 use stabilab_findings::Ranged;
 use stabilab_study::Error;
 
 use crate::schedule::{BLOCKS, HALF, MOST};
 use crate::scorer::Scorer;
 use crate::{
-    CONSTANT, Certificate, Fit, LAST_VALUE, Metric, Outcome, Predictions, Role, Schedule, Score,
-    Stability, Task, baseline, cautions,
+    CONSTANT, Certificate, Fit, Fitted, LAST_VALUE, Metric, Outcome, Predictions, Role, Schedule,
+    Score, Stability, Task, baseline, cautions,
 };
 
 /// The chance that any certificate of an assessment is wrong.
 pub const DELTA: f64 = 0.05;
 
 const LEAST_ROWS: usize = 20;
+/// About what a model keeps of each row's stability and scores, and then writes of it.
+const ROW_BYTES: f64 = 500.0;
+/// What scoring holds for each row that a half leaves out.
+const TALLY_BYTES: f64 = 48.0;
 
 /// What is known of one model.
 #[derive(Clone, Debug)]
@@ -78,7 +83,7 @@ impl Assessment {
     /// An assessment of models with these names. They share δ, so they are known from the start.
     pub fn new(task: Task, seed: u64, names: &[String]) -> Result<Self, Error> {
         check(&task, names).map_err(Error::Input)?;
-        let mut assessment = Self {
+        Ok(Self {
             schedule: Schedule::new(&task, seed),
             cautions: cautions::of_table(&task),
             delta: DELTA / names.len() as f64,
@@ -86,9 +91,33 @@ impl Assessment {
             ranking: None,
             task,
             seed,
-        };
-        assessment.add_baselines()?;
-        Ok(assessment)
+        })
+    }
+
+    /// The SHA-256 of all that decides the fits of a model with this identity, in hexadecimal.
+    pub fn digest(&self, identity: &str) -> String {
+        let release = env!("CARGO_PKG_VERSION");
+        let mut hasher = Sha256::new_with_prefix(format!("{release} {} {identity}\n", self.seed));
+        self.task.labels.iter().for_each(|label| hasher.update(label.to_le_bytes()));
+        self.schedule.all_rows().for_each(|row| hasher.update((row.index() as u32).to_le_bytes()));
+        // The rows alone do not say where a block ends.
+        hasher.update(format!("{} {}", self.task.groups.count(), self.schedule.fits().len()));
+        format!("{:x}", hasher.finalize())
+    }
+
+    /// The bytes that are held while the last of so many models is scored.
+    pub fn bytes_held(&self, models: usize) -> f64 {
+        let rows = self.task.labels.len() as f64;
+        let arrays = if self.task.has_classes() { 2.0 } else { 1.0 };
+        let predictions = 8.0 * arrays * self.schedule.fits().len() as f64;
+
+        // Every model keeps each group's loss in each halving, by each metric. So does the constant.
+        let halvings =
+            self.schedule.fits().iter().filter(|fit| fit.size == HALF).count() as f64 / 2.0;
+        let of_metric = 9.0 * halvings * self.task.groups.count() as f64 / rows;
+        let kept =
+            (models + 1) as f64 * (Metric::of(&self.task).len() as f64 * of_metric + ROW_BYTES);
+        rows * (predictions + kept + TALLY_BYTES * halvings)
     }
 
     fn add_baselines(&mut self) -> Result<(), Error> {
@@ -116,11 +145,18 @@ impl Assessment {
         })
     }
 
-    /// Adds a model, from the outcome of each fit of the schedule. If it is refused, the others
-    /// stay as they are.
-    pub fn add(&mut self, name: &str, outcomes: Vec<Outcome>) -> Result<(), Error> {
+    /// Adds a model, from each fit of the schedule. If it is refused, the others stay as they are.
+    pub fn add(&mut self, name: &str, fits: Vec<Fitted>) -> Result<(), Error> {
+        let remarks = cautions::of_remarks(name, &fits);
+        let outcomes = fits.into_iter().map(|fitted| fitted.outcome).collect();
         let (model, cautions) = self.judge(name, outcomes)?;
+        // Only now, so that their predictions and the model's are never held together.
+        if self.models.is_empty() {
+            self.add_baselines()?;
+        }
+
         self.cautions.extend(cautions);
+        self.cautions.extend(remarks);
         if let Some(metric) = self.ranking.filter(|&metric| model.final_score(metric).is_none()) {
             self.cautions.push(format!("{name} gives no {}, so it is not ranked.", metric.title()));
         }
@@ -216,7 +252,8 @@ fn check(task: &Task, names: &[String]) -> Result<(), String> {
             }
             None => format!(
                 "the rows are in {groups} groups; an assessment needs at least {BLOCKS}. If new rows will \
-                 come from these same groups, set `group` to none"
+                 come from these same groups, set {}",
+                task.spelling.setting("group", "none")
             ),
         })
     } else if task.labels.iter().all_equal() {

@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use ndarray::Array1;
 use rand::Rng;
-use stabilab_learner::{FitError, Fits, LEARNERS, Learner, Scratch, predict};
+use stabilab_hypothesis_set::families::Bags;
+use stabilab_learner::{Extent, FitError, Fits, LEARNERS, Learner, Scratch, predict};
 use stabilab_linalg::Matrix;
-use stabilab_sampler::{Batch, Groups, Population, Purpose, Row, SampleList, stream};
+use stabilab_memory::Footprint;
+use stabilab_sampler::{Batch, Population, Purpose, Row, SampleList, in_rows, stream};
 use stabilab_settings::{Node, Read, Reader, Scope, canonical, nearest};
 use stabilab_study::Error;
 
-use crate::{Features, Outcome, Predictions, Task};
+use crate::{Features, Fit, Fitted, Fitter, Outcome, Predictions, Task};
 
 /// Before a learner's kind, this names the mean of its fits on so many random halves of the rows.
 const BAGGED: &str = "bagged-";
@@ -37,6 +40,7 @@ const CLASSIFIERS: [&str; 2] = ["logistic", "sgd"];
 /// A built-in learner on one table.
 #[derive(Debug)]
 pub struct BuiltIn<'a> {
+    name: String,
     task: &'a Task,
     features: &'a Features,
     /// Its table, as in a study.
@@ -77,7 +81,7 @@ impl<'a> BuiltIn<'a> {
         if CLASSIFIERS.contains(&kind) && !task.has_classes() {
             return Err(refuse(
                 "it needs two classes".into(),
-                "set `positive`, or choose another learner".into(),
+                format!("set {}, or choose another learner", task.spelling.key("positive")),
             ));
         }
         let defaults =
@@ -90,10 +94,23 @@ impl<'a> BuiltIn<'a> {
             settings.set(key.trim(), &(0..0), value.trim().into()).map_err(|_| unreadable())?;
         }
         let is_linear = LINEAR.contains(&kind);
-        let model = Self { task, features, settings, is_bagged: kind != full, is_linear };
-        let most = task.labels.len() * 9 / 10 / if model.is_bagged { 2 } else { 1 };
-        model.learner(most, features.width()).map_err(|fault| refuse(fault.cause, fault.fix))?;
+        let model = Self {
+            name: name.to_owned(),
+            task,
+            features,
+            settings,
+            is_bagged: kind != full,
+            is_linear,
+        };
+        model
+            .learner(model.most_rows(), features.width())
+            .map_err(|fault| refuse(fault.cause, fault.fix))?;
         Ok(model)
+    }
+
+    /// The size of the largest sample that its learner gets.
+    fn most_rows(&self) -> usize {
+        self.task.labels.len() * 9 / 10 / if self.is_bagged { 2 } else { 1 }
     }
 
     fn learner(&self, m: usize, d: usize) -> Read<Arc<dyn Learner>> {
@@ -116,8 +133,8 @@ impl<'a> BuiltIn<'a> {
         let reach = if self.is_linear { farthest * HEADROOM } else { farthest };
         let mut labels = vec![0.0; task.labels.len()];
         fitted.iter().for_each(|&row| labels[row.index()] = (task.label(row) - centre) / reach);
-        let population =
-            Population::new(d + 1, features, labels, None).map_err(|error| error.to_string())?;
+        let population = Population::new(in_rows(features, d + 1), Array1::from_vec(labels), None)
+            .map_err(|error| error.to_string())?;
 
         let (samples, seeds) = self.samples(fitted, seed);
         let learner = self.learner(samples.get(0).len(), d).map_err(|fault| fault.cause)?;
@@ -141,19 +158,56 @@ impl<'a> BuiltIn<'a> {
         })
     }
 
+    /// What its learner is fitted on, and a seed for each.
     fn samples(&self, fitted: &[Row], seed: u64) -> (SampleList, Vec<u64>) {
-        let (mut samples, mut stream) = (SampleList::default(), stream(seed, Purpose::Bags, 0, 0));
+        let mut samples = SampleList::default();
         if self.is_bagged {
-            let (positions, mut bag) = (Groups::singles(fitted.len()), Vec::new());
-            for _ in 0..BAGS {
-                positions.draw(fitted.len().div_ceil(2), &[], &mut stream, &mut bag);
-                samples.push(bag.iter().map(|position| fitted[position.index()]));
+            let halves = Bags::Drawn { k: BAGS, p: fitted.len().div_ceil(2), replace: false };
+            for bag in halves.positions(seed, fitted.len()) {
+                samples.push(bag.iter().map(|&position| fitted[position]));
             }
         } else {
             samples.push(fitted.iter().copied());
         }
+
+        let mut stream = stream(seed, Purpose::Bags, 0, 0);
         let seeds = (0..samples.count()).map(|_| stream.next_u64()).collect();
         (samples, seeds)
+    }
+}
+
+impl Fitter for BuiltIn<'_> {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn identity(&self) -> String {
+        format!("{} {}", self.name, self.features.digest())
+    }
+
+    fn footprint(&self) -> Footprint {
+        let rows = self.task.labels.len();
+        let width = self.features.width() + 1;
+        let samples = if self.is_bagged { BAGS } else { 1 };
+        let extent = Extent {
+            rows: rows as f64,
+            dimension: width as f64,
+            points: self.most_rows() as f64,
+            neighbours: 0.0,
+            mixed: 0.0,
+            listed: samples as f64,
+        };
+        let learner = self.learner(self.most_rows(), width - 1);
+        let of_learner = learner
+            .map_or(0.0, |learner| learner.numbers_held(extent) + learner.numbers_shared(extent));
+
+        // Each fit has a population of its own, which holds every feature by row and by column.
+        let numbers = (rows * (2 * width + samples)) as f64 + of_learner;
+        Footprint { shared: 8.0 * (rows * width) as f64, each_thread: 8.0 * numbers }
+    }
+
+    fn make(&self, fit: &Fit, rows: &[Row]) -> Result<Fitted, Error> {
+        Ok(self.fit(rows, fit.seed).into())
     }
 }
 

@@ -4,7 +4,9 @@ use stabilab_sampler::Row;
 
 use crate::metric::LEAST_PROBABILITY;
 use crate::scorer::Stage;
-use crate::{Schedule, Task};
+use itertools::Itertools;
+
+use crate::{Fitted, Schedule, Task};
 
 /// With fewer groups than this, or fewer rows of a class, intervals get a caution.
 const FEW: usize = 30;
@@ -43,4 +45,12 @@ pub(crate) fn certain_mistakes(
     (mistakes > 0).then(|| format!(
         "{name} gave the true class a probability of 0 in {mistakes} of {all} predictions. Its log loss counts each as 36, not as infinite."
     ))
+}
+
+/// Each remark on a model's fits once, with how many had it.
+pub(crate) fn of_remarks(name: &str, fits: &[Fitted]) -> Vec<String> {
+    let remarks = fits.iter().flat_map(|fitted| &fitted.remarks).sorted().dedup_with_count();
+    remarks
+        .map(|(count, remark)| format!("In {count} of {} fits, {name} {remark}.", fits.len()))
+        .collect()
 }

@@ -1,5 +1,6 @@
 //! A table's features, and how one fit prepares them from its own rows alone.
 
+use sha2::{Digest, Sha256};
 use stabilab_sampler::{Moments, Row};
 
 /// Encoded features in the user's units. A missing cell is NaN.
@@ -26,6 +27,13 @@ impl Features {
 
     pub(crate) fn width(&self) -> usize {
         self.width
+    }
+
+    /// The SHA-256 of all that a fit sees of them.
+    pub(crate) fn digest(&self) -> String {
+        let mut hasher = Sha256::new_with_prefix(format!("{} {}\n", self.width, self.standardises));
+        self.values.iter().for_each(|value| hasher.update(value.to_le_bytes()));
+        format!("{:x}", hasher.finalize())
     }
 
     pub(crate) fn has_gaps(&self) -> bool {

@@ -2,8 +2,8 @@
 //! the methods.
 //!
 //! A [`Task`] is the labels of a table, and an [`Assessment`] draws the [`Schedule`] of splits that
-//! all its models share. Whoever owns a model makes each [`Fit`] of that schedule, and hands back
-//! its [`Predictions`]; [`BuiltIn`] does that for our own learners. They become a [`Model`], with
+//! all its models share. The engine has a [`Fitter`] make each [`Fit`] of that schedule, which gives
+//! [`Predictions`]; [`BuiltIn`] is that of our own learners. They become a [`Model`], with
 //! its scores, its [`Certificate`] and the [`Stability`] of each row.
 //!
 //! ```
@@ -15,8 +15,8 @@
 //! let tree = BuiltIn::named("tree", &task, &features)?;
 //! let mut assessment = Assessment::new(task.clone(), 0, &["tree".into()])?;
 //! let fit = |fit| tree.fit(&assessment.schedule.training_rows(fit), fit.seed);
-//! let outcomes = assessment.schedule.fits().iter().map(fit).collect::<Vec<_>>();
-//! assessment.add("tree", outcomes)?;
+//! let fits = assessment.schedule.fits().iter().map(fit).map(Into::into).collect();
+//! assessment.add("tree", fits)?;
 //! assert!(assessment.models[0].final_score(Metric::ErrorRate).unwrap().estimate.value < 0.05);
 //! # Ok::<(), stabilab_study::Error>(())
 //! ```
@@ -27,6 +27,7 @@ mod built_in;
 mod cautions;
 mod certificate;
 mod features;
+mod fitter;
 mod interval;
 mod losses;
 mod metric;
@@ -44,6 +45,7 @@ pub use baseline::{CONSTANT, LAST_VALUE};
 pub use built_in::BuiltIn;
 pub use certificate::{Certificate, Certified};
 pub use features::Features;
+pub use fitter::{Fitted, Fitter};
 pub use metric::Metric;
 pub use predictions::{Outcome, Predictions};
 pub use schedule::{Fit, Role, Schedule};

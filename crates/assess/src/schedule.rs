@@ -41,6 +41,8 @@ pub enum Role {
 /// One fit of a schedule.
 #[derive(Clone, Copy, Debug)]
 pub struct Fit {
+    /// Its place among the schedule's fits.
+    pub number: usize,
     /// What it is for.
     pub role: Role,
     /// The seed for the learner's own randomness.
@@ -88,7 +90,16 @@ impl Schedule {
         let mut seeds = stream(seed, Purpose::Learner, 0, 0);
         let fit = |fitted: usize| {
             let seed = seeds.next_u64();
-            Fit { role: Role::Scored, seed, size: MOST, repeat: 0, start: 0, fitted, scored: 1 }
+            Fit {
+                number: fitted - FIRST_PERIODS,
+                role: Role::Scored,
+                seed,
+                size: MOST,
+                repeat: 0,
+                start: 0,
+                fitted,
+                scored: 1,
+            }
         };
         Self { fits: (FIRST_PERIODS..BLOCKS).map(fit).collect(), blocks: vec![cut(task, timeline)] }
     }
@@ -109,30 +120,25 @@ impl Schedule {
                 (Role::Reseeded, HALF, 0..RESEEDED_HALVINGS, HALF),
                 (Role::Certified, HALF, HALVINGS..HALVINGS + 1, BLOCKS),
             ]);
-        let (mut seeds, mut fits) = (stream(seed, Purpose::Learner, 0, 0), Vec::new());
+        let mut seeds = stream(seed, Purpose::Learner, 0, 0);
+        let mut fits = Vec::new();
         for (role, size, repeats, step) in stages {
             let places = repeats.cartesian_product((0..BLOCKS).step_by(step)).collect_vec();
-            fits.extend(places.iter().enumerate().map(|(index, &(repeat, start))| {
-                (
-                    1000 * index / places.len(),
-                    Fit {
-                        role,
-                        seed: seeds.next_u64(),
-                        size,
-                        repeat,
-                        start,
-                        fitted: size,
-                        scored: BLOCKS - size,
-                    },
-                )
-            }));
+            for (index, &(repeat, start)) in places.iter().enumerate() {
+                let progress = 1000 * index / places.len();
+                let seed = seeds.next_u64();
+                let scored = BLOCKS - size;
+                fits.push((
+                    progress,
+                    Fit { number: 0, role, seed, size, repeat, start, fitted: size, scored },
+                ));
+            }
         }
+
         // With the sizes interleaved, the first fits tell how long the rest will take.
         fits.sort_by_key(|(progress, _)| *progress);
-        Self {
-            fits: fits.into_iter().map(|(_, fit)| fit).collect(),
-            blocks: (0..=HALVINGS).map(blocks).collect(),
-        }
+        let numbered = fits.into_iter().enumerate().map(|(number, (_, fit))| Fit { number, ..fit });
+        Self { fits: numbered.collect(), blocks: (0..=HALVINGS).map(blocks).collect() }
     }
 
     /// Every fit. The first is essential.
@@ -155,6 +161,11 @@ impl Schedule {
 
     pub(crate) fn block(&self, fit: &Fit, block: usize) -> &[Row] {
         &self.blocks[fit.repeat][block]
+    }
+
+    /// The rows of every block of every repeat.
+    pub(crate) fn all_rows(&self) -> impl Iterator<Item = Row> {
+        self.blocks.iter().flatten().flatten().copied()
     }
 
     /// The sizes, in blocks and from the least.

@@ -5,7 +5,9 @@ use std::str::FromStr;
 use itertools::Itertools;
 use stabilab_sampler::{Groups, Row};
 use stabilab_study::{Error, csv_number};
-use stabilab_table::{Handover, LabelUnits, Missing, Scale, Structure, Table, TableOptions};
+use stabilab_table::{
+    Handover, LabelUnits, Missing, Scale, Spelling, Structure, Table, TableOptions,
+};
 
 use crate::Features;
 
@@ -60,6 +62,8 @@ pub struct Task {
     pub structure_notices: Vec<String>,
     /// All that was dropped or recoded in reading it.
     pub notices: Vec<String>,
+    /// How its user types a setting.
+    pub spelling: Spelling,
 }
 
 impl Task {
@@ -118,6 +122,7 @@ impl Task {
             average: Average::default(),
             loose_copies: structure.loose_copies,
             notices,
+            spelling: options.spelling,
         };
         Ok((task, features))
     }

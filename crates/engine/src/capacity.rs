@@ -32,6 +32,31 @@ pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get)
 }
 
+/// The threads that were asked for, or as many of the cores as there is memory for. `what` names
+/// the work, and `fix` says how to make it smaller.
+pub(crate) fn threads_that_fit(
+    needed: Footprint,
+    asked: Option<usize>,
+    (what, fix): (&str, &str),
+    observer: &dyn Observer,
+) -> Result<usize, Error> {
+    check_settings(asked)?;
+    let wanted = asked.unwrap_or_else(cores);
+    let most =
+        needed.most_threads(wanted).map_err(|lack| too_large_for_one_thread(what, lack, fix))?;
+
+    match needed.check(wanted) {
+        Ok(()) => {}
+        Err(lack) if asked.is_some() => {
+            return Err(Error::Input(format!(
+                "on {wanted} threads, {what} needs {lack}; ask for {most} at most"
+            )));
+        }
+        Err(_) => observer.notice(&format!("There is memory for only {most} of {wanted} threads.")),
+    }
+    Ok(most)
+}
+
 /// How much of a study this machine can take on.
 pub(crate) struct Capacity {
     /// As asked, or fewer than the cores if no more fit.
@@ -140,10 +165,16 @@ fn too_large(plan: &CellPlan, work: Footprint, lack: Shortage) -> Error {
     ];
     let mut fixes: Vec<&str> = sizes.iter().filter(|(has, _)| *has).map(|(_, fix)| *fix).collect();
     fixes.extend((work.each_thread > work.shared).then_some("a smaller m"));
+    too_large_for_one_thread(
+        &format!("the cell with m = {}", plan.m),
+        lack,
+        &format!("use {}", fixes.join(", or ")),
+    )
+}
+
+fn too_large_for_one_thread(what: &str, lack: Shortage, fix: &str) -> Error {
     Error::Input(format!(
-        "even on one thread, the cell with m = {} needs {lack}; use {}. If you know that it fits, \
-         set STABILAB_MEMORY_GB to more than that",
-        plan.m,
-        fixes.join(", or ")
+        "even on one thread, {what} needs {lack}; {fix}. If you know that it fits, set \
+         STABILAB_MEMORY_GB to more than that"
     ))
 }

@@ -16,7 +16,7 @@ const REHEARSAL: f64 = 1.0;
 /// What it takes to find out a column's kind. The allocator tends to keep it.
 const BYTES_TO_READ_A_COLUMN: f64 = 3e3;
 
-/// What is left to do of a study.
+/// What is left to do of a study, or of an assessment.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Forecast {
@@ -24,7 +24,7 @@ pub struct Forecast {
     pub cells: usize,
     /// The trials to compute.
     pub trials: usize,
-    /// Those that are stored already.
+    /// Those that are stored already, or an assessment's stored fits.
     pub stored: usize,
     /// The hypothesis sets to build, with those of the search for worst cases.
     pub sets: f64,
@@ -46,7 +46,6 @@ pub fn forecast(
     observer: &dyn Observer,
 ) -> Result<Forecast, Error> {
     let folder = if options.fresh { None } else { RunFolder::inspect(&options.out).ok().flatten() };
-    let study = &folder.as_ref().map_or_else(|| study.clone(), |folder| folder.adopt(study));
     let began = Instant::now();
     let (capacity, mut all) = Capacity::of(study, extensions, options.threads, observer)?;
     let (plan, threads) = (all.plan.clone(), capacity.thread_count());

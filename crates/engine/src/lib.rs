@@ -1,9 +1,9 @@
-//! Runs, merges and replays studies. Internal to stabilab.
+//! Runs, merges and replays studies, and runs assessments. Internal to stabilab.
 //!
 //! [`run`] computes what a run folder lacks of a study, and writes its results; [`report`] only
 //! writes them again, and [`forecast`] says what it would take. [`merge`] joins the folders of
 //! shards. [`evaluate`] does all of a small study in memory. [`write_jobs`] spreads a study over a
-//! Slurm cluster. The engine knows nothing of terminals: it tells an [`Observer`].
+//! Slurm cluster. An [`AssessmentJob`] makes its fits by the same loop and options. The engine knows nothing of terminals: it tells an [`Observer`].
 //!
 //! ```
 //! use stabilab_study::{Extensions, Study};
@@ -21,6 +21,7 @@
 //! # Ok::<(), stabilab_study::Error>(())
 //! ```
 
+mod assess;
 mod backlog;
 mod capacity;
 mod clips;
@@ -37,6 +38,7 @@ mod results;
 mod run;
 mod slurm;
 
+pub use assess::{Assessed, AssessmentJob};
 pub use capacity::pool;
 pub use clips::settle_clips;
 pub use evaluate::evaluate;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use stabilab_findings::Findings;
-use stabilab_store::{CellStore, Journal, RunFolder};
+use stabilab_store::RunFolder;
 use stabilab_study::{Error, Extensions, Plan, Study};
 
 use crate::backlog::Backlog;
@@ -43,23 +43,19 @@ pub fn merge(
     let pool = pool(all.as_ref().map_or(options.threads, |(capacity, _)| capacity.threads))?;
     let ids = |plan: &Plan| plan.cells.iter().map(|cell| cell.id.clone()).collect::<Vec<_>>();
     if all.as_ref().is_ok_and(|(_, all)| ids(&all.plan) != ids(&plan)) {
-        return Err(Error::Input(
-            "the data has changed since the shards were run; put back the file that they read"
-                .to_owned(),
-        ));
+        let changed =
+            "the data has changed since the shards were run; put back the file that they read";
+        let cause = first.why_data_may_differ().ok_or_else(|| Error::Input(changed.to_owned()))?;
+        all = Err(Error::Input(cause.to_owned()));
     }
     let mut folder = prepare::open(&options.out, &study)?;
-    let study = folders.iter().chain([&folder]).fold(study, |study, folder| folder.adopt(&study));
     folder.check_continues(&study, &plan)?;
     folders.iter().for_each(|shard| folder.manifest.absorb(&shard.manifest));
     prepare::begin(&mut folder, (&study, &plan), None, observer)?;
     let mut work = Work { study: &study, folder, options, observer };
     work.warn_of_mixed_cpus();
     for (index, cell) in plan.cells.iter().enumerate() {
-        work.folder.declare(&study, cell)?;
-        let current = |folder: &RunFolder| Some(folder.cell(&study, cell));
-        absorb(&work.folder, &folders, current)?;
-        absorb(&work.folder, &folders, |folder| folder.outdated_cell(&study, cell))?;
+        work.folder.absorb_cell(&folders, &study, cell)?;
         if let Ok((_, all)) = &mut all {
             let ready = all.take(index, &study, extensions)?;
             pool.install(|| work.last_stage(&ready, cell))?;
@@ -77,20 +73,6 @@ pub fn merge(
         }
     }
     Ok(findings)
-}
-
-/// Adds the shards' trials of one cell, from where `store` says that a folder has them.
-fn absorb<'a>(
-    merged: &RunFolder,
-    shards: &[RunFolder],
-    store: impl Fn(&RunFolder) -> Option<CellStore<'a>>,
-) -> Result<(), Error> {
-    let begun = shards.iter().filter_map(&store).filter(CellStore::exists);
-    let parts: Vec<Vec<Journal>> = begun.map(|part| part.journals()).collect();
-    let Some(whole) = store(merged).filter(|_| !parts.is_empty()) else { return Ok(()) };
-    whole.journals().iter().enumerate().try_for_each(|(pass, journal)| {
-        journal.absorb(&parts.iter().map(|part| part[pass].clone()).collect::<Vec<_>>()).map(drop)
-    })
 }
 
 fn open_each_once(

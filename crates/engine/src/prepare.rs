@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use stabilab_store::{RunFolder, Shard};
-use stabilab_study::{CellPlan, Error, Plan, Study};
+use stabilab_study::{Error, Plan, Study};
 
 use crate::Observer;
 
@@ -23,14 +23,6 @@ pub(crate) fn open(path: &Path, study: &Study) -> Result<RunFolder, Error> {
     check_inputs(&folder, study)?;
     folder.check_results()?;
     Ok(folder)
-}
-
-/// The study in the edition that the folder's trials have, if it has any.
-pub(crate) fn as_begun(study: &Study, path: &Path) -> Study {
-    RunFolder::inspect(path)
-        .ok()
-        .flatten()
-        .map_or_else(|| study.clone(), |folder| folder.adopt(study))
 }
 
 /// Refuses a study that reads a file which we replace or delete.
@@ -55,19 +47,6 @@ pub(crate) fn clear(folder: &mut RunFolder) -> Result<(), Error> {
     folder.clear()
 }
 
-/// Says so if the folder's holdout took its scaling from the whole table, and this run's does not.
-pub(crate) fn tell_of_new_scaling(folder: &RunFolder, plan: &Plan, observer: &dyn Observer) {
-    let Ok((_, stored)) = folder.stored_study() else { return };
-    let is_kept = |old: &CellPlan| plan.cells.iter().any(|new| new.id == old.id);
-    let is_replaced = stored.cells.iter().any(|old| old.is_scaled_by_table() && !is_kept(old));
-    if is_replaced && !plan.cells.iter().any(CellPlan::is_scaled_by_table) {
-        observer.notice(
-            "The stored holdout took its scaling from the whole table. It is computed anew, with \
-             each sample's own. The old trials stay in the store; scaling = \"table\" goes on with them.",
-        );
-    }
-}
-
 /// Makes it the folder of this study.
 pub(crate) fn begin(
     folder: &mut RunFolder,
@@ -82,29 +61,4 @@ pub(crate) fn begin(
         ));
     }
     Ok(())
-}
-
-/// Arranges that what an earlier release computed wrongly, or failed to, is computed again.
-pub(crate) fn update_numerics(
-    folder: &mut RunFolder,
-    (study, plan): (&Study, &Plan),
-    observer: &dyn Observer,
-) -> Result<(), Error> {
-    for cell in &plan.cells {
-        let (id, m) = (&cell.id, cell.m);
-        if folder.reported_cell(study, cell).is_outdated() {
-            observer.notice(&format!(
-                "Cell {id} (m = {m}) is computed anew: in the release that stored it, rounding could \
-                 decide a zero-one loss. Its old trials stay in the store, unused."
-            ));
-        }
-        if folder.manifest.has_old_failures() && folder.cell(study, cell).forget_unconverged()? {
-            observer.notice(&format!(
-                "The trials of cell {id} (m = {m}) that did not converge in an earlier release are \
-                 tried again."
-            ));
-        }
-    }
-    folder.manifest.clear_old_failures();
-    folder.save_manifest()
 }

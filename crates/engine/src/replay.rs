@@ -50,8 +50,11 @@ pub fn replay(path: &Path, id: &str) -> Result<Replay, Error> {
     let unchanged = all.plan.cells.get(*index).is_some_and(|cell| cell.id == plan.cells[*index].id);
     let cell = unchanged.then(|| all.take(*index, &study, &Extensions::default())).transpose()?;
     let setup = cell.as_ref().and_then(|cell| cell.setup());
-    let changed = "the data has changed since the run; put back the file that it read";
+    let changed = match folder.why_data_may_differ() {
+        Some(cause) => format!("the run's data cannot be made again: {cause}; run the study anew"),
+        None => "the data has changed since the run; put back the file that it read".to_owned(),
+    };
     let recomputed = setup.and_then(|setup| stabilab_estimator::replay(setup, witness));
-    let recomputed = recomputed.ok_or_else(|| Error::Input(changed.to_owned()))??;
+    let recomputed = recomputed.ok_or(Error::Input(changed))??;
     Ok(Replay { cell: plan.cells[*index].clone(), witness: witness.clone(), recomputed })
 }

@@ -45,7 +45,6 @@ pub fn run(
     options: &RunOptions,
     observer: &dyn Observer,
 ) -> Result<Findings, Error> {
-    let study = &if options.fresh { study.clone() } else { prepare::as_begun(study, &options.out) };
     let (capacity, all) = Capacity::of(study, extensions, options.threads, observer)?;
     let pool = pool(capacity.threads)?;
     prepare::tell_of_tables(&all.plan, observer);
@@ -60,11 +59,12 @@ pub fn run(
     if options.fresh {
         prepare::clear(&mut folder)?;
     }
-    let study = &folder.adopt(study);
     folder.check_continues(study, &all.plan)?;
-    prepare::tell_of_new_scaling(&folder, &all.plan, observer);
+    for notice in folder.catch_up(study, &all.plan)? {
+        observer.notice(&notice);
+    }
     prepare::begin(&mut folder, (study, &all.plan), options.shard, observer)?;
-    prepare::update_numerics(&mut folder, (study, &all.plan), observer)?;
+
     let mut work = Work { study, folder, options, observer };
     pool.install(|| work.compute_cells(all, extensions, &capacity))?;
     observer.stage("writing the results");
@@ -207,7 +207,8 @@ impl Work<'_> {
 
     /// Finds the cell's witnesses, unless they are stored or some trial is not.
     pub(crate) fn last_stage(&mut self, cell: &ReadyCell, plan: &CellPlan) -> Result<(), Error> {
-        let (selection, store) = (self.study.selection(plan), self.folder.cell(self.study, plan));
+        let selection = self.study.selection(plan);
+        let store = self.folder.cell(self.study, plan);
         if self.stopped() || store.witnesses(&selection)?.is_some() {
             return Ok(());
         }
@@ -220,6 +221,6 @@ impl Work<'_> {
         self.observer.searching(self.study.search);
         let witnesses = cell.witnesses(&selection, &evidence.tables, self.study.search)?;
         self.observer.searching(false);
-        store.save_witnesses(&selection, witnesses)
+        self.folder.cell(self.study, plan).save_witnesses(&selection, witnesses)
     }
 }

@@ -2,10 +2,6 @@
 
 use stabilab_settings::About;
 
-/// Which generators and default quantities a run began with. A run folder keeps it, so that its
-/// trials stay the same.
-pub const EDITION: u32 = 2;
-
 /// How a quantity follows from its column of trials.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum QuantityKind {
@@ -81,8 +77,8 @@ pub struct Quantity {
     pub group: Group,
     /// What it needs outside the sample.
     pub needs: Needs,
-    /// From which [edition](EDITION) on a study measures it unless told otherwise.
-    pub default_since: Option<u32>,
+    /// Whether a study measures it unless told otherwise.
+    pub is_default: bool,
     /// A column that only an enumeration fills, and that then takes the place of its own.
     pub exact_column: Option<&'static str>,
     /// The constant that is proved to bound it, and that bound in words.
@@ -109,7 +105,7 @@ impl Quantity {
             kind,
             group,
             needs: Needs::Population,
-            default_since: Some(1),
+            is_default: true,
             exact_column,
             bounded_by,
             solver_slack,
@@ -164,11 +160,6 @@ impl Quantity {
 
     /// Leaves it out of studies that do not name it.
     pub const fn on_request(self) -> Self {
-        Self { default_since: None, ..self }
-    }
-
-    /// Leaves it out of earlier editions' studies that do not name it.
-    pub const fn by_default_since(self, edition: u32) -> Self {
-        Self { default_since: Some(edition), ..self }
+        Self { is_default: false, ..self }
     }
 }

@@ -1,11 +1,11 @@
-//! The parallel trial loop.
+//! The trials of a subject, and their passes.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use stabilab_learner::FitError;
 
-use crate::{Layout, Outcome, Pass, Records, Status, Subject};
+use crate::{Layout, Outcome, Pass, Records, Status, Subject, run_jobs};
 
 /// [`Trials`] of any subject.
 pub trait Simulation: Sync {
@@ -82,29 +82,25 @@ pub fn run_trials<E: From<FitError> + Send>(
     stop: &AtomicBool,
     finished: impl FnMut(usize, &[Outcome]) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    let (queue, sink) = (Mutex::new(trials), Mutex::new(finished));
-    let (passes, failed) = (simulation.layouts().len(), AtomicBool::new(false));
-    let next = || {
-        let halted = stop.load(Ordering::Relaxed) || failed.load(Ordering::Relaxed);
-        if halted { None } else { queue.lock().ok()?.next() }
-    };
-    let work = || {
+    let passes = simulation.layouts().len();
+    let finished = &Mutex::new(finished);
+    let lacks = &lacks;
+
+    run_jobs(trials, stop, || {
         let mut worker = simulation.worker();
-        let (mut wanted, mut outcomes) = (vec![false; passes], vec![Outcome::default(); passes]);
-        while let Some(trial) = next() {
+        let mut wanted = vec![false; passes];
+        let mut outcomes = vec![Outcome::default(); passes];
+        move |trial| {
             for pass in 0..passes {
-                (wanted[pass], outcomes[pass].status) = (lacks(trial, pass), Status::Missing);
+                wanted[pass] = lacks(trial, pass);
+                outcomes[pass].status = Status::Missing;
             }
             worker.run(trial, &wanted, &mut outcomes)?;
+
             // A poisoned lock means that another thread panicked, which rayon passes on.
-            let Ok(mut finished) = sink.lock() else { break };
-            finished(trial, &outcomes)?;
+            finished.lock().map_or(Ok(()), |mut finished| finished(trial, &outcomes))
         }
-        Ok(())
-    };
-    rayon::broadcast(|_| work().inspect_err(|_| failed.store(true, Ordering::Relaxed)))
-        .into_iter()
-        .collect()
+    })
 }
 
 /// Runs every pass of the first `trials` trials on this thread, and keeps them in memory.

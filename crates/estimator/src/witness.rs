@@ -63,8 +63,7 @@ impl SecondLook {
 }
 
 impl Witness {
-    /// The witness with the value that its second look supports. Runs of the first numerics stored
-    /// Student's limit, which can be too high.
+    /// The witness with the value that its second look supports.
     pub fn with_valid_limit(self) -> Self {
         let limit = self.second_look.map(|look| look.lower_limit(SECOND_LOOK_ERROR));
         Self { value: limit.unwrap_or(self.value), ..self }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use stabilab_sampler::Population;
 use stabilab_sampler::for_each_multiset;
+use stabilab_sampler::{Population, in_rows};
 use stabilab_study::csv_number;
 
 /// Beyond this m, only a family that ignores order can be enumerated, by its counts.
@@ -129,8 +129,11 @@ impl Rows {
 
     pub(crate) fn population(&self) -> Option<Arc<Population>> {
         let features = self.points.iter().flat_map(|point| point.x.clone()).collect();
-        let (labels, weights) = self.points.iter().map(|point| (point.y, point.weight)).unzip();
-        Population::new(self.dimension(), features, labels, Some(weights)).ok().map(Arc::new)
+        let labels = self.points.iter().map(|point| point.y).collect();
+        let weights = self.points.iter().map(|point| point.weight).collect();
+        Population::new(in_rows(features, self.dimension()), labels, Some(weights))
+            .ok()
+            .map(Arc::new)
     }
 
     pub(crate) fn feature_names(&self) -> Vec<String> {

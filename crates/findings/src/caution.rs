@@ -15,8 +15,7 @@ pub enum Topic {
     Partial,
     EmptySets,
     Unconverged,
-    Outdated,
-    OldFailures,
+    Flawed,
     Biased,
     NarrowKernel,
     OwnTable,
@@ -69,14 +68,7 @@ impl CellFindings {
             (!self.complete, Topic::Partial, format!("Partial: {done} of {planned} trials are done, and worst cases are not yet sought.")),
             (*empty > 0, Topic::EmptySets, format!("{empty} of {done} trials met an empty set, {bracketed}.")),
             (*unconverged > 0, Topic::Unconverged, format!("{unconverged} of {done} trials did not converge, {bracketed}.")),
-            (provenance.is_outdated, Topic::Outdated, format!(
-                "Cell {id} was stored by a release in which rounding could decide a zero-one loss, so its \
-                 verdicts are withheld. Run the study into this folder again to compute it anew; other cells are kept."
-            )),
-            (provenance.has_old_failures && !provenance.is_outdated && *unconverged > 0, Topic::OldFailures, format!(
-                "Cell {id} was stored by a release whose eigensolver could fail. Run the study into this \
-                 folder again to retry the trials that did not converge; all others are kept."
-            )),
+            (provenance.flaw.is_some(), Topic::Flawed, format!("Cell {id} {}", provenance.flaw.map_or("", |flaw| flaw.caution))),
             (provenance.may_be_biased, Topic::Biased,
                 "The pilot that ended this cell is too skewed or too coarse to trust, so its means may be \
                  biased by more than 3 %; remove `precision` to run all `trials`.".to_owned()),

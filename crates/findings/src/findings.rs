@@ -83,8 +83,8 @@ impl CellFindings {
             };
             let mut row = judge(check.claim, &context);
             row.reasons.extend(shadowed(plan, check));
-            if provenance.is_outdated {
-                row.withdraw(Reason::Outdated);
+            if provenance.flaw.is_some_and(|flaw| flaw.spoils_verdicts) {
+                row.withdraw(Reason::FlawedTrials);
                 row.guarantee = Guarantee::None;
             }
             row

@@ -77,8 +77,7 @@ pub fn write_results(folder: &mut RunFolder) -> Result<Findings, Error> {
     let mut extras = Extras { folder: folder.path(), swept: &swept, tables: Default::default() };
     let mut cells = Vec::new();
     for (cell, selection) in plan.cells.iter().zip(&selections) {
-        let (evidence, mut provenance) = folder.reported_cell(&study, cell).evidence(selection)?;
-        provenance.has_old_failures = folder.manifest.has_old_failures();
+        let (evidence, provenance) = folder.reported_cell(&study, cell).evidence(selection)?;
         let outlook = &plan.outlooks[cell.line];
         let mut found = CellFindings::new(cell, selection, &evidence, provenance, alpha, outlook);
         found.is_on_own_table = !found.is_enumerated && plan.draws_from_own_table(cell);
@@ -240,12 +239,8 @@ fn write_cells(folder: &RunFolder, swept: &[String], cells: &[CellFindings]) -> 
     };
     // These stand in every file, empty where nothing is proved.
     let always = ["mu", "beta_proved", "diameter_proved", "chi_proved"].map(str::to_owned);
-    let mut names: Vec<String> =
+    let names: Vec<String> =
         cells.iter().flat_map(fields).map(|(name, _)| name).chain(always).unique().collect();
-    // A column that came in a later release goes after the others.
-    let later =
-        ["loss_degree", "localised_gap", "swap_variance_proved", "hypotheses", "duplicate_rows"];
-    names.sort_by_key(|name| later.iter().position(|later| later == name));
     let mut table = CellTable::create(folder.path(), Output::CELLS, swept, &names)?;
     for cell in cells {
         let fields = fields(cell);

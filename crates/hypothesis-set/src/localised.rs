@@ -60,7 +60,7 @@ fn of_one_fit(
     delta: f64,
 ) -> Option<f64> {
     let (weights, labels, d) = (population.weights(), population.labels(), population.dimension());
-    let x = Matrix::from_fn(labels.len(), d, |row, j| population.features()[row * d + j]);
+    let x = Matrix::from_fn(labels.len(), d, |row, j| population.features()[(row, j)]);
     let (w, g) = population_fit(objective, &x, population)?;
     let (lambda, slope, predict): (_, _, fn(f64) -> f64) = match objective {
         Objective::Ridge { lambda } => (lambda, 1.0, |score| score.clamp(-1.0, 1.0)),

@@ -5,13 +5,17 @@ use std::path::PathBuf;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::PyBytes;
-use stabilab_assess::{Predictions, Role, Task};
-use stabilab_report::assessment::{Folder, Subject, write};
+use stabilab_assess::{Fit, Fitted, Fitter, Task};
+use stabilab_engine::{AssessmentJob, RunOptions};
+use stabilab_report::assessment::Subject;
 use stabilab_sampler::Row;
+use stabilab_study::Error;
+use stabilab_table::Spelling;
 
+use crate::bridge::{Line, Message, Refit};
 use crate::columns::GivenColumns;
-use crate::convert::{floats, raise, row_bytes};
+use crate::convert::{raise, row_bytes};
+use crate::server::serve_work;
 
 /// The attributes of Python's `Task`.
 #[derive(FromPyObject)]
@@ -27,18 +31,66 @@ pub(crate) struct GivenTask {
     notices: Vec<String>,
 }
 
-/// Why a fit failed, or its decisions, probabilities and scores.
-#[derive(FromPyObject)]
-enum GivenOutcome {
-    Failure(String),
-    Predictions(PyBackedBytes, Option<PyBackedBytes>, Option<PyBackedBytes>),
+/// A model that Python fits.
+struct RemoteModel<'a> {
+    name: String,
+    identity: String,
+    line: &'a Line,
+}
+
+impl Fitter for RemoteModel<'_> {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn identity(&self) -> String {
+        format!("{} {}", self.name, self.identity)
+    }
+
+    fn keeps_certified_fit(&self) -> bool {
+        true
+    }
+
+    fn make(&self, &fit: &Fit, rows: &[Row]) -> Result<Fitted, Error> {
+        let refit = |reply| {
+            Message::Refit(Refit { model: self.name.clone(), fit, rows: row_bytes(rows), reply })
+        };
+        self.line.ask(refit).ok_or_else(|| Error::Failed("the assessment was stopped".to_owned()))
+    }
+}
+
+/// What an assessment found, beside its files.
+#[pyclass(frozen, get_all)]
+pub(crate) struct Assessed {
+    /// Empty if every model failed.
+    screen: String,
+    /// Those about the table, then those of each model, and last one for each failure.
+    cautions: Vec<String>,
+    /// Each model that failed, and why.
+    failures: Vec<(String, String)>,
+    /// The models that have a certificate.
+    certified: Vec<String>,
+    /// Where an earlier assessment is kept.
+    earlier: Option<PathBuf>,
 }
 
 #[pyclass]
 pub(crate) struct Assessment {
-    inner: stabilab_assess::Assessment,
-    /// Until it is closed.
-    folder: Option<Folder>,
+    /// Until it is run.
+    inner: Option<stabilab_assess::Assessment>,
+    subject: Subject,
+    /// How the rows were grouped or ordered.
+    #[pyo3(get)]
+    structure_notices: Vec<String>,
+    /// Those about the table.
+    #[pyo3(get)]
+    cautions: Vec<String>,
+    /// The group of each row.
+    #[pyo3(get)]
+    groups: Vec<usize>,
+    /// How many fits each model needs.
+    #[pyo3(get)]
+    fits: usize,
 }
 
 #[pymethods]
@@ -48,7 +100,6 @@ impl Assessment {
         given: GivenTask,
         seed: u64,
         names: Vec<String>,
-        out: PathBuf,
         metric: Option<&str>,
         average: &str,
     ) -> PyResult<Self> {
@@ -67,92 +118,71 @@ impl Assessment {
             loose_copies: structure.loose_copies,
             structure_notices: structure.notices,
             notices: given.notices,
+            spelling: Spelling::Keyword,
         };
         let subject = Subject::new(&task, None, &given.content);
         let mut inner = stabilab_assess::Assessment::new(task, seed, &names).map_err(raise)?;
         if let Some(metric) = metric {
             inner.rank_by(metric).map_err(raise)?;
         }
-        let folder = Folder::claim(&out, subject, names.len()).map_err(raise)?;
-        Ok(Self { inner, folder: Some(folder) })
+
+        let groups = &inner.task.groups;
+        Ok(Self {
+            subject,
+            structure_notices: inner.task.structure_notices.clone(),
+            cautions: inner.cautions.clone(),
+            groups: (0..groups.rows()).map(|row| groups.of(Row::new(row))).collect(),
+            fits: inner.schedule.fits().len(),
+            inner: Some(inner),
+        })
     }
 
-    /// How the rows were grouped or ordered.
-    #[getter]
-    fn structure_notices(&self) -> Vec<String> {
-        self.inner.task.structure_notices.clone()
-    }
-
-    /// The group of each row.
-    #[getter]
-    fn groups(&self) -> Vec<usize> {
-        let groups = &self.inner.task.groups;
-        (0..groups.rows()).map(|row| groups.of(Row::new(row))).collect()
-    }
-
-    /// For each fit: its rows, its seed, and whether it is essential, reseeded and certified.
-    #[getter]
-    fn fits<'py>(&self, py: Python<'py>) -> Vec<(Bound<'py, PyBytes>, u64, bool, bool, bool)> {
-        let schedule = &self.inner.schedule;
-        let fits = schedule.fits().iter().map(|fit| {
-            let rows = PyBytes::new(py, &row_bytes(&schedule.training_rows(fit)));
-            (
-                rows,
-                fit.seed,
-                fit.is_essential(),
-                fit.role == Role::Reseeded,
-                fit.role == Role::Certified,
-            )
-        });
-        fits.collect()
-    }
-
-    /// Adds a model, and says whether it has a certificate.
-    fn add(
+    /// Runs it into `out`. Each model comes with its identity, and `host` makes the fits.
+    fn run(
         &mut self,
-        name: &str,
-        outcomes: Vec<GivenOutcome>,
-        cautions: Vec<String>,
-    ) -> PyResult<bool> {
-        let outcomes = outcomes.into_iter().map(|outcome| match outcome {
-            GivenOutcome::Failure(cause) => Err(cause),
-            GivenOutcome::Predictions(decisions, probabilities, scores) => Ok(Predictions {
-                decisions: floats(&decisions),
-                probabilities: probabilities.as_deref().map(floats),
-                scores: scores.as_deref().map(floats),
-            }),
-        });
-        self.inner.add(name, outcomes.collect()).map_err(raise)?;
-        self.inner.cautions.extend(cautions);
-        Ok(self
-            .inner
-            .models
-            .iter()
-            .any(|model| model.name == name && !model.certificates.is_empty()))
-    }
+        models: Vec<(String, String)>,
+        out: PathBuf,
+        threads: usize,
+        fresh: bool,
+        host: &Bound<'_, PyAny>,
+    ) -> PyResult<Assessed> {
+        let mut assessment =
+            self.inner.take().ok_or_else(|| PyValueError::new_err("it has been run"))?;
+        let subject = self.subject.clone();
+        let mut options = RunOptions::new(out);
+        options.threads = Some(threads);
+        options.fresh = fresh;
 
-    /// Those about the table, then those of each model so far.
-    #[getter]
-    fn cautions(&self) -> Vec<String> {
-        self.inner.cautions.clone()
-    }
+        serve_work(host, options.stop.clone(), move |line| {
+            let remote = |(name, identity)| RemoteModel { name, identity, line };
+            let remotes: Vec<RemoteModel<'_>> = models.into_iter().map(remote).collect();
+            let models: Vec<&dyn Fitter> = remotes.iter().map(|model| model as _).collect();
 
-    /// Says that a model has failed.
-    fn caution(&mut self, caution: String) {
-        self.inner.cautions.push(caution);
+            let job = AssessmentJob { assessment: &mut assessment, subject, models: &models };
+            let ended = job.run(&options, line)?;
+            Ok(Assessed::of(assessment, ended))
+        })
     }
+}
 
-    /// Writes its folder, and returns its screen and where an earlier assessment is kept.
-    fn finish(&self, py: Python<'_>) -> PyResult<(String, Option<PathBuf>)> {
-        let folder = self.folder.as_ref().ok_or_else(|| PyValueError::new_err("it is closed"))?;
-        // The global pool's threads would not survive a later fork of the interpreter.
-        let written = || stabilab_engine::pool(None)?.install(|| write(folder, &self.inner));
-        let aside = py.detach(written).map_err(raise)?;
-        Ok((stabilab_cli::terminal::plain_assessment(&self.inner), aside))
-    }
-
-    /// Frees the folder, which a traceback could otherwise hold for long.
-    fn close(&mut self) {
-        self.folder = None;
+impl Assessed {
+    fn of(assessment: stabilab_assess::Assessment, ended: stabilab_engine::Assessed) -> Self {
+        let has_results = !ended.is_stopped && assessment.assessed().next().is_some();
+        let certified = assessment.models.iter().filter(|model| !model.certificates.is_empty());
+        Self {
+            screen: if has_results {
+                stabilab_cli::terminal::plain_assessment(&assessment)
+            } else {
+                String::new()
+            },
+            certified: certified.map(|model| model.name.clone()).collect(),
+            cautions: assessment.cautions,
+            failures: ended
+                .failures
+                .into_iter()
+                .map(|(name, failure)| (name, failure.to_string()))
+                .collect(),
+            earlier: ended.earlier,
+        }
     }
 }

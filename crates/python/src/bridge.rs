@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use stabilab_assess::{Fit, Fitted};
 use stabilab_engine::Observer;
 use stabilab_hypothesis_set::{Body, Family, Loss, Proved, Sets, Visitor};
 use stabilab_learner::{FitError, Fits, Learner, Reads, Scratch};
@@ -38,6 +39,7 @@ pub(crate) enum Message {
         reply: Sender<Option<f64>>,
     },
     Fit(Batch),
+    Refit(Refit),
     /// The reply has, for each sample, one row of floats for each member, at every row.
     Sets {
         population: String,
@@ -58,6 +60,15 @@ pub(crate) struct Batch {
     pub(crate) reply: Sender<Option<Vec<u8>>>,
 }
 
+/// One fit of an assessment.
+pub(crate) struct Refit {
+    pub(crate) model: String,
+    pub(crate) fit: Fit,
+    /// As 32-bit numbers.
+    pub(crate) rows: Vec<u8>,
+    pub(crate) reply: Sender<Fitted>,
+}
+
 #[derive(Clone)]
 pub(crate) struct Line {
     pub(crate) sender: Sender<Message>,
@@ -70,7 +81,7 @@ impl Line {
         let _ = self.sender.send(message);
     }
 
-    fn ask<T>(&self, question: impl FnOnce(Sender<T>) -> Message) -> Option<T> {
+    pub(crate) fn ask<T>(&self, question: impl FnOnce(Sender<T>) -> Message) -> Option<T> {
         let (reply, answer) = channel();
         self.tell(question(reply));
         answer.recv().ok()
@@ -78,7 +89,8 @@ impl Line {
 
     /// Hands a population over, and returns the name that it has from then on.
     fn introduce(&self, population: &Population) -> String {
-        let (features, labels) = (population.features().to_vec(), population.labels().to_vec());
+        let features = population.features().iter().copied().collect();
+        let labels = population.labels().to_vec();
         let hash = population.content_hash();
         self.tell(Message::Population { hash: hash.clone(), features, labels });
         hash

@@ -25,7 +25,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::assess::Assessment;
+    use crate::assess::{Assessed, Assessment};
     #[pymodule_export]
     use crate::columns::{copies, far_out_code, identifiers};
     #[pymodule_export]

@@ -10,10 +10,11 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
+use stabilab_assess::{Fitted, Outcome, Predictions, Role};
 use stabilab_study::{Error, Extensions};
 
-use crate::bridge::{Batch, CUSTOM, Line, Message};
-use crate::convert::{float_bytes, raise};
+use crate::bridge::{Batch, CUSTOM, Line, Message, Refit};
+use crate::convert::{float_bytes, floats, raise};
 use crate::study::Study;
 
 /// How often Ctrl-C is looked for and progress is shown.
@@ -32,21 +33,36 @@ pub(crate) fn serve<T: Send + 'static>(
     stop: Arc<AtomicBool>,
     work: impl FnOnce(&stabilab_study::Study, &Extensions, &Line) -> Result<T, Error> + Send + 'static,
 ) -> PyResult<T> {
-    let (py, (sender, receiver)) = (host.py(), channel());
+    let file = study.file.clone();
+    let mut extensions = study.extensions.clone();
+    serve_work(host, stop, move |line| {
+        for (kind, identity) in &learners {
+            extensions.learners.insert(kind.clone(), line.learner(kind, identity));
+        }
+        extensions
+            .families
+            .extend(family.map(|identity| (CUSTOM.to_owned(), line.family(identity))));
+        work(&file, &extensions, line)
+    })
+}
+
+/// Does `work` on another thread and answers what it asks, until it ends or Python raises and sets `stop`.
+pub(crate) fn serve_work<T: Send + 'static>(
+    host: &Bound<'_, PyAny>,
+    stop: Arc<AtomicBool>,
+    work: impl FnOnce(&Line) -> Result<T, Error> + Send + 'static,
+) -> PyResult<T> {
+    let py = host.py();
+    let (sender, receiver) = channel();
     let line = Line { sender, trials_done: Arc::default() };
-    let (file, mut extensions) = (study.file.clone(), study.extensions.clone());
-    for (kind, identity) in &learners {
-        extensions.learners.insert(kind.clone(), line.learner(kind, identity));
-    }
-    extensions.families.extend(family.map(|identity| (CUSTOM.to_owned(), line.family(identity))));
     let server = Server {
         host,
         receiver: Mutex::new(receiver),
         trials_done: line.trials_done.clone(),
         gathers: host.getattr("workers")?.extract::<usize>()? > 1,
     };
-    let engine = std::thread::Builder::new().spawn(move || work(&file, &extensions, &line))?;
 
+    let engine = std::thread::Builder::new().spawn(move || work(&line))?;
     let served = server.serve();
     if served.is_err() {
         stop.store(true, Ordering::Relaxed);
@@ -63,6 +79,33 @@ pub(crate) fn serve<T: Send + 'static>(
     computed.map_err(|_| PyRuntimeError::new_err("the engine panicked"))?.map_err(raise)
 }
 
+/// The fits that are gathered, so that Python's workers get them together.
+#[derive(Default)]
+struct Waiting {
+    batches: Vec<Batch>,
+    refits: Vec<Refit>,
+}
+
+/// Why a fit failed, or its decisions, probabilities and scores.
+#[derive(FromPyObject)]
+enum GivenOutcome {
+    Failure(String),
+    Predictions(PyBackedBytes, Option<PyBackedBytes>, Option<PyBackedBytes>),
+}
+
+impl From<GivenOutcome> for Outcome {
+    fn from(given: GivenOutcome) -> Self {
+        match given {
+            GivenOutcome::Failure(cause) => Err(cause),
+            GivenOutcome::Predictions(decisions, probabilities, scores) => Ok(Predictions {
+                decisions: floats(&decisions),
+                probabilities: probabilities.as_deref().map(floats),
+                scores: scores.as_deref().map(floats),
+            }),
+        }
+    }
+}
+
 struct Server<'a, 'py> {
     host: &'a Bound<'py, PyAny>,
     /// The lock only lets it be used while the GIL is released.
@@ -75,9 +118,12 @@ struct Server<'a, 'py> {
 impl Server<'_, '_> {
     /// Answers messages until the engine hangs up.
     fn serve(&self) -> PyResult<()> {
-        let (py, receiver, mut batches) = (self.host.py(), &self.receiver, Vec::new());
+        let py = self.host.py();
+        let receiver = &self.receiver;
+        let mut waiting = Waiting::default();
         loop {
-            let wait = match (batches.is_empty(), self.gathers) {
+            let wait = match (waiting.batches.is_empty() && waiting.refits.is_empty(), self.gathers)
+            {
                 (true, _) => TICK,
                 (false, true) => GATHERING,
                 (false, false) => Duration::ZERO,
@@ -85,9 +131,11 @@ impl Server<'_, '_> {
             let next =
                 || receiver.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(wait);
             match py.detach(next) {
-                Ok(message) => self.pass_on(message, &mut batches)?,
+                Ok(message) => self.pass_on(message, &mut waiting)?,
                 Err(RecvTimeoutError::Timeout) => {
-                    self.fit(std::mem::take(&mut batches))?;
+                    let Waiting { batches, refits } = std::mem::take(&mut waiting);
+                    self.fit(batches)?;
+                    self.refit(refits)?;
                     self.host
                         .call_method1("advance", (self.trials_done.load(Ordering::Relaxed),))?;
                 }
@@ -97,7 +145,7 @@ impl Server<'_, '_> {
         }
     }
 
-    fn pass_on(&self, message: Message, batches: &mut Vec<Batch>) -> PyResult<()> {
+    fn pass_on(&self, message: Message, waiting: &mut Waiting) -> PyResult<()> {
         let (host, py) = (self.host, self.host.py());
         match message {
             Message::Notice(text) => drop(host.call_method1("notice", (text,))?),
@@ -121,7 +169,26 @@ impl Server<'_, '_> {
                     host.call_method1("sets", (population, samples))?.extract()?;
                 let _ = reply.send(sets.iter().map(|set| set.to_vec()).collect());
             }
-            Message::Fit(batch) => batches.push(batch),
+            Message::Fit(batch) => waiting.batches.push(batch),
+            Message::Refit(refit) => waiting.refits.push(refit),
+        }
+        Ok(())
+    }
+
+    fn refit(&self, refits: Vec<Refit>) -> PyResult<()> {
+        if refits.is_empty() {
+            return Ok(());
+        }
+        let requests = refits.iter().map(|Refit { model, fit, rows, .. }| {
+            let roles =
+                (fit.is_essential(), fit.role == Role::Reseeded, fit.role == Role::Certified);
+            (model, PyBytes::new(self.host.py(), rows), fit.seed, roles)
+        });
+
+        let answers: Vec<(GivenOutcome, Vec<String>)> =
+            self.host.call_method1("refit", (requests.collect::<Vec<_>>(),))?.extract()?;
+        for (refit, (outcome, remarks)) in refits.iter().zip(answers) {
+            let _ = refit.reply.send(Fitted { outcome: outcome.into(), remarks });
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 """`assess`, held to scikit-learn's own cross-validation and metrics."""
 
+import contextlib
+import os
 from pathlib import Path
 from typing import Any
 
@@ -232,3 +234,36 @@ def test_more_than_two_classes_need_a_positive() -> None:
 def test_bad_input_is_a_value_error(arguments: Any, message: str) -> None:
     with pytest.raises(ValueError, match=message):
         assess(**{"models": Mean(), "X": X, "y": Y, **arguments})
+
+
+class Interrupted(Ridge):  # type: ignore[misc]
+    """Raises what Ctrl-C does at the fit that the environment names."""
+
+    def fit(self, features: Any, targets: Any) -> Any:
+        os.environ["FITS_MADE"] += "."
+        if str(len(os.environ["FITS_MADE"])) == os.environ["STOP_AT"]:
+            raise KeyboardInterrupt
+        return super().fit(features, targets)
+
+
+def test_a_stopped_assessment_carries_on_unless_its_model_has_changed(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    features, targets = np.random.default_rng(0).normal(size=(2, 60))
+
+    def fits_made(model: Any, out: str, stop_at: str = "") -> int:
+        monkeypatch.setenv("FITS_MADE", "")
+        monkeypatch.setenv("STOP_AT", stop_at)
+        with pytest.raises(KeyboardInterrupt) if stop_at else contextlib.nullcontext():
+            found = stabilab.assess(model, features[:, None], targets, out=tmp_path / out)
+            assert found.certified["Interrupted"].coef_.shape == (1,)
+        return len(os.environ["FITS_MADE"])
+
+    assert fits_made(Interrupted(), "whole") == 201
+    for out in ("same", "other"):
+        fits_made(Interrupted(), out, stop_at="101")
+    # The certified fit is one of the first hundred, and is made again.
+    assert fits_made(Interrupted(), "same") == 102
+    assert fits_made(Interrupted(alpha=2), "other") == 201
+    for name in ("metrics.csv", "certificates.csv", "rows.csv"):
+        assert (tmp_path / "same" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()

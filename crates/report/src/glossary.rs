@@ -140,7 +140,7 @@ impl Explanation {
                 if quantity.kind.is_worst_case() { "At most" } else { "Mean at most" },
                 quantity.bounded_by.map_or("", |(_, words)| words),
             )
-            .with("Measured", quantity.default_since.map_or("if listed under `measure`", |_| ""))
+            .with("Measured", if quantity.is_default { "" } else { "if listed under `measure`" })
     }
 
     fn of_term(term: &Term) -> Self {

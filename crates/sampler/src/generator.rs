@@ -3,11 +3,10 @@
 use std::f64::consts::PI;
 
 use rand::RngExt;
-use rand_distr::StandardNormal;
 use stabilab_linalg::{clip, norm};
 
-use crate::normal::portable_normal;
-use crate::{Population, PopulationError, Purpose, Stream, stream};
+use crate::normal::normal;
+use crate::{Population, PopulationError, Purpose, Stream, in_rows, stream};
 
 /// The law of one row. Below, ε is standard normal and u = (1, …, 1)/√d.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,8 +45,6 @@ pub struct Generator {
     pub noise: f64,
     /// Whether the rows are scaled so that r = 1.
     pub scaled: bool,
-    /// Whether it avoids the system's sine and logarithm, whose last bits differ between machines.
-    pub is_portable: bool,
 }
 
 impl Generator {
@@ -59,7 +56,7 @@ impl Generator {
             GeneratorKind::RandomLabels => 0.0,
             _ => 0.1,
         };
-        Self { kind, size: 16384, dimension, noise, scaled: true, is_portable: true }
+        Self { kind, size: 16384, dimension, noise, scaled: true }
     }
 
     /// Draws the population.
@@ -76,14 +73,11 @@ impl Generator {
         if self.scaled {
             features.iter_mut().for_each(|value| *value /= radius);
         }
-        Population::new(self.dimension, features, labels, None)
+        Population::new(in_rows(features, self.dimension), labels, None)
     }
 
     /// Fills `x` and returns y.
     fn draw_row(&self, index: usize, x: &mut [f64], stream: &mut Stream) -> f64 {
-        let normal = |stream: &mut Stream| {
-            if self.is_portable { portable_normal(stream) } else { stream.sample(StandardNormal) }
-        };
         let sign = |positive: bool| if positive { 1.0 } else { -1.0 };
         let root_d = (self.dimension as f64).sqrt();
         match self.kind {
@@ -104,8 +98,8 @@ impl Generator {
             }
             GeneratorKind::Sine => {
                 x.fill_with(|| stream.random_range(-1.0..=1.0));
-                let sine = if self.is_portable { libm::sin } else { f64::sin };
-                clip(sine(PI * x[0]) + self.noise * normal(stream))
+                // The system's sine differs between machines in its last bits.
+                clip(libm::sin(PI * x[0]) + self.noise * normal(stream))
             }
             GeneratorKind::Hypercube => {
                 x.fill_with(|| sign(stream.random()));

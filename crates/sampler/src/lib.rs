@@ -34,7 +34,7 @@ pub use groups::Groups;
 pub use moments::{Moments, is_rounding};
 pub use multisets::{for_each_multiset, multisets};
 pub use points::Points;
-pub use population::{Population, PopulationError};
+pub use population::{Population, PopulationError, in_rows};
 pub use preparation::Preparation;
 pub use ranks::{Cut, Ranks};
 pub use row::Row;

@@ -1,4 +1,7 @@
 //! Normal draws with the same bits on every platform.
+//!
+//! A cell's id covers its population's bits. So stored runs on generated data need exactly these
+//! draws, and shards from different machines could not be merged without them.
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
 
@@ -12,7 +15,7 @@ const TAIL: f64 = 3.654_152_885_361_009;
 
 /// rand_distr's draw. In the tail that comes from the system's logarithm of the last uniform but
 /// one, so there it is computed again.
-pub(crate) fn portable_normal(stream: &mut Stream) -> f64 {
+pub(crate) fn normal(stream: &mut Stream) -> f64 {
     let drawn: f64 = stream.sample(StandardNormal);
     if drawn.abs() < TAIL {
         return drawn;
@@ -64,8 +67,8 @@ mod tests {
     #[test]
     fn it_is_the_librarys_draw_up_to_the_last_bit() {
         let [mut own, mut theirs] = [0; 2].map(|seed| stream(seed, Purpose::Population, 0, 0));
-        let pairs = (0..2_000_000)
-            .map(|_| (portable_normal(&mut own), theirs.sample::<f64, _>(StandardNormal)));
+        let pairs =
+            (0..2_000_000).map(|_| (normal(&mut own), theirs.sample::<f64, _>(StandardNormal)));
         let tail: Vec<_> =
             pairs.filter(|(own, theirs)| own != theirs || own.abs() > TAIL).collect();
         assert!(tail.len() > 400 && tail.iter().all(|(own, theirs)| (own - theirs).abs() < 1e-15));

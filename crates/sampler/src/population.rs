@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use ndarray::{Array1, Array2, ArrayView2};
 use rand::RngExt;
 use sha2::{Digest, Sha256};
 use stabilab_linalg::{Aligned, OVERHANG, norm};
@@ -50,15 +51,16 @@ pub struct Population {
 }
 
 impl Population {
-    /// Checks the rows, whose `features` stand end to end, and scales the weights to sum to 1.
-    /// Without weights, rows are equally likely.
+    /// Checks the rows, and scales the weights to sum to 1. Without weights, rows are equally likely.
     pub fn new(
-        dimension: usize,
-        mut features: Vec<f64>,
-        labels: Vec<f64>,
-        weights: Option<Vec<f64>>,
+        features: Array2<f64>,
+        labels: Array1<f64>,
+        weights: Option<Array1<f64>>,
     ) -> Result<Self, PopulationError> {
-        let weights = weights.unwrap_or_else(|| vec![1.0; labels.len()]);
+        let dimension = features.ncols();
+        let mut features = end_to_end(features);
+        let labels = labels.to_vec();
+        let weights = weights.map_or_else(|| vec![1.0; labels.len()], |weights| weights.to_vec());
         check(dimension, &features, &labels, &weights)?;
         // Adding 0 turns −0 into 0, so that equal rows have equal bits.
         features.iter_mut().for_each(|value| *value += 0.0);
@@ -113,7 +115,7 @@ impl Population {
 
     /// The same rows, filled and scaled by what `sample` alone shows.
     pub fn as_prepared_on(self: &Arc<Self>, sample: &[Row]) -> Result<Self, PopulationError> {
-        let mut features = self.features().to_vec();
+        let mut features = self.flat_features().to_vec();
         self.preparation.repeat_on(sample, &mut features, self.dimension);
         check(self.dimension, &features, &self.labels, &self.weights)?;
 
@@ -194,8 +196,13 @@ impl Population {
         self.labels[row.index()]
     }
 
-    /// The N × d features, row after row.
-    pub fn features(&self) -> &[f64] {
+    /// The N × d features.
+    pub fn features(&self) -> ArrayView2<'_, f64> {
+        ArrayView2::from_shape((self.size(), self.dimension), self.flat_features())
+            .expect("it holds d numbers for each row")
+    }
+
+    fn flat_features(&self) -> &[f64] {
         self.features.part(0, self.size() * self.dimension)
     }
 
@@ -243,7 +250,7 @@ impl Population {
     }
 
     fn lay_out(&self, points: &mut Points) {
-        points.lay_out(self.features(), &self.labels, &self.sites, self.binary);
+        points.lay_out(self.flat_features(), &self.labels, &self.sites, self.binary);
     }
 
     /// The rows in rising order of one feature; equal values keep the order of their rows.
@@ -296,6 +303,26 @@ impl Population {
         }
         format!("{:x}", hasher.finalize())
     }
+}
+
+/// Values that stand end to end, as rows of this width.
+pub fn in_rows(values: Vec<f64>, width: usize) -> Array2<f64> {
+    let rows = values.len().checked_div(width).unwrap_or(0);
+    Array2::from_shape_vec((rows, width), values).expect("the values fill whole rows")
+}
+
+/// The reverse, which copies nothing if the array is laid out so already.
+fn end_to_end(array: Array2<f64>) -> Vec<f64> {
+    if !array.is_standard_layout() {
+        return array.iter().copied().collect();
+    }
+    let length = array.len();
+    let (mut values, start) = array.into_raw_vec_and_offset();
+
+    // An array that was sliced in place still owns the rest.
+    values.drain(..start.unwrap_or(0));
+    values.truncate(length);
+    values
 }
 
 fn check(

@@ -1,14 +1,16 @@
 //! Streams, draws and generators.
 
+use ndarray::Array1;
 use rand::Rng;
-use stabilab_sampler::{Generator, GeneratorKind, Points, Population, Purpose, Row, Signs, stream};
+use stabilab_sampler::{
+    Generator, GeneratorKind, Points, Population, Purpose, Row, Signs, in_rows, stream,
+};
 
 fn weighted() -> Population {
     Population::new(
-        1,
-        vec![1.0, 2.0, 1.0, -0.0],
-        vec![1.0, 0.0, -1.0, 0.5],
-        Some(vec![1.0, 2.0, 3.0, 4.0]),
+        in_rows(vec![1.0, 2.0, 1.0, -0.0], 1),
+        Array1::from_vec(vec![1.0, 0.0, -1.0, 0.5]),
+        Some(Array1::from(vec![1.0, 2.0, 3.0, 4.0])),
     )
     .unwrap()
 }

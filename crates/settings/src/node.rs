@@ -86,6 +86,13 @@ impl Node {
         self.entries().iter().find(|entry| entry.key == key).map(|entry| &entry.node)
     }
 
+    /// Takes a key out of a table.
+    pub fn remove(&mut self, key: &str) {
+        if let Content::Table(entries) = &mut self.content {
+            entries.retain(|entry| entry.key != key);
+        }
+    }
+
     /// The entries of a table. Anything else has none.
     pub fn entries(&self) -> &[Entry] {
         if let Content::Table(entries) = &self.content { entries } else { &[] }

@@ -7,32 +7,10 @@ use stabilab_estimator::{Evidence, Layout, Mode, Setup, Status, Subject, Witness
 use stabilab_study::{CellPlan, Error, Pilot, Selection, Study};
 
 use crate::atomic::read_json;
-use crate::contents::{REVISED, STORE, WITNESSES};
+use crate::contents::{STORE, WITNESSES};
 use crate::journal::check_room;
-use crate::{Journal, RunFolder, remove_file, write_atomically};
-
-/// How a cell's evidence came about.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct Provenance {
-    /// Whether it includes the last stage.
-    pub is_finished: bool,
-    /// Whether that stage searches for worst cases.
-    pub is_searched: bool,
-    /// Whether an earlier release computed it, and let rounding decide its losses.
-    pub is_outdated: bool,
-    /// Whether trials that did not converge may do so in this release.
-    pub has_old_failures: bool,
-    /// Whether a pilot ended it early, in a way that may bias its means.
-    pub may_be_biased: bool,
-}
-
-impl Provenance {
-    /// That of a cell of this study which has just been computed in full.
-    pub fn of(study: &Study) -> Self {
-        Self { is_finished: true, is_searched: study.search, ..Self::default() }
-    }
-}
+use crate::migration::{ROUNDED, keeps_rounded_trials, trials_folder};
+use crate::{Flaw, Journal, Provenance, RunFolder, remove_file, write_atomically};
 
 /// The witnesses of a cell, with what they were found from.
 #[derive(Serialize, Deserialize)]
@@ -43,16 +21,11 @@ struct LastStage {
 
 /// The stored trials and witnesses of one cell.
 pub struct CellStore<'a> {
+    run: &'a RunFolder,
     folder: PathBuf,
     study: &'a Study,
     cell: &'a CellPlan,
-    is_outdated: bool,
-}
-
-/// Whether numerics 1 let rounding decide the cell's losses. Sets of fixed signs had none to round.
-fn is_revised(cell: &CellPlan) -> bool {
-    let has_fixed_signs = ["class=stumps", "class=all", "class=constant", "switching"];
-    cell.has("loss=zero-one") && !has_fixed_signs.iter().any(|name| cell.has(name))
+    flaw: Option<Flaw>,
 }
 
 impl RunFolder {
@@ -60,24 +33,42 @@ impl RunFolder {
         self.path.join(STORE).join(&cell.id)
     }
 
-    /// Where this release keeps the cell's trials.
-    pub fn cell<'a>(&self, study: &'a Study, cell: &'a CellPlan) -> CellStore<'a> {
-        let mut folder = self.cell_folder(cell);
-        folder.extend(is_revised(cell).then_some(REVISED));
-        CellStore { folder, study, cell, is_outdated: false }
+    /// The trials that a run adds to.
+    pub fn cell<'a>(&'a self, study: &'a Study, cell: &'a CellPlan) -> CellStore<'a> {
+        let folder = trials_folder(self.cell_folder(cell), cell);
+        CellStore { run: self, folder, study, cell, flaw: None }
     }
 
-    /// Where an earlier release kept them, if this one computes them differently.
-    pub fn outdated_cell<'a>(&self, study: &'a Study, cell: &'a CellPlan) -> Option<CellStore<'a>> {
+    /// The trials to report: those, or until a run has begun on them, any flawed ones.
+    pub fn reported_cell<'a>(&'a self, study: &'a Study, cell: &'a CellPlan) -> CellStore<'a> {
+        let sound = self.cell(study, cell);
+        let flawed = self.flawed_cell(study, cell);
+        flawed.filter(|flawed| flawed.exists() && !sound.exists()).unwrap_or(sound)
+    }
+
+    fn flawed_cell<'a>(&'a self, study: &'a Study, cell: &'a CellPlan) -> Option<CellStore<'a>> {
         let folder = self.cell_folder(cell);
-        is_revised(cell).then_some(CellStore { folder, study, cell, is_outdated: true })
+        let has_them = keeps_rounded_trials(&folder, cell);
+        has_them.then_some(CellStore { run: self, folder, study, cell, flaw: Some(ROUNDED) })
     }
 
-    /// The trials to report: this release's or, until it has begun on them, an earlier one's.
-    pub fn reported_cell<'a>(&self, study: &'a Study, cell: &'a CellPlan) -> CellStore<'a> {
-        let current = self.cell(study, cell);
-        let outdated = self.outdated_cell(study, cell);
-        outdated.filter(|outdated| outdated.exists() && !current.exists()).unwrap_or(current)
+    /// Adds the shards' trials of one cell, each trial once.
+    pub fn absorb_cell(
+        &self,
+        shards: &[Self],
+        study: &Study,
+        cell: &CellPlan,
+    ) -> Result<(), Error> {
+        // Flawed trials go first, as they decide where the sound ones are kept. They are of no use
+        // to a folder that has sound ones in their place.
+        let own_folder = self.cell_folder(cell);
+        if keeps_rounded_trials(&own_folder, cell) || !own_folder.exists() {
+            let flawed = CellStore { folder: own_folder, ..self.cell(study, cell) };
+            flawed.absorb(shards.iter().filter_map(|shard| shard.flawed_cell(study, cell)))?;
+        }
+
+        self.declare(study, cell)?;
+        self.cell(study, cell).absorb(shards.iter().map(|shard| shard.cell(study, cell)))
     }
 }
 
@@ -97,9 +88,23 @@ impl CellStore<'_> {
         self.journals().iter().any(|journal| journal.path.exists())
     }
 
-    /// Whether rounding may have decided these trials.
-    pub fn is_outdated(&self) -> bool {
-        self.is_outdated
+    /// Whether a run would compute these trials anew.
+    pub fn is_flawed(&self) -> bool {
+        self.flaw.is_some()
+    }
+
+    fn absorb<'b>(&self, parts: impl Iterator<Item = CellStore<'b>>) -> Result<(), Error> {
+        let parts: Vec<Vec<Journal>> =
+            parts.filter(CellStore::exists).map(|part| part.journals()).collect();
+        if parts.is_empty() {
+            return Ok(());
+        }
+
+        for (pass, journal) in self.journals().iter().enumerate() {
+            let of_pass: Vec<Journal> = parts.iter().map(|part| part[pass].clone()).collect();
+            journal.absorb(&of_pass)?;
+        }
+        Ok(())
     }
 
     /// The pilot of a study with `precision`, once it is stored.
@@ -131,14 +136,16 @@ impl CellStore<'_> {
         check_room(&selection.layouts, length)?;
         let tables = journals.iter().map(|journal| journal.read(length));
         let stopped_by = self.pilot()?.filter(|_| trials < self.cell.trials);
+        let is_finished = witnesses.is_some();
+        let tables = tables.collect::<Result<_, _>>()?;
+        let evidence = selection.evidence(tables, witnesses.unwrap_or_default());
+
         let provenance = Provenance {
-            is_finished: witnesses.is_some(),
-            is_outdated: self.is_outdated,
+            is_finished,
+            flaw: self.flaw.or_else(|| self.run.flaw_of_failures(&evidence)),
             may_be_biased: stopped_by.is_some_and(|pilot| pilot.may_bias()),
             ..Provenance::of(self.study)
         };
-        let tables = tables.collect::<Result<_, _>>()?;
-        let evidence = selection.evidence(tables, witnesses.unwrap_or_default());
         Ok((Evidence { planned: trials, ..evidence }, provenance))
     }
 
@@ -170,7 +177,7 @@ impl CellStore<'_> {
 
     /// Drops the trials that did not converge, so that they are computed again. Returns whether
     /// there were any.
-    pub fn forget_unconverged(&self) -> Result<bool, Error> {
+    pub(crate) fn forget_unconverged(&self) -> Result<bool, Error> {
         let mut any = false;
         for journal in self.journals() {
             if journal.has_unconverged()? {

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use stabilab_study::{CellPlan, Plan};
 
 const CONTENT: &str = "data.content";
+/// The change of a population that no setting accounts for.
+pub(crate) const OTHER_CONTENT: &str = "the data's content";
 /// A holdout that scales by its sample has this setting, and can stand beside one that does not.
 const SCALING: &str = "scaling";
 
@@ -18,13 +20,22 @@ pub(crate) struct StoredCell {
     /// Its swept values, but for those that only verdicts depend on.
     line: BTreeMap<String, String>,
     settings: BTreeMap<String, String>,
+    /// The numerics of the trials beside it, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) numerics: Option<u32>,
 }
 
 impl StoredCell {
     pub(crate) fn new(cell: &CellPlan, swept: &[String]) -> Self {
         let mut line: BTreeMap<_, _> = swept.iter().cloned().zip(cell.swept.clone()).collect();
         line.retain(|key, _| key != "delta" && !is_under(key, "parameters"));
-        Self { id: cell.id.clone(), m: cell.m, line, settings: cell.written.clone() }
+        Self {
+            id: cell.id.clone(),
+            m: cell.m,
+            line,
+            settings: cell.written.clone(),
+            numerics: None,
+        }
     }
 
     /// How `new` differs from this cell, where neither m nor the sweep accounts for it.
@@ -44,7 +55,7 @@ impl StoredCell {
             || (self.line != new.line && new.line.keys().any(|key| is_under(key, "data")));
         keys.retain(|key| !(is_swept(key) || (content_is_explained && *key == CONTENT)));
         let describe = |key: &String| match key.as_str() {
-            CONTENT => "the data's content".to_owned(),
+            CONTENT => OTHER_CONTENT.to_owned(),
             _ => {
                 let (old, new) = (&self.settings[key], &new.settings[key]);
                 format!("{} ({old} → {new})", key.trim_end_matches(".kind"))

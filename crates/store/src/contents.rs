@@ -15,7 +15,7 @@ pub(crate) const PLAN: &str = "store/plan.json";
 pub(crate) const STUDY: &str = "study.toml";
 pub(crate) const CELL: &str = "cell.json";
 pub(crate) const WITNESSES: &str = "witnesses.json";
-/// Holds the trials of a cell that numerics 2 computes differently, so that they never meet the old.
+/// Only in the cells of an earlier release: see `migration.rs`.
 pub(crate) const REVISED: &str = "numerics-2";
 
 /// Our files in a store, with their temporary forms. Deleted in this order, they never leave a

@@ -1,36 +1,24 @@
 //! Which study a run folder belongs to.
 
 use serde::{Deserialize, Serialize};
-use stabilab_study::{CellPlan, Error, MOST_TRIALS, Plan, Study, migrate};
+use stabilab_study::{CellPlan, Error, MOST_TRIALS, Plan, Study};
 
 use crate::atomic::{self, read_json, write_json};
-use crate::changes::{StoredCell, changes, restoring};
+use crate::changes::{OTHER_CONTENT, StoredCell, changes, restoring};
 use crate::contents::{CELL, PLAN, STORE, STUDY, cell_folders};
 use crate::manifest::NUMERICS;
+use crate::migration::{keeps_rounded_trials, update_plan};
 use crate::{Manifest, Progress, RunFolder, Shard, remove_file, write_atomically};
 
 #[derive(Serialize, Deserialize)]
 struct StoredPlan {
     study: String,
     plan: Plan,
-    #[serde(default = "first_edition")]
-    edition: u32,
-    /// The default quantities that its run did not measure. A plan of an earlier release has no such list.
-    #[serde(default)]
-    absent_defaults: Option<Vec<String>>,
-}
-
-fn first_edition() -> u32 {
-    1
+    /// What its run measured by default, so that a later default does not make it unfinished.
+    defaults: Option<Vec<String>>,
 }
 
 impl RunFolder {
-    /// The study with the defaults that this folder began with.
-    pub fn adopt(&self, study: &Study) -> Study {
-        let stored = read_json::<StoredPlan>(&self.path.join(PLAN));
-        study.as_of(stored.map_or(study.edition, |stored| stored.edition))
-    }
-
     /// Refuses a study whose trials cannot stand beside the stored ones.
     pub fn check_continues(&self, study: &Study, plan: &Plan) -> Result<(), Error> {
         // A cell whose record is lost is still known by its id, and gets a new one when it runs.
@@ -38,6 +26,9 @@ impl RunFolder {
         let stored: Vec<StoredCell> =
             cells.iter().filter_map(|cell| read_json(&cell.join(CELL)).ok()).collect();
         let mut changed = changes(&stored, &plan.cells, &study.swept_keys());
+        if changed == [OTHER_CONTENT] && self.why_data_may_differ().is_some() {
+            changed.clear();
+        }
         if !self.manifest.has_known_numerics() && !stored.is_empty() {
             changed.push(format!(
                 "the version of the numerics ({} → {NUMERICS})",
@@ -125,9 +116,11 @@ impl RunFolder {
         };
         self.save_manifest()?;
         self.remove_unfinished()?;
-        let edition = study.edition;
-        let absent_defaults = Some(study.absent_defaults.clone());
-        let (study, path, copy) = (study.resolved(), self.path.join(PLAN), self.path.join(STUDY));
+
+        let defaults = Some(study.default_names());
+        let study = study.resolved();
+        let path = self.path.join(PLAN);
+        let copy = self.path.join(STUDY);
         // It goes first, since only the old plan can show that it is ours.
         if self.own_study_file().is_some_and(|text| text != study) {
             remove_file(&copy)?;
@@ -136,8 +129,7 @@ impl RunFolder {
         let text = serde_json::to_string(&StoredPlan {
             study: study.clone(),
             plan: plan.clone(),
-            edition,
-            absent_defaults,
+            defaults,
         });
         atomic::replace(&path, text.map_err(Error::writing(&path))?.as_bytes(), true)?;
         if copy.symlink_metadata().is_err() {
@@ -173,14 +165,13 @@ impl RunFolder {
                 self.path.join(STUDY).display()
             ))
         };
-        let StoredPlan { study, mut plan, edition, absent_defaults } =
+        let StoredPlan { study, mut plan, defaults } =
             read_json(&self.path.join(PLAN)).map_err(|_| damaged())?;
-        plan.complete();
-        let mut study = Study::parse(&study, &self.path.join(STUDY))?.as_of(edition);
-        match absent_defaults {
-            Some(absent) => study.absent_defaults = absent,
-            None => migrate(&mut study, &mut plan),
-        }
+        plan.name_cells();
+        let mut study = Study::parse(&study, &self.path.join(STUDY))?;
+        study.defaults = defaults;
+        update_plan(&self.path, &mut study, &mut plan);
+
         let is_sound = |cell: &CellPlan| {
             cell.id.chars().all(|c| c.is_ascii_alphanumeric())
                 && cell.line < plan.outlooks.len()
@@ -193,6 +184,9 @@ impl RunFolder {
 
     /// Records what a cell's trials come from. Call it before storing any.
     pub fn declare(&self, study: &Study, cell: &CellPlan) -> Result<(), Error> {
-        write_json(&self.cell_folder(cell).join(CELL), &StoredCell::new(cell, &study.swept_keys()))
+        let folder = self.cell_folder(cell);
+        let mut record = StoredCell::new(cell, &study.swept_keys());
+        record.numerics = (!keeps_rounded_trials(&folder, cell)).then_some(NUMERICS);
+        write_json(&folder.join(CELL), &record)
     }
 }

@@ -15,9 +15,7 @@ pub(crate) const MANIFEST: &str = "manifest.json";
 const PRODUCT: &str = "stabilab";
 /// The version of the folder's layout.
 const FORMAT: u32 = 1;
-/// Rises whenever a stored trial would come out differently, beyond rounding. Version 2 takes a
-/// prediction within rounding of 0 as 0 under the zero-one loss, and has an eigensolver that
-/// always converges.
+/// Rises whenever a stored trial would come out differently, beyond rounding.
 pub(crate) const NUMERICS: u32 = 2;
 
 /// How far a run has come.
@@ -100,16 +98,6 @@ impl Manifest {
     /// Whether the folder holds only one shard's part of a study, which is for the merge to analyse.
     pub fn is_one_shard(&self) -> bool {
         self.status != Progress::Complete && self.shard.is_some_and(|shard| shard.count > 1)
-    }
-
-    /// Whether a trial that did not converge may do so now.
-    pub fn has_old_failures(&self) -> bool {
-        self.numerics < NUMERICS
-    }
-
-    /// Records that every such trial has been dropped.
-    pub fn clear_old_failures(&mut self) {
-        self.numerics = NUMERICS;
     }
 
     /// Takes on what is known of a shard's trials.

@@ -72,8 +72,8 @@ impl Study {
         extensions: &Extensions,
         mut examine: impl FnMut(&CellPlan, &ReadyCell) -> Result<(), Error>,
     ) -> Result<Cells, Error> {
-        let (mut populations, error) =
-            (Populations::new(self.edition > 1), |fault| self.source.error(fault));
+        let mut populations = Populations::default();
+        let error = |fault| self.source.error(fault);
         let context = &mut self.context(extensions, &mut populations);
         let (mut plan, mut kept, mut bytes) = (Plan::default(), Vec::new(), 0.0);
         for (line, swept) in self.sweep.lines(&self.root).enumerate() {

@@ -11,14 +11,34 @@ impl Study {
         self.measure.iter().flatten().any(|name| name == quantity.name)
     }
 
+    /// Whether it would measure this quantity if it had no `measure`.
+    fn has_by_default(&self, quantity: &Quantity) -> bool {
+        match &self.defaults {
+            Some(names) => names.iter().any(|name| name == quantity.name),
+            None => quantity.is_default,
+        }
+    }
+
+    /// The names of those quantities.
+    pub fn default_names(&self) -> Vec<String> {
+        let defaults = self.analysis.quantities().filter(|quantity| self.has_by_default(quantity));
+        defaults.map(|quantity| quantity.name.to_owned()).collect()
+    }
+
+    /// The same study, with only the default quantities that `other` has too.
+    pub fn limited_to(&self, other: &Self) -> Self {
+        let others = other.default_names();
+        let mut shared = self.default_names();
+        shared.retain(|name| others.contains(name));
+        Self { defaults: Some(shared), ..self.clone() }
+    }
+
     /// The quantities and claims of a cell with these traits.
     pub(crate) fn choose(&self, traits: &[String]) -> (Vec<&'static Quantity>, Vec<&Claim>) {
         let about = || ledger().iter().filter(|claim| claim.is_about(traits));
         let is_verified = |claim: &&Claim| self.verify.iter().any(|(id, _)| *id == claim.id);
         let is_asked = |quantity: &Quantity| {
-            let by_default = quantity.default_since.is_some_and(|since| since <= self.edition)
-                && !self.absent_defaults.iter().any(|name| name == quantity.name);
-            (by_default && self.measure.is_none())
+            (self.has_by_default(quantity) && self.measure.is_none())
                 || self.names(quantity)
                 || about()
                     .filter(is_verified)

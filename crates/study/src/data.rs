@@ -20,7 +20,7 @@ use crate::source::shown;
 pub const PENGUINS: &str = include_str!("../data/penguins.csv");
 
 /// As the `group`, it turns off the search for one.
-pub(crate) const NO_GROUP: &str = "none";
+const NO_GROUP: &str = "none";
 
 const MOST_GENERATED_ENTRIES: f64 = 5e8;
 

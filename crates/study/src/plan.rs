@@ -79,16 +79,12 @@ impl Plan {
         is_table && !is_shipped && !cell.is_holdout()
     }
 
-    pub(crate) fn name_cells(&mut self) {
+    /// Numbers the cells that share an id. That is not stored.
+    pub fn name_cells(&mut self) {
         let mut seen = BTreeMap::new();
         for cell in &mut self.cells {
             cell.repeat = *seen.entry(cell.id.clone()).and_modify(|count| *count += 1).or_insert(0);
         }
-    }
-
-    /// Adds what is not stored.
-    pub fn complete(&mut self) {
-        self.name_cells();
     }
 }
 

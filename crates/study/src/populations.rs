@@ -19,15 +19,9 @@ pub(crate) struct Populations {
     /// The next cell is likely to want it too.
     latest: Option<Arc<Population>>,
     pub(crate) plans: Vec<DataPlan>,
-    /// Whether generators give the same bits everywhere, as they do from the second edition on.
-    is_portable: bool,
 }
 
 impl Populations {
-    pub(crate) fn new(is_portable: bool) -> Self {
-        Self { is_portable, ..Self::default() }
-    }
-
     /// A cell's population and its index. Its content is recorded as a setting.
     pub(crate) fn of_cell(
         &mut self,
@@ -77,7 +71,7 @@ impl Populations {
         let table = top.within("data", top.require("data", example)?)?;
         let mut origin = Origin::read(&table, folder, read_seed(top)?)?;
         match &mut origin {
-            Origin::Generated(_, generator, _) => generator.is_portable = self.is_portable,
+            Origin::Generated(..) => {}
             Origin::File(_, options) | Origin::Penguins(options) => {
                 options.handover.clone_from(&extensions.handover);
                 options.search = holdout::is_asked(top).then(holdout::holdout_search);

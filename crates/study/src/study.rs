@@ -3,9 +3,8 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use itertools::Itertools;
 use stabilab_bounds::{Claim, ledger};
-use stabilab_estimator::{EDITION, Mode};
+use stabilab_estimator::Mode;
 use stabilab_settings::{Key, Node, Read, Reader, Scope, Span};
 
 use crate::analyses::ANALYSES;
@@ -17,20 +16,10 @@ use crate::sweep::Sweep;
 use crate::{Analysis, Error, claims, data, to_toml};
 
 const MOST_BYTES: u64 = 4 << 20;
-const EDITION_KEY: Key = Key::count("edition", "", [1, EDITION as usize], "the edition");
-const FIXED_KEYS: &[&str] = &[
-    "name",
-    "trials",
-    "m",
-    "mode",
-    "measure",
-    "verify",
-    "search",
-    "precision",
-    "sweep",
-    "claim",
-    "edition",
-];
+/// A study file that an earlier release wrote may hold this key, which now means nothing.
+const RETIRED_KEY: &str = "edition";
+const FIXED_KEYS: &[&str] =
+    &["name", "trials", "m", "mode", "measure", "verify", "search", "precision", "sweep", "claim"];
 const SWEPT_KEYS: &[&str] =
     &["data", "loss", "sampling", "scaling", "delta", "seed", "swaps", "sigmas", "parameters"];
 
@@ -54,10 +43,8 @@ pub struct Study {
     pub mode: Mode,
     /// Whether worst cases are searched for.
     pub search: bool,
-    /// The [`EDITION`] whose defaults and generators it has.
-    pub edition: u32,
-    /// The default quantities that it does without, as the stored run that it reports has none of them.
-    pub absent_defaults: Vec<String>,
+    /// The quantities that it measures by default, if it is a stored run's and so has its own.
+    pub defaults: Option<Vec<String>>,
     /// What kind of study it is.
     pub analysis: &'static Analysis,
     /// All that its file says.
@@ -97,7 +84,8 @@ impl Study {
         Self::read(&source, root).map_err(|fault| source.error(fault))
     }
 
-    fn read(source: &Source, root: Node) -> Read<Self> {
+    fn read(source: &Source, mut root: Node) -> Read<Self> {
+        root.remove(RETIRED_KEY);
         let scope = Scope { top_keys: &TOP_KEYS, ..Scope::default() };
         let top = Reader::new(&root, &scope);
         top.allow(TOP_KEYS.iter().copied())?;
@@ -135,9 +123,7 @@ impl Study {
                 Mode::Exhaustive
             },
             search: top.flag("search")?.unwrap_or(searches),
-            edition: root.get("edition").map_or(Ok(EDITION as usize), |_| top.count(EDITION_KEY))?
-                as u32,
-            absent_defaults: Vec::new(),
+            defaults: None,
             analysis,
             measure: measure.map(|named| named.into_iter().map(|(name, _)| name).collect()),
             verify: names("verify", ledger().iter().map(|claim| claim.id.as_str()).collect())?
@@ -159,27 +145,6 @@ impl Study {
             return Err(top.fault("measure", "there is nothing to measure", fix));
         }
         Ok(study)
-    }
-
-    /// The same study, with the defaults of an edition no later than this.
-    pub fn as_of(&self, edition: u32) -> Self {
-        Self { edition: edition.min(self.edition), ..self.clone() }
-    }
-
-    /// The same study, with only the defaults that `other` has too.
-    pub fn limited_to(&self, other: &Self) -> Self {
-        let absent = self.absent_defaults.iter().chain(&other.absent_defaults);
-        Self { absent_defaults: absent.unique().cloned().collect(), ..self.as_of(other.edition) }
-    }
-
-    /// The same study with its edition written down, unless that is the latest.
-    pub fn pinned(&self) -> Self {
-        let mut pinned = self.clone();
-        if self.edition < EDITION {
-            // The top of a study is a table, so it can take any key.
-            let _ = pinned.root.set(EDITION_KEY.name, &(0..0), f64::from(self.edition).into());
-        }
-        pinned
     }
 
     /// The claims of its `[[claim]]` tables.

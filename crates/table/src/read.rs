@@ -1,6 +1,7 @@
 //! The steps from a file's bytes to a population.
 
-use stabilab_sampler::{Groups, Population, Preparation};
+use ndarray::Array1;
+use stabilab_sampler::{Groups, Population, Preparation, in_rows};
 
 use crate::draft::Draft;
 use crate::error::{Result, lines_at};
@@ -94,10 +95,14 @@ fn read(bytes: &[u8], options: &TableOptions, mut given: Option<&mut Given>) -> 
         let radius = features::scale(&mut features, width, weights, options.spelling)?;
         notices.extend(notice_of_scaling(radius, options));
     }
-    let population = Population::new(width, features, labels.values, rows.weights)
-        .map_err(|error| TableError::new(error.to_string(), "correct the table"))?
-        .with_groups(groups)
-        .prepared_by(preparation);
+    let population = Population::new(
+        in_rows(features, width),
+        Array1::from_vec(labels.values),
+        rows.weights.map(Array1::from),
+    )
+    .map_err(|error| TableError::new(error.to_string(), "correct the table"))?
+    .with_groups(groups)
+    .prepared_by(preparation);
 
     let columns = roles.describe(&grid, &survey.profiles, options, &mut notices);
     let report = TableReport {

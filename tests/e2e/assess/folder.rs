@@ -73,3 +73,79 @@ fn a_folder_in_use_or_with_a_file_in_the_way_is_refused_before_any_fit() {
     lock.lock().unwrap();
     assert!(refusal(&sandbox, &words).contains("is using"));
 }
+
+/// Slow enough to be stopped midway.
+fn long_table() -> String {
+    let row = |row: usize| {
+        format!("{},{}.5,{}\n", row * 37 % 101, row * 53 % 89, row * 37 % 101 + row * 7 % 31)
+    };
+    format!("a,b,y\n{}", (0..1500).map(row).collect::<String>())
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stopped_or_killed_assessment_carries_on_to_the_same_bytes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", long_table());
+    let words = |out| {
+        [
+            "assess",
+            "t.csv",
+            "--target",
+            "y",
+            "--learner",
+            "ridge",
+            "--learner",
+            "bagged-tree",
+            "--out",
+            out,
+        ]
+    };
+    let stored_bytes = || {
+        let journals =
+            std::fs::read_dir(sandbox.path("o/unfinished")).into_iter().flatten().flatten();
+        journals.map(|file| file.metadata().unwrap().len()).sum::<u64>()
+    };
+
+    // The first model's 201 fits take 2.4 MB.
+    for (name, bytes) in [("INT", 2_600_000), ("KILL", 2_900_000)] {
+        let mut child =
+            sandbox.command(&words("o")).stderr(std::process::Stdio::null()).spawn().unwrap();
+        while stored_bytes() < bytes && child.try_wait().unwrap().is_none() {
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        crate::support::signal(&child, name);
+        assert_eq!(child.wait().unwrap().code(), (name == "INT").then_some(1));
+        assert!(!sandbox.path("o/metrics.csv").exists());
+    }
+
+    let plan = |more: &[&str]| sandbox.ok(&[&words("o")[..], &["--plan"], more].concat()).stdout;
+    assert!(plan(&[]).contains("that are stored"));
+    assert!(plan(&["--seed", "1"]).starts_with("fits    402\n"));
+    assert!(plan(&["--ignore", "b"]).starts_with("fits    402\n"));
+
+    assert!(sandbox.ok(&words("o")).stderr.contains("Going on from"));
+    sandbox.ok(&words("whole"));
+    assert!(sandbox.files("o") == sandbox.files("whole") && !sandbox.path("o/unfinished").exists());
+}
+
+#[test]
+fn a_plan_stores_nothing_and_an_assessment_too_large_for_memory_is_refused_first() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", long_table());
+    let words = ["assess", "t.csv", "--target", "y", "--learner", "kernel-ridge", "--out", "o"];
+    assert!(
+        sandbox
+            .ok(&[&words[..5], &["ridge", "--out", "o", "--plan"]].concat())
+            .stdout
+            .contains("memory")
+    );
+
+    let output = sandbox.command(&words).env("STABILAB_MEMORY_GB", "0.045").output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.code() == Some(2) && message.contains("the assessment needs"),
+        "{message}"
+    );
+    assert!(!sandbox.path("o").exists());
+}

@@ -73,7 +73,7 @@ fn a_run_of_format_1_is_reported_replayed_and_extended() {
 }
 
 #[test]
-fn a_run_keeps_the_defaults_that_it_began_with() {
+fn a_stored_run_keeps_its_defaults_until_it_is_run_again() {
     let sandbox = with_a_copy_of("format-1");
     let study = sandbox.read("old/study.toml");
     let has = |out: &str| {
@@ -81,12 +81,13 @@ fn a_run_keeps_the_defaults_that_it_began_with() {
         assert!(rows.all(&[("partial", "TRUE")]).is_empty());
         !rows.all(&[("quantity", "swap_variance")]).is_empty()
     };
-    for out in ["old", "new"] {
-        sandbox.ok(&["run", "old/study.toml", "--out", out]);
-    }
+    sandbox.ok(&["report", "old"]);
+    sandbox.ok(&["run", "old/study.toml", "--out", "new"]);
     sandbox.ok(&["merge", "new", "old", "--out", "merged"]);
     assert_eq!(["old", "new", "merged"].map(has), [false, true, false]);
-    sandbox.run("old", &format!("verify = ['efron-stein']\n{study}"));
+
+    // Slurm's copy of such a study had this key.
+    sandbox.run("old", &format!("edition = 1\n{study}"));
     assert!(has("old"));
 }
 
@@ -210,4 +211,62 @@ fn a_run_on_a_misread_table_keeps_its_warnings_and_goes_on_by_the_line_that_its_
     let continued = sandbox.csv("old/trials.csv");
     assert_eq!(continued.0.len(), 8);
     assert_has(&continued, &trials, &["cell", "trial"], &["gap_sup", "risk_erm"]);
+}
+
+#[test]
+fn zero_one_trials_of_the_second_release_carry_on_where_they_are_and_merge_with_new_ones() {
+    let sandbox = with_a_copy_of("505cda9/zero-one");
+    let trials = sandbox.csv("old/trials.csv");
+    assert!(!sandbox.ok(&["report", "old"]).stderr.contains("rounding"));
+
+    for out in ["old", "new"] {
+        let notices = sandbox.ok(&["run", "old/study.toml", "--trials", "9", "--out", out]).stderr;
+        assert!(!notices.contains("anew"), "{notices}");
+    }
+    sandbox.ok(&["merge", "old", "new", "--out", "merged"]);
+    for out in ["old", "new", "merged"] {
+        assert_has(
+            &sandbox.csv(&format!("{out}/trials.csv")),
+            &trials,
+            &["cell", "trial"],
+            &["gap_sup"],
+        );
+        let is_nested =
+            sandbox.files(out).keys().any(|path| path.iter().any(|part| part == "numerics-2"));
+        assert_eq!(is_nested, out == "old");
+        assert!(!sandbox.ok(&["report", out]).stderr.contains("rounding"));
+    }
+}
+
+#[test]
+fn a_run_on_the_systems_sine_is_reported_and_merged_whole_and_computed_anew_beside_its_trials() {
+    let sandbox = with_a_copy_of("505cda9/first-edition");
+    let trials = sandbox.csv("old/trials.csv");
+    let stored = sandbox.files("old/store");
+    sandbox.ok(&["report", "old"]);
+    sandbox.stabilab(&["merge", "old", "--out", "merged"]);
+    for out in ["old", "merged"] {
+        assert_has(
+            &sandbox.csv(&format!("{out}/trials.csv")),
+            &trials,
+            &["cell", "trial"],
+            &["gap_sup"],
+        );
+    }
+
+    let run = || sandbox.ok(&["run", "old/study.toml", "--out", "old"]).stderr;
+    assert!(run().contains("the system's sine") && !run().contains("anew"));
+    assert_has(&sandbox.csv("old/trials.csv"), &trials, &["trial"], &["gap_sup"]);
+    let now = sandbox.files("old/store");
+    assert!(stored.iter().all(|(path, bytes)| path.ends_with("plan.json") || now[path] == *bytes));
+}
+
+#[test]
+fn an_assessment_of_the_second_release_is_kept_whole_beside_a_new_one() {
+    let sandbox = with_a_copy_of("505cda9/assessment");
+    let stored = sandbox.files("old");
+    let table = repository("tests/stored/505cda9/misread/table.csv");
+    let words = ["--target", "y", "--features", "level", "--learner", "logistic", "--out", "old"];
+    sandbox.ok(&[&["assess", table.to_str().unwrap()], &words[..]].concat());
+    assert!(sandbox.files("old/earlier-1") == stored);
 }

@@ -142,7 +142,7 @@ fn a_model_of_pure_noise_owes_all_its_variance_to_its_seed() {
         .fits()
         .iter()
         .map(|fit| Ok(Predictions { decisions: noise(fit.seed), ..Default::default() }));
-    found.add("noise", outcomes.collect()).unwrap();
+    found.add("noise", outcomes.map(Into::into).collect()).unwrap();
     let share = found.models[0].stability.as_ref().unwrap().seed_share.unwrap();
     assert!(share.low < 1.0 && 1.0 < share.high && share.high - share.low < 0.2, "{share:?}");
 }
@@ -160,7 +160,9 @@ fn a_size_at_which_a_fit_fails_is_left_out_whole_and_named() {
             .schedule
             .fits()
             .iter()
-            .map(|fit| Ok(Predictions { decisions: vec![value(fit); 100], ..Default::default() }))
+            .map(|fit| {
+                Ok(Predictions { decisions: vec![value(fit); 100], ..Default::default() }).into()
+            })
             .collect_vec()
     };
     assert!(

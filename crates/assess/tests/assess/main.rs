@@ -23,6 +23,7 @@ fn task(labels: Vec<f64>, has_classes: bool) -> Task {
         loose_copies: 0,
         structure_notices: Vec::new(),
         notices: Vec::new(),
+        spelling: Default::default(),
     }
 }
 
@@ -44,7 +45,7 @@ fn assess(task: &Task, features: &Features, names: &[&str], seed: u64) -> Assess
             (BuiltIn::named(name, task, features).unwrap(), &assessment.schedule);
         let outcomes =
             schedule.fits().iter().map(|fit| model.fit(&schedule.training_rows(fit), fit.seed));
-        assessment.add(name, outcomes.collect()).unwrap();
+        assessment.add(name, outcomes.map(Into::into).collect()).unwrap();
     }
     assessment
 }

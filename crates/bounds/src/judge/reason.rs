@@ -22,7 +22,7 @@ pub enum Reason {
     NoValueAtSomeSample(String),
     Rounding,
     BestFound { quantity: String, verdict: Verdict },
-    Outdated(Verdict),
+    FlawedTrials(Verdict),
     // Means.
     AboveBy(f64),
     ApartBy(f64),
@@ -121,8 +121,8 @@ impl fmt::Display for Reason {
                  member the verdict would be {}",
                 verdict.name()
             ),
-            Self::Outdated(verdict) => format!(
-                "on trials that rounding may have decided, the verdict would be {}; run the study again",
+            Self::FlawedTrials(verdict) => format!(
+                "on these flawed trials, the verdict would be {}; run the study again",
                 verdict.name()
             ),
             Self::AboveBy(least) => {

@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-use stabilab_assess::{Assessment, BuiltIn, Task};
-use stabilab_engine::{Observer, pool};
-use stabilab_report::assessment::{Folder, Subject, write};
+use stabilab_assess::{Assessment, BuiltIn, Fitter, Task};
+use stabilab_engine::{AssessmentJob, RunOptions};
+use stabilab_report::assessment::Subject;
 use stabilab_study::{Error, table_bytes};
 use stabilab_table::{Column, Missing, Order, Search, Stated, TableOptions};
 
 use super::table_keys::TableKeys;
-use crate::Working;
+use crate::options::stop_on_signal;
 use crate::terminal::{self, BOLD, Progress, printable};
+use crate::{Exit, Working};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Assess {
@@ -40,6 +40,12 @@ pub(crate) struct Assess {
     /// The folder for the results [default: out/NAME-assessment]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Delete the fits that a stopped assessment has stored, and start over
+    #[arg(long)]
+    fresh: bool,
+    /// Forecast the fits, time and memory, and store nothing
+    #[arg(long)]
+    plan: bool,
     #[command(flatten)]
     working: Working,
     #[command(flatten)]
@@ -62,69 +68,78 @@ impl Assess {
         options.search = Some(Search { order });
         Ok(options)
     }
+
+    /// Refuses a folder in which a result would replace the table itself.
+    fn run_options(&self) -> Result<RunOptions, Error> {
+        let stem = self.file.file_stem().unwrap_or_default().to_string_lossy();
+        let out =
+            self.out.clone().unwrap_or_else(|| Path::new("out").join(format!("{stem}-assessment")));
+        if let (Ok(file), Ok(folder)) = (self.file.canonicalize(), out.canonicalize())
+            && is_replaced(&file, &folder)
+        {
+            let file = self.file.display();
+            return Err(Error::Input(format!(
+                "a result would replace {file}; choose another --out"
+            )));
+        }
+
+        let mut options = RunOptions::new(out);
+        options.threads = self.working.threads;
+        options.fresh = self.fresh;
+        Ok(options)
+    }
 }
 
-pub(super) fn assess(arguments: &Assess, typed: &str) -> Result<(), Error> {
+pub(super) fn assess(arguments: &Assess, typed: &str) -> Result<Exit, Error> {
     let Assess { file, working, .. } = arguments;
-    let [name, stem] =
-        [file.file_name(), file.file_stem()].map(|part| part.unwrap_or_default().to_string_lossy());
-    let out = arguments
-        .out
-        .clone()
-        .unwrap_or_else(|| Path::new("out").join(format!("{stem}-assessment")));
-    let (options, bytes) = (arguments.table_options(typed)?, table_bytes(file)?);
-    let (mut task, features) = Task::read(&name, &bytes, options)?;
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let bytes = table_bytes(file)?;
+    let (mut task, features) = Task::read(&name, &bytes, arguments.table_options(typed)?)?;
     task.average = arguments.average.parse()?;
+    let subject = Subject::new(&task, Some(name.into_owned()), &bytes);
+    drop(bytes);
+
     // The screen opens with these, if there is one.
-    let is_unsaid = |_: &&String| working.quiet;
+    let is_unsaid = |_: &&String| working.quiet || arguments.plan;
     task.structure_notices.iter().filter(is_unsaid).for_each(|notice| terminal::note(notice));
     task.notices.iter().for_each(|notice| terminal::note(notice));
+
     let names = if arguments.learner.is_empty() {
         BuiltIn::usual(&task)
     } else {
         arguments.learner.clone()
     };
-    let models = names.iter().map(|name| BuiltIn::named(name, &task, &features));
-    let (models, pool) = (models.collect::<Result<Vec<_>, _>>()?, pool(working.threads)?);
+    let learners = names.iter().map(|name| BuiltIn::named(name, &task, &features));
+    let learners = learners.collect::<Result<Vec<_>, _>>()?;
+    let models: Vec<&dyn Fitter> = learners.iter().map(|learner| learner as _).collect();
     let mut assessment = Assessment::new(task.clone(), arguments.seed, &names)?;
     if let Some(metric) = &arguments.metric {
         assessment.rank_by(metric)?;
     }
-    if file
-        .canonicalize()
-        .is_ok_and(|file| out.canonicalize().is_ok_and(|out| is_replaced(&file, &out)))
-    {
-        return Err(Error::Input(format!(
-            "a result would replace {}; choose another --out",
-            file.display()
-        )));
-    }
-    let subject = Subject::new(&task, Some(name.into_owned()), &bytes);
-    let folder = Folder::claim(&out, subject, names.len())?;
 
-    let mut failures = Vec::new();
-    for (name, model) in names.iter().zip(models) {
-        let (schedule, progress) =
-            (&assessment.schedule, Progress::counting("fits", working.quiet));
-        progress.expect(schedule.fits().len() as u64);
-        progress.stage(&printable(name));
-        let fit = |fit: &stabilab_assess::Fit| {
-            let outcome = model.fit(&schedule.training_rows(fit), fit.seed);
-            progress.advance();
-            outcome
-        };
-        let outcomes = pool.install(|| schedule.fits().par_iter().map(fit).collect());
-        failures.extend(assessment.add(name, outcomes).err());
+    let mut options = arguments.run_options()?;
+    let job = AssessmentJob { assessment: &mut assessment, subject, models: &models };
+    if arguments.plan {
+        let forecast = job.forecast(&options, &Progress::counting("fits", working.quiet))?;
+        terminal::print(&terminal::forecast::of_assessment(&forecast))?;
+        return Ok(Exit::Done);
+    }
+
+    options.stop = stop_on_signal();
+    let assessed = job.run(&options, &Progress::counting("fits", working.quiet))?;
+    if assessed.is_stopped {
+        terminal::warn(
+            "stopped early; the finished fits are stored, and the same command carries on",
+        );
+        return Ok(Exit::Failed);
+    }
+    if let Some(earlier) = assessed.earlier {
+        terminal::note(&format!("The earlier assessment is kept in {}.", earlier.display()));
     }
     if assessment.assessed().next().is_some() {
-        let left_out = failures.iter().map(|failure| format!("{failure}, so it is left out."));
-        assessment.cautions.extend(left_out);
-        if let Some(aside) = pool.install(|| write(&folder, &assessment))? {
-            terminal::note(&format!("The earlier assessment is kept in {}.", aside.display()));
-        }
-        show(&assessment, &out, working)?;
+        show(&assessment, &options.out, working)?;
     }
-    failures.into_iter().next().map_or(Ok(()), Err)
+    assessed.failures.into_iter().next().map_or(Ok(Exit::Done), |(_, failure)| Err(failure))
 }
 
 fn show(assessment: &Assessment, out: &Path, working: &Working) -> Result<(), Error> {

@@ -141,7 +141,7 @@ fn execute<E: Experiments>(command: Command<E>, typed: &str) -> Result<Exit, Err
         Command::Slurm(arguments) => return slurm::slurm(&arguments),
         Command::Falsify(arguments) => return falsify::falsify(&arguments),
         Command::Assess(arguments) => {
-            return assess::assess(&arguments, typed).map(|()| Exit::Done);
+            return assess::assess(&arguments, typed);
         }
         Command::Data(arguments) => return data::data(&arguments, typed).map(|()| Exit::Done),
         Command::Replay { folder, witness } => return replay::replay(&folder, &witness),

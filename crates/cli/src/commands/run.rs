@@ -13,8 +13,7 @@ use crate::options::{Working, count, stop_on_signal};
 use crate::terminal::{self, Progress, details, overview, printable};
 
 /// These go to standard error, so that they are seen even in a quiet run.
-const FAILURES: [Topic; 4] =
-    [Topic::EmptySets, Topic::Unconverged, Topic::Outdated, Topic::OldFailures];
+const FAILURES: [Topic; 3] = [Topic::EmptySets, Topic::Unconverged, Topic::Flawed];
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Run {
@@ -100,7 +99,7 @@ pub(super) fn run(arguments: &Run) -> Result<Exit, Error> {
         let forecast =
             stabilab_engine::forecast(&study, &Extensions::default(), &options, &progress)?;
         drop(progress);
-        return terminal::print(&terminal::forecast::render(&forecast)).map(|()| Exit::Done);
+        return terminal::print(&terminal::forecast::of_study(&forecast)).map(|()| Exit::Done);
     }
     options.stop = stop_on_signal();
     let found = stabilab_engine::run(

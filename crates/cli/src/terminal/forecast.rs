@@ -1,4 +1,4 @@
-//! What `run --plan` prints.
+//! What `--plan` prints.
 
 use stabilab_engine::Forecast;
 use stabilab_memory::{Room, in_words};
@@ -6,10 +6,29 @@ use stabilab_report::counted;
 
 use super::output::duration;
 
-pub(crate) fn render(forecast: &Forecast) -> String {
-    let Forecast { cells, trials, stored, sets, fits, seconds, threads, bytes, .. } = *forecast;
-    let stored =
-        if stored > 0 { format!(", besides {stored} that are stored") } else { String::new() };
+pub(crate) fn of_study(forecast: &Forecast) -> String {
+    let counts = [
+        ("cells", forecast.cells.to_string()),
+        ("trials", besides_stored(forecast.trials, forecast)),
+        ("sets", roughly(forecast.sets)),
+        ("fits", roughly(forecast.fits)),
+    ];
+    with_costs(&counts, forecast)
+}
+
+pub(crate) fn of_assessment(forecast: &Forecast) -> String {
+    with_costs(&[("fits", besides_stored(forecast.fits as usize, forecast))], forecast)
+}
+
+fn besides_stored(count: usize, forecast: &Forecast) -> String {
+    match forecast.stored {
+        0 => count.to_string(),
+        stored => format!("{count}, besides {stored} that are stored"),
+    }
+}
+
+fn with_costs(counts: &[(&str, String)], forecast: &Forecast) -> String {
+    let Forecast { seconds, threads, bytes, .. } = *forecast;
     let time = if seconds < 1.0 {
         "a second or two".to_owned()
     } else {
@@ -17,15 +36,13 @@ pub(crate) fn render(forecast: &Forecast) -> String {
     };
     let room = Room::with_threads(threads);
     let room = if room.bytes.is_finite() { format!("; {room}") } else { String::new() };
-    let lines = [
-        ("cells", cells.to_string()),
-        ("trials", format!("{trials}{stored}")),
-        ("sets", roughly(sets)),
-        ("fits", roughly(fits)),
+
+    let costs = [
         ("time", format!("{time} on {}", counted(threads, "thread"))),
         ("memory", format!("about {}{room}", in_words(bytes))),
     ];
-    let lines: String = lines.iter().map(|(name, value)| format!("{name:8}{value}\n")).collect();
+    let lines: String =
+        counts.iter().chain(&costs).map(|(name, value)| format!("{name:8}{value}\n")).collect();
     lines + "This is a forecast from a short rehearsal. Nothing was stored.\n"
 }
 

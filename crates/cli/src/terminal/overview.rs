@@ -102,8 +102,7 @@ fn further(findings: &Findings) -> Vec<&'static Quantity> {
         has_risks && (LEARNED.contains(&of.name) || STABLE.iter().any(|(name, _)| *name == of.name))
     };
     // A study of sets measures many more by default than a screen can hold.
-    let is_wanted =
-        |of: &Quantity| !has_risks || findings.study.names(of) || of.default_since.is_none();
+    let is_wanted = |of: &Quantity| !has_risks || findings.study.names(of) || !of.is_default;
     let all = first.estimates.iter().map(|row| row.quantity);
     all.filter(|of| of.group != Group::Qualifier && !leads(of) && is_wanted(of)).collect()
 }

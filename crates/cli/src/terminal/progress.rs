@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressState, 
 use stabilab_engine::Observer;
 
 use super::output::duration;
+use super::output::printable;
 
 /// Shows a bar with an ETA while standard error is a terminal, and clears it when dropped.
 pub struct Progress {
@@ -93,7 +94,7 @@ impl Observer for Progress {
     }
 
     fn stage(&self, text: &str) {
-        self.bar.set_message(text.to_owned());
+        self.bar.set_message(printable(text));
     }
 
     fn under_way(&self, trials: f64) {

@@ -61,12 +61,6 @@ pub fn write_jobs(
     let home = out.join("slurm");
     let words = Words::new(options, &out, &home)?;
     cluster::check_array_size(options.shards, options.sbatch_value("-M", "--clusters"), observer)?;
-    // New shards must have the edition of those that are there.
-    let begun =
-        (0..options.shards).map(|index| home.join(format!("shards/{index}"))).chain([out.clone()]);
-    let study = &begun
-        .filter(|_| !options.fresh)
-        .fold(study.clone(), |study, path| prepare::as_begun(&study, &path));
     let plan = study.cells(&Extensions::default())?.plan;
     let mut folder = prepare::open(&options.out, study)?;
     cluster::refuse_while_queued(&home)?;
@@ -85,7 +79,7 @@ pub fn write_jobs(
     // The report is drawn last, so a merge can be killed with only that left to do.
     let is_complete = folder.manifest.status == Progress::Complete
         && out.join("report.html").exists()
-        && !plan.cells.iter().any(|cell| folder.reported_cell(study, cell).is_outdated());
+        && !plan.cells.iter().any(|cell| folder.reported_cell(study, cell).is_flawed());
     if is_complete && folder.check_same_study(study, &plan).is_ok() {
         return Ok(None);
     }
@@ -97,7 +91,7 @@ pub fn write_jobs(
         }
     }
     // The jobs read a copy, so that an edit made while they wait cannot reach only some of them.
-    write_atomically(&copy, study.pinned().resolved())?;
+    write_atomically(&copy, study.resolved())?;
     ARRAY.write(&home, words.array(options, &unfinished))?;
     MERGE.write(&home, words.merge(options.shards))?;
     SUBMIT.write(&home, words.submit(study, &options.sbatch, !unfinished.is_empty()))?;
@@ -121,7 +115,6 @@ fn for_each_shard(
 fn is_finished(path: &Path, study: &Study, plan: &Plan, shard: Shard) -> Result<bool, Error> {
     let folder = path.exists().then(|| RunFolder::inspect(path)).transpose()?.flatten();
     let Some(folder) = folder else { return Ok(false) };
-    let study = &folder.adopt(study);
     folder.check_continues(study, plan)?;
     Ok(holds_all(&folder, study, &plan.cells, Some(shard))?
         && folder.check_same_study(study, plan).is_ok())

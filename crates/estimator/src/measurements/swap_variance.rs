@@ -11,8 +11,7 @@ pub(super) const SWAP_VARIANCE: Measurement<Setup> = Measurement {
             "the Efron–Stein inequality",
         )
         .shown_as("Efron–Stein sum", Other)
-        .below(("swap_variance_proved", "(m/2)(1/m + 2β)²"))
-        .by_default_since(2)],
+        .below(("swap_variance_proved", "(m/2)(1/m + 2β)²"))],
     worst_cases: &[],
     pass: |known| {
         // Ψ lies in [-1, 1], so a swap moves it by at most 2.

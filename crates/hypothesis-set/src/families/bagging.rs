@@ -34,6 +34,26 @@ pub enum Bags {
     Given(Vec<Vec<usize>>),
 }
 
+impl Bags {
+    /// The positions that each bag holds in a sample of size `m`.
+    pub fn positions(&self, seed: u64, m: usize) -> Vec<Vec<usize>> {
+        let (k, p, replace) = match self {
+            Self::Given(given) => return given.clone(),
+            &Self::Drawn { k, p, replace } => (k, p, replace),
+        };
+
+        let mut stream = stream(seed, Purpose::Bags, m, 0);
+        let draw = |_| {
+            if replace {
+                (0..p).map(|_| stream.random_range(0..m)).sorted_unstable().collect()
+            } else {
+                rand::seq::index::sample(&mut stream, m, p).into_iter().sorted_unstable().collect()
+            }
+        };
+        (0..k).map(draw).collect()
+    }
+}
+
 /// Σ w_i learner(B_i), for weights that sum to 1 and are at most cap/k.
 pub struct Bagging {
     learner: Arc<dyn Learner>,
@@ -64,18 +84,7 @@ impl Bagging {
 
     fn layout(&self) -> &Layout {
         self.layout.get_or_init(|| {
-            let mut stream = stream(self.seed, Purpose::Bags, self.m, 0);
-            let mut draw = |p: usize, replace: bool| match replace {
-                true => (0..p).map(|_| stream.random_range(0..self.m)).sorted_unstable().collect(),
-                false => rand::seq::index::sample(&mut stream, self.m, p)
-                    .into_iter()
-                    .sorted_unstable()
-                    .collect(),
-            };
-            let positions: Vec<Vec<usize>> = match self.bags {
-                Bags::Drawn { k, p, replace } => (0..k).map(|_| draw(p, replace)).collect(),
-                Bags::Given(ref given) => given.clone(),
-            };
+            let positions = self.bags.positions(self.seed, self.m);
             let mut holders = vec![Vec::new(); self.m];
             for (bag, held) in positions.iter().enumerate() {
                 held.iter().for_each(|&position| holders[position].push(bag));

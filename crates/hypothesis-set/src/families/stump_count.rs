@@ -42,6 +42,8 @@ fn hash(row: Row) -> u64 {
 
 #[cfg(test)]
 mod tests {
+    use ndarray::Array1;
+    use stabilab_sampler::in_rows;
     use std::collections::BTreeSet;
 
     use rand::RngExt;
@@ -57,7 +59,9 @@ mod tests {
             let width = stream.random_range(1..4);
             let features =
                 (0..rows * width).map(|_| f64::from(stream.random_range(0..4))).collect();
-            let population = Population::new(width, features, vec![1.0; rows], None).unwrap();
+            let population =
+                Population::new(in_rows(features, width), Array1::from_vec(vec![1.0; rows]), None)
+                    .unwrap();
 
             let mut seen = BTreeSet::new();
             for feature in 0..width {

@@ -1,10 +1,11 @@
 //! Members are listed on a fine grid, straight from each body's definition.
 
 use itertools::Itertools;
+use ndarray::Array1;
 use rand::RngExt;
 use stabilab_hypothesis_set::{Band, Body, Linear, Loss, Ranges, Shape, Solver};
 use stabilab_linalg::{Matrix, combine_rows, dot};
-use stabilab_sampler::{Population, Stream};
+use stabilab_sampler::{Population, Stream, in_rows};
 
 use crate::support::*;
 
@@ -181,7 +182,8 @@ fn stumps_and_finite_sets() {
 #[test]
 fn ties_go_to_the_centre() {
     let x = vec![1.0, 0.0, 0.0, 1.0, 0.6, 0.6];
-    let population = Population::new(2, x, vec![1.0, 1.0, -1.0], None).unwrap();
+    let population =
+        Population::new(in_rows(x, 2), Array1::from_vec(vec![1.0, 1.0, -1.0]), None).unwrap();
     let (at, mut solver, mut found) = (population.points(), Solver::default(), Vec::new());
     let mut third = |body: Body<'_>, loss| {
         solver.minimiser(body, at, loss, &[0.5, 0.5, 0.0], &mut found).unwrap();

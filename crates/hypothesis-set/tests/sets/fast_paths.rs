@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ndarray::Array1;
 use rand::RngExt;
 use stabilab_hypothesis_set::families::{
     Bagging, Bags, Distillation, LinearSpan, Mixture, Pcr, Singleton,
@@ -9,7 +10,7 @@ use stabilab_hypothesis_set::families::{
 use stabilab_hypothesis_set::{Basis, Body, Family, Loss, Ranges, Sets, Solver};
 use stabilab_learner::{FitError, Fits, Learner, Scratch, Tree};
 use stabilab_linalg::Matrix;
-use stabilab_sampler::{Batch, Points, Population, Signs};
+use stabilab_sampler::{Batch, Points, Population, Signs, in_rows};
 
 use crate::support::*;
 
@@ -104,7 +105,9 @@ fn components_in_the_span_of_a_sample_are_those_in_all_dimensions() {
         let narrow = population(&mut rng, 20, 6);
         // Features that are always 0 change nothing, but make the sample flat.
         let padded = narrow.rows().flat_map(|row| [narrow.x(row), &[0.0; 64]].concat()).collect();
-        let wide = Population::new(70, padded, narrow.labels().to_vec(), None).unwrap();
+        let wide =
+            Population::new(in_rows(padded, 70), Array1::from_vec(narrow.labels().to_vec()), None)
+                .unwrap();
         let (m, components) = (rng.random_range(1..25), rng.random_range(1..=6));
         let (sample, c) = (sample(&mut rng, &narrow, m), signed_weights(&mut rng, 20));
         let swaps: Vec<_> = (0..3).map(|_| narrow.draw_swap(m, &mut rng)).collect();

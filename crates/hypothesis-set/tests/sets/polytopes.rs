@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
+use ndarray::Array1;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use stabilab_hypothesis_set::families::LinearStudents;
 use stabilab_hypothesis_set::{Body, Family, Linear, Loss, Ranges, Sets, Shape, Solver};
 use stabilab_learner::{FitError, Learner, Ridge, Scratch, Tree};
 use stabilab_linalg::{Matrix, combine_rows};
-use stabilab_sampler::{Batch, Population};
+use stabilab_sampler::{Batch, Population, in_rows};
 
 use crate::support::*;
 
@@ -151,8 +152,12 @@ fn fewer_points_than_dimensions_give_what_the_same_points_repeated_give() {
         let [narrow, repeated] = [1, 3].map(|copies| {
             let count = copies * POINTS;
             let labels = (0..count).map(|j| labels[j % POINTS]).collect();
-            let at =
-                Population::new(1, (0..count).map(|j| j as f64).collect(), labels, None).unwrap();
+            let at = Population::new(
+                in_rows((0..count).map(|j| j as f64).collect(), 1),
+                Array1::from_vec(labels),
+                None,
+            )
+            .unwrap();
             let basis = Matrix::from_fn(dimension, count, |i, j| basis[(i, j % POINTS)]);
             let c: Vec<f64> = (0..count).map(|j| c[j % POINTS] / copies as f64).collect();
             let body = Body::Linear(Linear::new(&basis, shape, 1.0));
@@ -168,8 +173,12 @@ fn the_minimiser_of_a_blend_on_a_few_points_has_the_least_risk_there() {
     for case in 0..20 {
         let mut rng = rng(case);
         let labels = (0..200).map(|_| [-1.0, 1.0][rng.random_range(0..2)]).collect();
-        let population =
-            Population::new(1, (0..200).map(f64::from).collect(), labels, None).unwrap();
+        let population = Population::new(
+            in_rows((0..200).map(f64::from).collect(), 1),
+            Array1::from_vec(labels),
+            None,
+        )
+        .unwrap();
         let (members, at) =
             (Matrix::from_fn(6, 200, |_, _| rng.random_range(-1.0..1.0)), population.points());
         let shares: Vec<f64> =

@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
-use ndarray::Array2;
+use ndarray::{Array1, Array2};
 use rand::RngExt;
 use stabilab_hypothesis_set::Loss;
 use stabilab_learner::{Learner, Ridge};
-use stabilab_sampler::{Population, Purpose, Row, Stream, stream};
+use stabilab_sampler::{Population, Purpose, Row, Stream, in_rows, stream};
 
 pub const LOSSES: [Loss; 4] =
     [Loss::Absolute, Loss::Squared, Loss::Ramp { margin: 0.5 }, Loss::ZeroOne];
@@ -31,12 +31,8 @@ pub fn population(rng: &mut Stream, rows: usize, dimension: usize) -> Population
         .map(|_| rng.random_range(-1.0..1.0f64))
         .map(|y| if binary { y.signum() } else { y })
         .collect();
-    Population::new(dimension, x.into_iter().collect(), labels, None).unwrap()
-}
-
-pub fn features(population: &Population) -> ndarray::ArrayView2<'_, f64> {
-    let shape = (population.size(), population.dimension());
-    ndarray::ArrayView2::from_shape(shape, population.features()).unwrap()
+    Population::new(in_rows(x.into_iter().collect(), dimension), Array1::from_vec(labels), None)
+        .unwrap()
 }
 
 pub fn sample(rng: &mut Stream, population: &Population, m: usize) -> Vec<Row> {

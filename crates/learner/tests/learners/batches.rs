@@ -1,9 +1,10 @@
 //! What a result may not depend on: the kind of batch, its other members, the points, the buffers.
 
+use ndarray::Array1;
 use rand::seq::SliceRandom;
 use stabilab_learner::*;
 use stabilab_linalg::Matrix;
-use stabilab_sampler::{Batch, Points, SampleList};
+use stabilab_sampler::{Batch, Points, SampleList, in_rows};
 
 use crate::cases::{Case, SEED, bits, distance, rows, run, run_one, table, try_run};
 
@@ -129,7 +130,8 @@ fn a_tree_predicts_alike_by_ranks_and_by_values() {
     let (rows, mut stream) = (Ranks::CHUNK + 3001, Stream::seed_from_u64(0));
     let mut draw =
         |count| (0..count).map(|_| f64::from(stream.random_range(-40..40)) / 40.0).collect();
-    let population = Population::new(3, draw(3 * rows), draw(rows), None).unwrap();
+    let population =
+        Population::new(in_rows(draw(3 * rows), 3), Array1::from_vec(draw(rows)), None).unwrap();
     let (mut gathered, mut sample) = (Points::default(), Vec::new());
     population.gather(population.points().rows(), &mut gathered, &mut Vec::new());
     assert!(gathered.ranks().is_none() && population.points().ranks().is_some());

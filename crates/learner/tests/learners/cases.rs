@@ -1,11 +1,11 @@
 //! Random populations, samples and learners, rich in repeats and ties.
 
-use ndarray::Array2;
+use ndarray::{Array1, Array2};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use stabilab_learner::*;
 use stabilab_linalg::Matrix;
-use stabilab_sampler::{Batch, Population, Row, SampleList, Signs, Stream, Swap};
+use stabilab_sampler::{Batch, Population, Row, SampleList, Signs, Stream, Swap, in_rows};
 
 /// The seed of every fit that does not say otherwise.
 pub const SEED: u64 = 7;
@@ -115,12 +115,16 @@ fn random_population(rows: usize, d: usize, stream: &mut Stream) -> Population {
         1 => f64::from(stream.random_range(-3..=3)) / 10.0,
         _ => stream.random_range(-1.0..1.0),
     };
-    Population::new(d, features.into_iter().collect(), (0..rows).map(label).collect(), None)
-        .unwrap()
+    Population::new(
+        in_rows(features.into_iter().collect(), d),
+        Array1::from_vec((0..rows).map(label).collect()),
+        None,
+    )
+    .unwrap()
 }
 
 pub fn table<const D: usize>(features: &[[f64; D]], labels: &[f64]) -> Population {
-    Population::new(D, features.concat(), labels.to_vec(), None).unwrap()
+    Population::new(in_rows(features.concat(), D), Array1::from_vec(labels.to_vec()), None).unwrap()
 }
 
 pub fn rows(indices: impl IntoIterator<Item = usize>) -> Vec<Row> {

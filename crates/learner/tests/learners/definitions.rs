@@ -1,8 +1,9 @@
 //! Each learner against its naive twin.
 
+use ndarray::Array1;
 use rand::RngExt;
 use stabilab_learner::*;
-use stabilab_sampler::{Batch, Population, Row};
+use stabilab_sampler::{Batch, Population, Row, in_rows};
 
 use crate::cases::{Case, SEED, distance, run};
 use crate::naive;
@@ -132,7 +133,7 @@ fn ridge_on_a_mixed_sample_ignores_a_huge_point_outside_it() {
         x[..d].fill(0.4);
         x[d..2 * d].copy_from_slice(&[0.0, 0.0, 0.0, 0.0, 0.4]);
         let labels = (0..rows).map(|_| case.stream.random_range(-1.0..1.0)).collect();
-        case.population = Population::new(d, x, labels, None).unwrap();
+        case.population = Population::new(in_rows(x, d), Array1::from_vec(labels), None).unwrap();
         let mut ordinary = || (0..n).map(|_| Row::new(case.stream.random_range(2..rows))).collect();
         (case.sample, case.ghost) = (ordinary(), ordinary());
         case.ghost[0] = Row::new(0);

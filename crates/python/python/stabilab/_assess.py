@@ -1,11 +1,8 @@
 """Assesses models on the unseen rows of one table."""
 
-import math
 import os
 import tempfile
-import time
 import warnings
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -15,20 +12,20 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from . import _native
-from ._estimator import checked, in_workers, is_classifier, is_pairwise
+from ._estimator import checked, is_classifier, is_pairwise
 from ._frames import take
-from ._learner import Estimator, summary
-from ._progress import bar, say
-from ._refit import Fit, Refit, refit
+from ._identity import digest
+from ._learner import Estimator
+from ._progress import say
+from ._refitter import Refitter
 from ._result import framed, read_figures, read_table
 from ._supplies import check_count
-from ._task import Reading, Table, read
+from ._task import Reading, read
 from ._unseen import check_unfitted, check_unfrozen
 
-# Each worker gets so many fits between two updates of the bar.
+# Each worker gets so many fits at a time.
 _FITS_AT_ONCE = 4
 
 
@@ -98,6 +95,7 @@ def assess(
     features: Sequence[Any] | None = None,
     metric: str | None = None,
     average: str = "groups",
+    fresh: bool = False,
     quiet: bool = False,
 ) -> Assessment:
     """Says how well models predict unseen rows, what can be guaranteed, and how stable they are.
@@ -110,7 +108,8 @@ def assess(
         groups: A value for each row. Rows with the same stay on one side of every split,
             and a `fit` that takes `groups` gets them.
         seed: Fixes the splits, and each `random_state` that is None.
-        out: The folder for the CSV files, figures and page. By default none is kept.
+        out: The folder for the CSV files, figures and page. By default none is kept. An assessment
+            that was stopped goes on from the fits that it has stored there.
         n_jobs: joblib's number of workers.
         positive: The class whose probability is predicted, by default the greater of two. Of more
             than two, it is taken against the rest.
@@ -121,6 +120,7 @@ def assess(
         metric: What ranks the models. By default "brier" if all give probabilities, and else
             "error_rate" or "rmse".
         average: Whether "groups" or "rows" count alike in a score.
+        fresh: Delete the fits that a stopped assessment has stored in `out`, and start over.
         quiet: Print no notices and no progress.
 
     Raises:
@@ -140,65 +140,55 @@ def assess(
     for name, model in named.items():
         check_unfitted(model, take(table.features, np.arange(table.count)), f"the model `{name}`")
 
+    engine = _native.Assessment(task, seed % 2**64, list(named), metric, average)
+    notices = [*engine.structure_notices, *task.notices]
+    for doubt in engine.cautions:
+        warnings.warn(doubt, stacklevel=2)
+    for notice in notices:
+        say(f"note: {notice}", quiet)
+
+    table = replace(table, groups=np.array(engine.groups))
+    host = Refitter(named, table, engine.fits, joblib.effective_n_jobs(n_jobs), quiet)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
-        engine = _native.Assessment(task, seed % 2**64, list(named), folder, metric, average)
-        stack.callback(engine.close)
-        table = replace(table, groups=np.array(engine.groups))
-        doubts, notices = engine.cautions, [*engine.structure_notices, *task.notices]
-        for doubt in doubts:
-            warnings.warn(doubt, stacklevel=2)
-        for notice in notices:
-            say(f"note: {notice}", quiet)
+        found = _run(engine, named, host, folder, bool(fresh))
 
-        certified, failures = _add_all(engine, named, table, joblib.effective_n_jobs(n_jobs), quiet)
-        if len(failures) == len(named):
-            raise next(iter(failures.values()))
-        left_out = [
-            f"{name} failed, and is left out ({summary(it)})." for name, it in failures.items()
-        ]
-        for failure in left_out:
-            engine.caution(failure)
-        (screen, aside), cautions = engine.finish(), engine.cautions
-        cautions += [] if aside is None else [f"The earlier assessment is kept in {aside}."]
-        notices += cautions
-        result = Assessment(folder, out is not None, certified, notices, screen, list(named))
+        kept = (
+            [] if found.earlier is None else [f"The earlier assessment is kept in {found.earlier}."]
+        )
+        notices += [*host.notices, *found.cautions, *kept]
+        certified = {name: host.certified[name] for name in found.certified}
+        result = Assessment(folder, out is not None, certified, notices, found.screen, list(named))
+
     # The files hold text, and the user's index and labels may be anything.
     places = np.arange(len(result.rows)) % len(labels)
     result.rows["row"] = labels.index.to_flat_index()[places]
     result.rows["label"] = labels.array[places]
-    for caution in cautions[len(doubts) :]:
-        if caution in left_out:
-            warnings.warn(caution, stacklevel=2)
-        else:
-            say(f"note: {caution}", quiet)
+
+    first_failure = len(found.cautions) - len(found.failures)
+    for caution in [*found.cautions[len(engine.cautions) : first_failure], *kept]:
+        say(f"note: {caution}", quiet)
+    for failure in found.cautions[first_failure:]:
+        warnings.warn(failure, stacklevel=2)
     return result
 
 
-def _add_all(
-    engine: _native.Assessment, named: dict[str, Any], table: Table, workers: int, quiet: bool
-) -> tuple[dict[str, Any], dict[str, Exception]]:
-    """Returns the certified fits, and the error of each model that failed."""
-    fits = [Fit(np.frombuffer(fit[0], np.uint32), *fit[1:]) for fit in engine.fits]
-    firsts, certified, failures = {}, {}, {}
-    # Every model's time is told before any has taken it.
-    for name, model in named.items():
-        try:
-            firsts[name] = _try_out(name, model, table, fits, workers, quiet)
-        except Exception as error:
-            failures[name] = error
-    for name, first in firsts.items():
-        try:
-            done = [first, *_fit_all(name, named[name], table, fits[1:], workers, quiet)]
-            remarks = Counter(remark for one in done for remark in one.remarks)
-            cautions = [
-                f"In {n} of {len(done)} fits, {name} {it}." for it, n in sorted(remarks.items())
-            ]
-            if engine.add(name, [one.outcome for one in done], cautions):
-                certified[name] = next(one.estimator for one in done if one.estimator is not None)
-        except Exception as error:
-            failures[name] = error
-    return certified, failures
+def _run(
+    engine: _native.Assessment, named: dict[str, Any], host: Refitter, folder: Path, fresh: bool
+) -> _native.Assessed:
+    """Raises the first model's error if no model is left."""
+    identities = [(name, digest([model, host.columns])) for name, model in named.items()]
+    # Each of the engine's threads has one fit waiting.
+    threads = _FITS_AT_ONCE * host.workers if host.workers > 1 else 1
+    try:
+        found = engine.run(identities, folder, threads, fresh, host)
+    finally:
+        host.close()
+
+    if len(found.failures) == len(named):
+        name, cause = found.failures[0]
+        raise host.errors.get(name, ValueError(cause))
+    return found
 
 
 def _by_name(models: Any) -> dict[str, Any]:
@@ -209,39 +199,3 @@ def _by_name(models: Any) -> dict[str, Any]:
     for name, model in named.items():
         check_unfrozen(checked(model, f"the model `{name}` is", others), f"the model `{name}`")
     return named
-
-
-def _try_out(
-    name: str, model: Any, table: Table, fits: list[Fit], workers: int, quiet: bool
-) -> Refit:
-    start = time.perf_counter()
-    first = _fit_all(name, model, table, fits[:1], 1, quiet=True)[0]
-    seconds = time.perf_counter() - start
-    eta = tqdm.format_interval(math.ceil(len(fits) * seconds / workers))
-    say(
-        f"{name}: {len(fits)} fits. ETA {eta}, if each takes the first one's "
-        f"{1000 * seconds:,.0f} ms, with n_jobs={workers}.",
-        quiet,
-    )
-    return first
-
-
-def _fit_all(
-    name: str, model: Any, table: Table, fits: list[Fit], workers: int, quiet: bool
-) -> list[Refit]:
-    done: list[Refit] = []
-    progress, step = bar(len(fits), "fit", quiet), _FITS_AT_ONCE * workers if workers > 1 else 1
-    try:
-        for start in range(0, len(fits), step):
-            calls = [(model, table, fit) for fit in fits[start : start + step]]
-            done += in_workers(refit, calls, workers)
-            if progress is not None:
-                progress.set_description_str(name, refresh=False)
-                progress.update(len(calls))
-    except Exception as error:
-        error.add_note(f"stabilab: the model is `{name}`.")
-        raise
-    finally:
-        if progress is not None:
-            progress.close()
-    return done

@@ -5,7 +5,6 @@ from ._columns import Cells
 from ._data import Handover
 from ._falsify import Search
 from ._host import Host
-from ._refit import Outcome
 from ._task import Task
 
 VERSION: str
@@ -63,22 +62,32 @@ class Assessment:
         task: Task,
         seed: int,
         names: list[str],
-        out: str | PathLike[str],
         metric: str | None,
         average: str,
     ) -> Assessment: ...
     @property
     def structure_notices(self) -> list[str]: ...
     @property
+    def cautions(self) -> list[str]: ...
+    @property
     def groups(self) -> list[int]: ...
     @property
-    def fits(self) -> list[tuple[bytes, int, bool, bool, bool]]: ...
-    def add(self, name: str, outcomes: list[Outcome], cautions: list[str]) -> bool: ...
-    @property
-    def cautions(self) -> list[str]: ...
-    def caution(self, caution: str) -> None: ...
-    def finish(self) -> tuple[str, PathLike[str] | None]: ...
-    def close(self) -> None: ...
+    def fits(self) -> int: ...
+    def run(
+        self,
+        models: list[tuple[str, str]],
+        out: str | PathLike[str],
+        threads: int,
+        fresh: bool,
+        host: object,
+    ) -> Assessed: ...
+
+class Assessed:
+    screen: str
+    cautions: list[str]
+    failures: list[tuple[str, str]]
+    certified: list[str]
+    earlier: PathLike[str] | None
 
 def identifiers(columns: list[Cells]) -> list[int]: ...
 def copies(column: Cells, target: Cells) -> bool: ...

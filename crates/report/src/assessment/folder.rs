@@ -33,6 +33,12 @@ impl Subject {
         let (target, positive) = (task.target.clone(), task.positive.clone());
         Self { file, table_sha256: digest(content), target, positive }
     }
+
+    /// A few digits that tell it from any other table or target.
+    pub fn tag(&self) -> String {
+        let Self { table_sha256, target, positive, .. } = self;
+        digest(format!("{table_sha256} {target:?} {positive:?}").as_bytes())[..8].to_owned()
+    }
 }
 
 /// What an assessment wrote.
@@ -64,12 +70,17 @@ pub struct Folder {
 impl Folder {
     /// Takes the folder for an assessment of so many models, unless something in it would be lost.
     pub fn claim(path: &Path, subject: Subject, models: usize) -> Result<Self, Error> {
-        let mut folder = Self { path: path.to_owned(), subject, models, _lock: None };
         // A folder that is refused does not even get a lock file.
-        folder.earlier()?;
+        Self::check(path, &subject, models)?;
         fs::create_dir_all(path).map_err(Error::writing(path))?;
-        folder._lock = lock(path)?;
-        Ok(folder)
+        Ok(Self { path: path.to_owned(), subject, models, _lock: lock(path)? })
+    }
+
+    /// Refuses what [`Self::claim`] would, and writes nothing.
+    pub fn check(path: &Path, subject: &Subject, models: usize) -> Result<(), Error> {
+        let unlocked =
+            Self { path: path.to_owned(), subject: subject.clone(), models, _lock: None };
+        unlocked.earlier().map(drop)
     }
 
     fn earlier(&self) -> Result<Earlier, Error> {

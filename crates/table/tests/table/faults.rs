@@ -48,7 +48,7 @@ fn merged_cells_have_their_value_in_every_row() {
 #[test]
 fn a_time_may_reach_midnight() {
     let clock = read(workbook(&[("s", "at,y\n@0.5,0\n@0.75,1\n@1,0\n@1.25,1")]), &raw("y"));
-    assert_eq!(clock.population.features(), [0.5, 0.75, 1.0, 1.25]);
+    assert_eq!(clock.population.features().flatten().to_vec(), [0.5, 0.75, 1.0, 1.25]);
     // 25569 is 1970-01-01, and sums of hours fall just short of midnight.
     let dated = read(
         workbook(&[("s", "at,y\n@25569.5,0\n@25569.99999999999,1\n@25570.04166666666,1")]),
@@ -103,7 +103,7 @@ fn arff_dates_follow_their_declared_format() {
         ),
     ] {
         let table = read(arff(&format!("date \"{format}\""), cells), &raw("y"));
-        assert_eq!(table.population.features(), days, "{format}");
+        assert_eq!(table.population.features().flatten().to_vec(), days, "{format}");
     }
     for format in ["yyyyMMdd", "yyyyww"] {
         let text = arff(&format!("date {format}"), ["202013", "202014"]);

@@ -41,7 +41,7 @@ fn further_and_repeated_headers_are_no_data() {
 #[test]
 fn units_and_a_joined_header_are_skipped_among_numbers() {
     let table = read("mass,y\nkg,\n1,0\n2,1\nmass,y\n3,0\n4,1\n", &raw("y"));
-    assert_eq!(table.population.features(), [1.0, 2.0, 3.0, 4.0]);
+    assert_eq!(table.population.features().flatten().to_vec(), [1.0, 2.0, 3.0, 4.0]);
 }
 
 #[test]

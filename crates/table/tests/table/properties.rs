@@ -1,10 +1,11 @@
 //! Any table reads back from any dialect, and no input causes a panic.
 
+use ndarray::Array1;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
-use stabilab_sampler::Population;
+use stabilab_sampler::{Population, in_rows};
 use stabilab_table::Missing;
 
 use super::containers::{gzip, utf16, workbook};
@@ -227,8 +228,8 @@ proptest! {
     ) {
         let width = table[0].0.len();
         let features = table.iter().flat_map(|row| row.0.clone()).collect();
-        let (labels, weights) = table.iter().map(|row| (row.1, row.2)).unzip();
-        let expected = Population::new(width, features, labels, Some(weights)).unwrap();
+        let (labels, weights): (Vec<f64>, Vec<f64>) = table.iter().map(|row| (row.1, row.2)).unzip();
+        let expected = Population::new(in_rows(features, width), Array1::from_vec(labels), Some(Array1::from(weights))).unwrap();
 
         let columns: Vec<String> = (1..=width).map(|column| format!("x{column}")).collect();
         let cells: Vec<Vec<f64>> = table.iter().map(|(x, y, weight)| [x, &[*y, *weight][..]].concat()).collect();

@@ -12,7 +12,7 @@ fn column(cells: &[&str]) -> String {
 
 #[track_caller]
 fn values(cells: &[&str]) -> Vec<f64> {
-    read(column(cells), &raw("y")).population.features().to_vec()
+    read(column(cells), &raw("y")).population.features().flatten().to_vec()
 }
 
 #[test]
