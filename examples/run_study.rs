@@ -17,7 +17,8 @@ fn main() -> Result<(), stabilab::Error> {
     for cell in &results.cells {
         println!("m = {}", cell.m);
         for row in &cell.estimates {
-            let (value, interval) = (row.value, row.interval);
+            let value = row.value;
+            let interval = row.interval;
             println!("  {}: {value:.4?} ({:?}), interval {interval:.4?}", row.quantity, row.basis);
         }
         for claim in &cell.claims {

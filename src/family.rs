@@ -180,7 +180,8 @@ fn body<'a>(
             Ok(Body::Linear(Linear::new(values, Shape::Ranked(buffer), 1.0)))
         }
         (Kind::Band, _) => {
-            let (low, high) = (values.row(0), values.row(1));
+            let low = values.row(0);
+            let high = values.row(1);
             if let Some((low, high)) = low.iter().zip(high).find(|(low, high)| low > high) {
                 return Err(fit_error(format!(
                     "a band's low end, {low}, is above its high end, {high}"
@@ -199,7 +200,8 @@ impl<F: Family> stabilab_hypothesis_set::Family for Adapter<F> {
         scratch: &mut Scratch,
         visit: &mut Visitor<'_>,
     ) -> Result<(), FitError> {
-        let (mut values, mut buffer) = (Matrix::default(), Vec::new());
+        let mut values = Matrix::default();
+        let mut buffer = Vec::new();
         sets.for_each(scratch, |index, rows, _| {
             let sample = Sample { population: sets.population, rows, seed: self.seed };
             let set = self.family.set(&sample).map_err(fit_error)?;
@@ -212,7 +214,8 @@ impl<F: Family> stabilab_hypothesis_set::Family for Adapter<F> {
         let shift = self.statements.check("sensitivity", m, self.family.sensitivity(m, r));
         let width = self.statements.check("width", m, self.family.width(m, r));
         let mut proved = Proved::new(shift, width);
-        (proved.reach, proved.cover) = (Some(1.0), Cover::Clipped);
+        proved.reach = Some(1.0);
+        proved.cover = Cover::Clipped;
         proved.constants.extend(shift.map(|shift| ("s", shift)));
         proved
     }

@@ -132,6 +132,7 @@ impl Cell {
         let refuted = found.refuted_statements.clone();
         let claim =
             |judgement| Claim::new(judgement, found.risk_bound(judgement), refuted.is_empty());
+
         Self {
             id: found.plan.name(),
             m: found.plan.m,

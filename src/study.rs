@@ -57,7 +57,8 @@ impl Study {
 
     /// Adds a learner, which the study names by `kind`. It hides a built-in one of that name.
     pub fn with_learner(mut self, kind: &str, learner: impl Learner) -> Self {
-        let (kind, learner) = (kind.to_owned(), Arc::new(learner));
+        let kind = kind.to_owned();
+        let learner = Arc::new(learner);
         self.additions.push(Arc::new(move |extensions, statements| {
             extensions.learners.insert(kind.clone(), learner::adapt(learner.clone(), statements));
         }));
@@ -66,7 +67,8 @@ impl Study {
 
     /// Adds a family, which the study names by `kind`. It hides a built-in one of that name.
     pub fn with_family(mut self, kind: &str, family: impl Family) -> Self {
-        let (kind, family) = (kind.to_owned(), Arc::new(family));
+        let kind = kind.to_owned();
+        let family = Arc::new(family);
         self.additions.push(Arc::new(move |extensions, statements| {
             extensions.families.insert(kind.clone(), family::adapt(family.clone(), statements));
         }));
@@ -107,18 +109,22 @@ impl Study {
 
     fn run_in(&self, folder: &Path) -> Result<Results, Error> {
         let extensions = self.extensions()?;
-        let (mut options, notices) = (RunOptions::new(folder), Notices::default());
-        (options.threads, options.stop) = (self.threads, self.stop.clone());
+        let mut options = RunOptions::new(folder);
+        let notices = Notices::default();
+        options.threads = self.threads;
+        options.stop = self.stop.clone();
         let findings = stabilab_engine::run(&self.file, &extensions, &options, &notices);
         // A failed run keeps its finished trials, so it keeps their clips too.
         let clips = stabilab_engine::settle_clips(&extensions, folder, false);
-        let (findings, clips) = (findings.map_err(Error)?, clips.map_err(Error)?);
+        let findings = findings.map_err(Error)?;
+        let clips = clips.map_err(Error)?;
         let notices = notices.0.into_inner().unwrap_or_else(PoisonError::into_inner);
         Ok(Results::new(&findings, [notices, clips].concat()))
     }
 
     fn extensions(&self) -> Result<Extensions, Error> {
-        let (mut extensions, statements) = (Extensions::default(), Statements::default());
+        let mut extensions = Extensions::default();
+        let statements = Statements::default();
         extensions.data = self.data.as_ref().map(|data| (data.0.clone(), None));
         self.additions.iter().for_each(|add| add(&mut extensions, statements.clone()));
         if !self.additions.is_empty() {

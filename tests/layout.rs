@@ -58,7 +58,8 @@ fn imports<'a>(module: &[String], modules: &'a Modules) -> BTreeSet<&'a Vec<Stri
             None => statement.split(|c: char| !(c.is_alphanumeric() || "_:".contains(c))).collect(),
         };
         for path in paths.into_iter().filter(|path| path.contains("::")) {
-            let (mut place, mut is_ours) = (module.to_vec(), false);
+            let mut place = module.to_vec();
+            let mut is_ours = false;
             for word in words(path) {
                 let child = [&place[..], &[word.to_owned()]].concat();
                 match word {
@@ -119,4 +120,26 @@ fn no_files_import_each_other_in_a_circle() {
         }
     }
     assert!(circles.is_empty(), "\n{}", circles.join("\n"));
+}
+
+/// A name that is spelled out could be misspelt, and would then find nothing.
+#[test]
+fn quantities_and_constants_are_looked_up_by_their_handles() {
+    let handles = fs::read_to_string(
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/estimator/src/names.rs"),
+    )
+    .unwrap();
+    let names: Vec<&str> = handles.split('"').skip(1).step_by(2).collect();
+    let lookups = [".estimate(", ".proved_bound(", "constants.get(", "constants.set(", ".count("];
+
+    for (package, modules) in packages() {
+        for (module, code) in modules {
+            for (lookup, name) in
+                lookups.iter().flat_map(|lookup| names.iter().map(move |name| (lookup, name)))
+            {
+                let call = format!("{lookup}\"{name}\"");
+                assert!(!code.contains(&call), "{package:?} {module:?} has {call}");
+            }
+        }
+    }
 }

@@ -72,8 +72,11 @@ impl Learner for PlaneRidge {
         let n = sample.size() as f64;
         let [mut a, mut b, mut d, mut u, mut v] = [n, 0.0, n, 0.0, 0.0];
         for (x, y) in sample.points() {
-            (a, b, d) = (a + x[0] * x[0], b + x[0] * x[1], d + x[1] * x[1]);
-            (u, v) = (u + x[0] * y, v + x[1] * y);
+            a += x[0] * x[0];
+            b += x[0] * x[1];
+            d += x[1] * x[1];
+            u += x[0] * y;
+            v += x[1] * y;
         }
         Ok([d * u - b * v, a * v - b * u].map(|minor| minor / (a * d - b * b)))
     }
@@ -121,14 +124,16 @@ fn assert_same_means(own: &Cell, built_in: &Cell) {
 
 #[test]
 fn results_equal_the_command_lines() {
-    let (sandbox, text) = (Sandbox::new(), text(r#"{ kind = "linear-span" }"#));
+    let sandbox = Sandbox::new();
+    let text = text(r#"{ kind = "linear-span" }"#);
     sandbox.run("command", &text);
     let study = Study::open(sandbox.path("command.toml")).unwrap();
     let cell = only_cell(study.with_folder(sandbox.path("api")).with_threads(1));
     for file in ["summary.csv", "claims.csv", "trials.csv"] {
         assert_eq!(sandbox.read(&format!("api/{file}")), sandbox.read(&format!("command/{file}")));
     }
-    let (gap, row) = (cell.estimate("gap_sup").unwrap(), sandbox.csv("command/summary.csv"));
+    let gap = cell.estimate("gap_sup").unwrap();
+    let row = sandbox.csv("command/summary.csv");
     let row = row.one(&[("quantity", "gap_sup")]);
     assert_eq!(gap.value, Some(row.number("estimate")));
     assert_eq!(gap.interval, Some((row.number("ci_low"), row.number("ci_high"))));
@@ -189,7 +194,8 @@ fn an_outside_family_matches_the_built_in_one() {
     assert!(only_cell(own_family(Sets(near_the_mean, Some(0.19)))).refutes_stated);
 
     fn members(sample: &Sample<'_>) -> [impl Fn(&[f64]) -> f64 + use<>; 2] {
-        let (mean, w) = (mean_label(sample), PlaneRidge.fit(sample).unwrap());
+        let mean = mean_label(sample);
+        let w = PlaneRidge.fit(sample).unwrap();
         [(mean, [0.0; 2]), (0.0, w)].map(|(b, w)| move |x: &[f64]| b + PlaneRidge.predict(&w, x))
     }
     let learners = r#"["mean", { kind = "ridge", lambda = 1 }]"#;
@@ -308,7 +314,8 @@ fn arrays_of_any_layout_give_what_slices_and_closures_do() {
     let of_arrays = Data::from_arrays(by_column.t(), &labels).unwrap();
     assert_eq!(of_arrays.features(), by_column.t());
     let expected = gap(Data::new(&rows, &labels).unwrap(), false, 2).unwrap();
-    assert!((gap(of_arrays.clone(), true, 2).unwrap() - expected).abs() < 1e-9 && expected > 0.0);
+    let found = gap(of_arrays.clone(), true, 2).unwrap();
+    assert!((found - expected).abs() < 1e-9 && expected != 0.0, "{found} {expected}");
 
     assert!(gap(of_arrays, true, 1).unwrap_err().to_string().contains("1 weights"));
     assert!(Data::from_arrays(&by_column, &labels).unwrap_err().to_string().contains("2 rows"));

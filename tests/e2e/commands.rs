@@ -5,10 +5,13 @@ use crate::support::Sandbox;
 #[test]
 fn bound_evaluates_the_printed_formulas() {
     let sandbox = Sandbox::new();
-    let (m, delta, beta) = (1000.0f64, 0.05f64, 0.001);
-    let (spread, privacy) = (1.0 + 2.0 * beta * m, |top: f64| {
+    let m = 1000.0f64;
+    let delta = 0.05f64;
+    let beta = 0.001;
+    let spread = 1.0 + 2.0 * beta * m;
+    let privacy = |top: f64| {
         1f64.exp().sqrt() * 0.03 + 4.0 * ((1.0 / m + 2.0 * beta) * (top / delta).ln()).sqrt()
-    });
+    };
     let expected = [
         ("thm7", 0.01 + spread * ((1.0 / delta).ln() / (2.0 * m)).sqrt()),
         ("thm10", (0.04 + spread * ((2.0 / delta).ln() / (2.0 * m)).sqrt()).min(privacy(6.0))),
@@ -50,7 +53,8 @@ fn claims_lists_every_statement_of_the_paper() {
 
 #[test]
 fn init_writes_a_study_that_runs_from_any_folder_for_every_family() {
-    let (home, elsewhere) = (Sandbox::new(), Sandbox::new());
+    let home = Sandbox::new();
+    let elsewhere = Sandbox::new();
     home.write("my \"birds\".csv", stabilab_study::PENGUINS);
     elsewhere.write("hypotheses.csv", "1,-1\n".repeat(333));
     for family in stabilab_hypothesis_set::families::FAMILIES.iter().map(|kind| kind.name) {

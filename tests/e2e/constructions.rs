@@ -234,8 +234,8 @@ fn the_least_log_loss_is_the_entropy() {
 #[test]
 fn a_loss_that_is_not_what_was_stated_is_refused() {
     let sandbox = Sandbox::new();
-    let (one, band) =
-        ("{ kind = 'singleton', learner = 'mean' }", "{ kind = 'fixed', class = 'all' }");
+    let one = "{ kind = 'singleton', learner = 'mean' }";
+    let band = "{ kind = 'fixed', class = 'all' }";
     for (loss, family, words) in [
         ("formula = 'max(0, 1 - u*y)', mu = 1", one, "this loss is 2"),
         ("formula = 'min(1, max(0, 1 - 2*u*y))', mu = 1.99", one, "which is above 1.99"),

@@ -154,7 +154,8 @@ fn students_that_are_not_closed_void_the_claims_and_empty_sets_are_counted() {
             && verdict("open").text("note").contains("sensitivity")
     );
     let output = sandbox.run("empty", &study(0.4, "{ kind = 'tree', max_depth = 1 }"));
-    let (trials, cell) = (sandbox.csv("empty/trials.csv"), sandbox.csv("empty/cells.csv").one(&[]));
+    let trials = sandbox.csv("empty/trials.csv");
+    let cell = sandbox.csv("empty/cells.csv").one(&[]);
     let empty = trials.all(&[("status", "empty-set")]).len();
     assert!(
         empty > 0

@@ -58,8 +58,9 @@ impl Case {
     fn new(number: usize) -> Self {
         let mut rng = stream(0, Purpose::Verify, 0, number as u64);
         let (rows, loss): (usize, _) = (rng.random_range(1..4), number % LOSSES.len());
-        let (binary, repeats, rarity) =
-            (rng.random(), rng.random(), *[1.0, 1.0, 0.02, 1e-4].choose(&mut rng).unwrap());
+        let binary = rng.random();
+        let repeats = rng.random();
+        let rarity = *[1.0, 1.0, 0.02, 1e-4].choose(&mut rng).unwrap();
         // Coarse values make ties and predictions of exactly 0 common.
         let mut coarse = || f64::from(rng.random_range(-3..=3)) / 4.0;
         let mut x: Vec<f64> = (0..2 * rows).map(|_| coarse()).collect();
@@ -76,7 +77,8 @@ impl Case {
         let family = FAMILIES[number % FAMILIES.len()]
             .replace("LEARNER", LEARNERS.choose(&mut rng).unwrap())
             .replace("SIZE", ["0.25", "0.7", "2.5"].choose(&mut rng).unwrap());
-        let (m, loss) = (rng.random_range(1..5), LOSSES[loss]);
+        let m = rng.random_range(1..5);
+        let loss = LOSSES[loss];
         let study =
             format!("m = {m}\ndelta = 0.3\nloss = {loss}\nfamily = {{ kind = {family} }}\n");
         Self {
@@ -149,7 +151,8 @@ fn random_claim(rng: &mut Stream, exact: &CellFindings) -> (&'static str, [Strin
             _ => (name.to_string(), value),
         }
     };
-    let ((a, left), (b, right)) = (term(), term());
+    let (a, left) = term();
+    let (b, right) = term();
     let room = [0.0, 1e-5, 1e-3, 0.03, 0.1, 0.3].choose(rng).unwrap();
     let c = left - right + if rng.random() { *room } else { -room };
     let forms = [
@@ -205,7 +208,8 @@ fn sampled_verdicts_agree_with_enumeration_however_a_claim_is_arranged() {
                 println!("case {number}, {}{claim:?}: {found:?}\nagainst {truth:?}", case.study);
             }
             let [all, wrong] = counts.entry(found.grounds).or_default();
-            (*all, *wrong) = (*all + 1, *wrong + usize::from(is_wrong));
+            *all += 1;
+            *wrong += usize::from(is_wrong);
         }
     }
     println!("verdicts, and those that were wrong: {counts:?}");

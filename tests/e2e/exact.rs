@@ -28,9 +28,11 @@ fn exhaustive_mode_gives_the_enumerated_values() {
         sandbox.run(&name, &text);
         let summary = sandbox.csv(&format!("{name}/summary.csv"));
         for row in expected {
-            let (quantity, value) = (row.text("quantity"), row.number("value"));
+            let quantity = row.text("quantity");
+            let value = row.number("value");
             let found = summary.one(&[("quantity", quantity)]);
-            let (lower, upper) = (found.number("lower"), found.number("upper"));
+            let lower = found.number("lower");
+            let upper = found.number("upper");
             let widest = match (name.as_str(), quantity) {
                 ("span-squared", "gap_sup" | "rademacher") => 1e-3,
                 ("bagging-squared", "gap_sup" | "rademacher") => 1e-4,
@@ -55,8 +57,8 @@ fn monte_carlo_agrees_with_them() {
         );
         let summary = sandbox.csv(&format!("{name}/summary.csv"));
         for row in expected {
-            let (found, value) =
-                (summary.one(&[("quantity", row.text("quantity"))]), row.number("value"));
+            let found = summary.one(&[("quantity", row.text("quantity"))]);
+            let value = row.number("value");
             assert!(found.number("lower") <= found.number("upper"), "{name}: {found:?}");
             // Among 120 means, one is beyond 4.5 standard errors with probability 0.001.
             let room = 1e-9
@@ -83,7 +85,8 @@ fn samples_taken_without_order_give_the_closed_form() {
     let sandbox = Sandbox::new();
     sandbox.write("two.csv", TWO_ROWS);
     sandbox.run("s", &format!("mode = 'exhaustive'\nm = 30\n{ON_TWO_ROWS}\nfamily = {{ kind = 'singleton', learner = 'mean' }}"));
-    let (summary, gap) = (sandbox.csv("s/summary.csv"), (1.0 - 0.4 * 0.4) / 60.0);
+    let summary = sandbox.csv("s/summary.csv");
+    let gap = (1.0 - 0.4 * 0.4) / 60.0;
     for (quantity, value) in
         [("gap_sup", gap), ("chi_bar", gap), ("rademacher", gap / 2.0), ("beta", 1.0 / 30.0)]
     {

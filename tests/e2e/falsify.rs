@@ -45,7 +45,8 @@ fn replayed(sandbox: &Sandbox, claim: &str) -> Row {
 #[track_caller]
 fn assert_small_counterexample(sandbox: &Sandbox, claim: &str) {
     search(sandbox, claim, &[], 3);
-    let (row, table) = (replayed(sandbox, claim), sandbox.csv(&format!("{claim}/table.csv")).0);
+    let row = replayed(sandbox, claim);
+    let table = sandbox.csv(&format!("{claim}/table.csv")).0;
     assert_eq!(row.text("verdict"), "refuted");
     assert!(row.number("measured") > row.number("bound_high") + 1e-3, "{row:?}");
     let is_round = |number: &String| number.trim_matches(['-', '0', '.']).len() <= 1;
@@ -76,7 +77,8 @@ fn true_claims_stand_and_are_nearly_attained() {
             search(&sandbox, claim, &["--candidates=400"], 0).stdout.contains("were not vacuous")
         );
         let row = replayed(&sandbox, claim);
-        let (left, right) = (row.number("measured"), row.number("bound_high"));
+        let left = row.number("measured");
+        let right = row.number("bound_high");
         assert!(left > 0.01 && (0.99..1.0 + 1e-9).contains(&(left / right)), "{row:?}");
     }
 }

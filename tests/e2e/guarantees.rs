@@ -65,7 +65,8 @@ fn bagged_trees_get_an_informative_guarantee_once_m_is_large_enough() {
     let sandbox = Sandbox::new();
     let shown = sandbox.run("trees", TREES).stdout;
     assert!(shown.contains(" 0 of 200 samples") && shown.contains("200 of 200 samples"), "{shown}");
-    let (claims, summary) = (sandbox.csv("trees/claims.csv"), sandbox.csv("trees/summary.csv"));
+    let claims = sandbox.csv("trees/claims.csv");
+    let summary = sandbox.csv("trees/summary.csv");
     for (m, informative) in [("16", "FALSE"), ("256", "TRUE")] {
         let row = claims.one(&[("m", m), ("claim", "bagging-direct")]);
         let train = summary.one(&[("m", m), ("quantity", "risk_train")]).number("estimate");
@@ -82,7 +83,8 @@ fn bagged_trees_get_an_informative_guarantee_once_m_is_large_enough() {
 
 #[test]
 fn bagging_direct_needs_a_loss_that_is_linear_or_quadratic() {
-    let (sandbox, tiny) = (Sandbox::new(), TREES.replace("[16, 256]", "8").replace("200", "5"));
+    let sandbox = Sandbox::new();
+    let tiny = TREES.replace("[16, 256]", "8").replace("200", "5");
     let real = tiny.replace("gaussian-classes", "linear");
     for (loss, study) in [("zero-one", &tiny), ("ramp", &tiny), ("absolute", &real)] {
         sandbox.run(loss, &format!("loss = '{loss}'\n{study}"));
@@ -100,7 +102,8 @@ fn localised_is_the_formula_where_ridge_fits_one_number() {
                  data = { path = 'coin.csv', target = 'y', features = ['x'], scale = 'none' }\n\
                  family = { kind = 'distillation', gamma = 0.125, learner = { kind = 'ridge', lambda = 1000 } }";
     sandbox.run("coin", study);
-    let (m, t) = (1000f64, (2.0f64 / (0.7 * 0.05)).ln());
+    let m = 1000f64;
+    let t = (2.0f64 / (0.7 * 0.05)).ln();
     let bousquet = |mean: f64, v: f64, b: f64| {
         mean + (2.0 * t * (v + 2.0 * b * mean) / m).sqrt() + b * t / (3.0 * m)
     };

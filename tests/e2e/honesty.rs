@@ -19,7 +19,8 @@ fn intervals_cover_the_exact_values_95_times_in_100() {
     let exact = evaluate(&format!("mode = 'exhaustive'\n{TINY}{RIDGE}"), None);
     let quantities =
         ["gap_sup", "chi_bar", "rademacher", "rademacher_h", "beta_mean", "risk_erm", "risk_train"];
-    let (mut covered, mut refuting_seeds) = ([0; 7], 0);
+    let mut covered = [0; 7];
+    let mut refuting_seeds = 0;
     for seed in 0..400 {
         let drawn = evaluate(
             &format!(
@@ -83,11 +84,9 @@ fn a_bound_made_wrong_on_purpose_is_refuted() {
 #[test]
 fn a_linear_family_that_leaves_the_unit_interval_gets_a_bracket() {
     // The losses of the rows are no longer linear in w, so Ψ is found on a grid over the disc.
-    let (x, y, p) = (
-        [[0.8, 0.3], [0.8, 0.3], [-0.5, 0.6], [0.1, -0.9]],
-        [1.0, -1.0, -1.0, 1.0],
-        [0.4, 0.1, 0.3, 0.2],
-    );
+    let x = [[0.8, 0.3], [0.8, 0.3], [-0.5, 0.6], [0.1, -0.9]];
+    let y = [1.0, -1.0, -1.0, 1.0];
+    let p = [0.4, 0.1, 0.3, 0.2];
     let disc = (0..=60).flat_map(|ring| {
         (0..360).map(move |step| (f64::from(ring) / 20.0, f64::from(step).to_radians()))
     });

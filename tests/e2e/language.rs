@@ -94,7 +94,8 @@ fn sampling_never_proves_an_equality_and_waits_for_a_condition() {
 
 #[test]
 fn the_tail_of_one_hypothesis_is_the_binomials_to_nine_digits() {
-    let (m, law) = (2000, Binomial::new(0.3, 2000).unwrap());
+    let m = 2000;
+    let law = Binomial::new(0.3, 2000).unwrap();
     let rare = (0..m).take_while(|&count| law.cdf(count) <= 1e-9).last().unwrap();
     let gap = 0.3 - rare as f64 / m as f64;
     let claims = [
@@ -142,7 +143,8 @@ fn a_free_constant_may_have_no_value_at_0() {
 
 #[test]
 fn a_new_claim_is_judged_from_the_stored_trials() {
-    let (sandbox, study) = (sandbox(), format!("m = 10\ntrials = 200\n{COIN}"));
+    let sandbox = sandbox();
+    let study = format!("m = 10\ntrials = 200\n{COIN}");
     sandbox.run("s", &study);
     let trials = sandbox.read("s/trials.csv");
     let shown = sandbox.run(

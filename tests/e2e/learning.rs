@@ -118,3 +118,32 @@ fn a_holdout_that_scales_by_its_sample_is_the_same_on_any_threads_and_proves_no_
     sandbox.assert_same_bytes("1", "3");
     assert!(sandbox.csv("1/cells.csv").0.iter().all(|cell| cell.text("beta_proved").is_empty()));
 }
+
+/// On one feature, ridge has w = Σ x·y / (Σ x² + λm).
+#[test]
+fn a_learners_own_quantity_equals_its_enumeration_and_is_refused_of_another_learner() {
+    let rows = [(1.0, 1.0), (0.5, -1.0), (-0.25, 0.5)];
+    let fit = |sample: [usize; 2]| {
+        let [(x, y), (u, v)]: [(f64, f64); 2] = sample.map(|row| rows[row]);
+        (x * y + u * v) / (x * x + u * u + 0.1 * 2.0)
+    };
+    let shifts =
+        itertools::iproduct!(0..3, 0..3, 0..3).map(|(a, b, c)| (fit([a, b]) - fit([c, b])).abs());
+    let expected = shifts.sum::<f64>() / 27.0;
+
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", "x,y\n1,1\n0.5,-1\n-0.25,0.5\n");
+    let study = |learner: &str| {
+        format!(
+            "m = 2\nmode = 'exhaustive'\nmeasure = []\ndata = {{ path = 't.csv', target = 'y', scale = 'none' }}\n\
+             family = {{ kind = 'singleton', learner = {learner} }}\n[[claim]]\nid = 'small'\nmean = 'weight_shift <= 1'\n"
+        )
+    };
+    sandbox.run("ridge", &study("{ kind = 'ridge', lambda = 0.1 }"));
+    let found = sandbox.csv("ridge/summary.csv").one(&[("quantity", "weight_shift")]);
+    assert!((found.number("estimate") - expected).abs() < 1e-12, "{found:?} {expected}");
+    assert_eq!(sandbox.csv("ridge/claims.csv").one(&[("claim", "small")]).text("verdict"), "holds");
+
+    sandbox.write("tree.toml", study("'tree'"));
+    assert!(sandbox.refused(&["run", "tree.toml"]).contains("only of ridge"));
+}

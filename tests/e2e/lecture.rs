@@ -119,7 +119,8 @@ fn laplace_outputs_show_the_distance_of_the_formulas() {
     let exact = 1.0 - (-0.2f64).exp();
     assert!((row("1", "tv").number("estimate") - exact).abs() < 1e-12);
     assert_near(&row("1", "tv_answers"), exact, 0.0);
-    let (known, drawn) = (row("30", "tv"), row("30", "tv_answers"));
+    let known = row("30", "tv");
+    let drawn = row("30", "tv_answers");
     assert!(
         known.number("lower") < drawn.number("ci_high")
             && drawn.number("ci_low") < known.number("upper")

@@ -51,7 +51,8 @@ fn a_true_claim_is_never_shown_with_a_slack_below_1() {
 fn explain_knows_every_name_in_the_results_and_the_page_says_the_same() {
     let sandbox = Sandbox::new();
     sandbox.run("s", SMALL);
-    let (summary, claims) = (sandbox.csv("s/summary.csv"), sandbox.csv("s/claims.csv"));
+    let summary = sandbox.csv("s/summary.csv");
+    let claims = sandbox.csv("s/claims.csv");
     let judged = claims
         .0
         .iter()
@@ -152,7 +153,8 @@ fn the_files_for_a_paper_stay_current_and_spare_the_users() {
     std::fs::rename(sandbox.path("s/paper/estimates.tex"), sandbox.path("s/paper/main.tex"))
         .unwrap();
     sandbox.ok(&["report", "s", "--paper"]);
-    let (figure, title) = (sandbox.read("s/paper/gap.svg"), "The gap against its bounds");
+    let figure = sandbox.read("s/paper/gap.svg");
+    let title = "The gap against its bounds";
     assert!(figure.contains("width=\"3.250in\"") && figure.matches(title).count() == 1);
     assert_eq!(sandbox.read("s/figures/gap.svg").matches(title).count(), 2);
 

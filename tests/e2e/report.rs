@@ -25,7 +25,8 @@ fn every_figure_has_four_files_and_report_redraws_the_same_bytes() {
     sandbox.run("a", DISTILLATION);
     let names = figure_names(&sandbox, "a");
     assert_eq!(names, ["gap", "stability", "risk", "means", "claims", "slack", "tail"]);
-    let (before, page) = (sandbox.files("a"), sandbox.read("a/report.html"));
+    let before = sandbox.files("a");
+    let page = sandbox.read("a/report.html");
     for name in &names {
         let starts = [
             ("svg", "<svg".as_bytes()),
@@ -57,7 +58,8 @@ fn every_figure_has_four_files_and_report_redraws_the_same_bytes() {
 fn figures_rates_and_slack_follow_from_the_tables() {
     let sandbox = Sandbox::new();
     sandbox.run("a", DISTILLATION);
-    let (summary, claims) = (sandbox.csv("a/summary.csv"), sandbox.csv("a/claims.csv"));
+    let summary = sandbox.csv("a/summary.csv");
+    let claims = sandbox.csv("a/claims.csv");
     let measured =
         |quantity| summary.one(&[("m", "64"), ("quantity", quantity)]).number("estimate");
     let theorem = claims.one(&[("m", "64"), ("claim", "thm7")]);
@@ -224,7 +226,8 @@ fn reproduce_draws_the_papers_figures_and_publishes_them() {
 
 #[test]
 fn reproduce_keeps_the_run_of_an_earlier_version_of_a_study() {
-    let (sandbox, folder) = (Sandbox::new(), "out/reproduce/two-stage/two-stage");
+    let sandbox = Sandbox::new();
+    let folder = "out/reproduce/two-stage/two-stage";
     let study = sandbox
         .ok(&["init", "--example", "two-stage"])
         .stdout

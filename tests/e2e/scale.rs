@@ -54,10 +54,8 @@ fn memory_follows_the_rank_and_the_cell_in_hand() {
 #[test]
 fn what_cannot_fit_is_refused_with_what_to_change() {
     let sandbox = Sandbox::new();
-    let (rows, bags) = (
-        "data = { kind = 'linear', size = 5000, dimension = 2 }",
-        "kind = 'bagging', learner = 'mean'",
-    );
+    let rows = "data = { kind = 'linear', size = 5000, dimension = 2 }";
+    let bags = "kind = 'bagging', learner = 'mean'";
     sandbox.write("sparse.svm", "1 20000:1\n-1 1:1\n".repeat(1000));
     for (lines, threads, fix) in [
         (format!("m = 8\ndata = {{ kind = 'linear', size = 1e7 }}\n{RIDGE}"), "1", "lower `size`"),
@@ -113,10 +111,8 @@ fn a_cell_stops_at_the_trials_that_can_be_summed_up_and_goes_on_elsewhere() {
     // The program itself takes 25 MB.
     let mut command = sandbox.command(&["run", "whole.toml", "--out", "cut", "--threads", "1"]);
     let output = command.env("STABILAB_MEMORY_GB", "0.0255").output().unwrap();
-    let (said, done) = (
-        String::from_utf8(output.stderr).unwrap(),
-        sandbox.csv("cut/cells.csv").one(&[]).number("done"),
-    );
+    let said = String::from_utf8(output.stderr).unwrap();
+    let done = sandbox.csv("cut/cells.csv").one(&[]).number("done");
     assert!(
         output.status.code() == Some(1) && said.contains(&format!("stops at {done} trials")),
         "{said}"
@@ -162,7 +158,8 @@ fn progress_moves_within_a_trial() {
         }
     }
     let text = format!("m = 20\ntrials = 1e5\nswaps = 30000\nmeasure = ['beta']\n{TINY}\n{RIDGE}");
-    let (sandbox, study) = (Sandbox::new(), Study::parse(&text, "s.toml".as_ref()).unwrap());
+    let sandbox = Sandbox::new();
+    let study = Study::parse(&text, "s.toml".as_ref()).unwrap();
     let mut watcher = Watcher(Mutex::default(), RunOptions::new(sandbox.path("s")));
     watcher.1.threads = Some(1);
     stabilab_engine::run(&study, &Extensions::default(), &watcher.1, &watcher).unwrap();

@@ -127,7 +127,8 @@ impl Sandbox {
 
     /// The content of every file below a folder, by relative path.
     pub fn files(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
-        let (root, mut files) = (self.path(folder), BTreeMap::new());
+        let root = self.path(folder);
+        let mut files = BTreeMap::new();
         let mut pending = vec![root.clone()];
         while let Some(path) = pending.pop() {
             if path.is_dir() {
@@ -141,7 +142,8 @@ impl Sandbox {
 
     #[track_caller]
     pub fn assert_same_bytes(&self, first: &str, second: &str) {
-        let (a, b) = (self.files(first), self.files(second));
+        let a = self.files(first);
+        let b = self.files(second);
         let differing: Vec<_> =
             a.keys().chain(b.keys()).filter(|path| a.get(*path) != b.get(*path)).collect();
         assert!(

@@ -12,7 +12,8 @@ fn path(name: &str) -> String {
 /// How a table is read.
 #[track_caller]
 fn read(name: &str, words: &str) -> Value {
-    let (file, more) = (path(name), words.split(' ').collect_vec());
+    let file = path(name);
+    let more = words.split(' ').collect_vec();
     let output = Sandbox::new().ok(&[&["data", &file, "--json", "--target"], &more[..]].concat());
     serde_json::from_str(&output.stdout).unwrap()
 }

@@ -38,7 +38,8 @@ fn sandbox() -> Sandbox {
 
 #[track_caller]
 fn assert_brackets(row: &Estimate, value: f64, digits: f64) {
-    let (lower, upper) = (row.estimate.unwrap(), row.upper.unwrap());
+    let lower = row.estimate.unwrap();
+    let upper = row.upper.unwrap();
     assert!(row.basis == Basis::Bracket && lower <= value + digits && value <= upper, "{row:?}");
 }
 
@@ -202,7 +203,8 @@ fn names_mean_what_the_family_says() {
 #[test]
 fn no_projection_contradicts_a_larger_cell() {
     for name in ["outlook-never", "outlook-late", "outlook-early"] {
-        let (cells, mut compared) = (cells_of(&text(name)).unwrap(), 0);
+        let cells = cells_of(&text(name)).unwrap();
+        let mut compared = 0;
         for (index, small) in cells.iter().enumerate() {
             for larger in &cells[index + 1..] {
                 let pairs = small.judgements.iter().zip(&larger.judgements);

@@ -25,6 +25,7 @@ impl Analyst {
         for (weight, &own) in weights.iter_mut().zip(training) {
             *weight *= i8::from(*weight == side(own));
         }
+
         let mut kept: Vec<usize> = (0..weights.len()).filter(|&j| weights[j] != 0).collect();
         if kept.len() > select {
             kept.select_nth_unstable_by(select, |&a, &b| {

@@ -65,7 +65,8 @@ mod tests {
         for (n, p) in [(1, 0.3), (2, 0.9), (7, 0.0), (8, 1.0), (1000, 0.51), (100_001, 0.499)] {
             let law = Binomial::new(p, n).unwrap();
             let expected = law.sf(n / 2) + if n % 2 == 0 { law.pmf(n / 2) / 2.0 } else { 0.0 };
-            let (n, part) = (n as usize, n as usize / 3);
+            let n = n as usize;
+            let part = n / 3;
             let found = Counts::binomial(part, p).plus(&Counts::binomial(n - part, p)).majority(n);
             assert!((found - expected).abs() < 1e-9, "{n}, {p}: {found} for {expected}");
         }

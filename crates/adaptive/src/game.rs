@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use stabilab_estimator::Constants;
+use stabilab_estimator::{Constants, names};
 use stabilab_memory::{Footprint, NUMBER};
 
 use crate::Rules;
@@ -21,9 +21,10 @@ impl Game {
         let Rules { m, features, signal, shift, swaps, draws, .. } = rules;
         assert!(m >= rules.least_m() && signal <= features && (0.0..=1.0).contains(&shift));
         assert!(features > 0 && swaps > 0 && draws > 0);
-        let (law, mut constants) = (rules.law(), Constants::default());
-        constants.set("m", m as f64);
-        constants.set("swaps", swaps as f64);
+        let law = rules.law();
+        let mut constants = Constants::default();
+        constants.set(names::M, m as f64);
+        constants.set(names::SWAPS, swaps as f64);
         constants.set("queries", (features + 1) as f64);
         constants.set("feature_reach", law.reach());
         constants.set("noise_reach", rules.mechanism.reach());
@@ -42,7 +43,8 @@ impl Game {
 
     /// The memory of its trials.
     pub fn footprint(&self) -> Footprint {
-        let (m, features) = (self.rules.m as f64, self.rules.features as f64);
+        let m = self.rules.m as f64;
+        let features = self.rules.features as f64;
         let set = if self.rules.law().signs { (m + 256.0) * features / 8.0 } else { NUMBER * m };
         let sets = if self.rules.has_holdout() { 2.0 } else { 1.0 };
         let each_feature = 6.0 * (1.0 + sets) * NUMBER;

@@ -73,14 +73,17 @@ impl Law {
     /// The true accuracy of a vote, exactly.
     pub(crate) fn accuracy(&self, weights: &[i8]) -> f64 {
         let count = |weight: i8| weights[..self.signal].iter().filter(|&&w| w == weight).count();
-        let (right, wrong) = (count(1), count(-1));
+        let right = count(1);
+        let wrong = count(-1);
         if right == wrong {
             return 0.5;
         }
+
         let all = voters(weights).count();
         if !self.signs {
             return normal_cdf(self.shift * (right as f64 - wrong as f64) / (all as f64).sqrt());
         }
+
         Counts::binomial(right, self.agreement())
             .plus(&Counts::binomial(wrong, 1.0 - self.agreement()))
             .plus(&Counts::binomial(all - right - wrong, 0.5))
@@ -92,13 +95,16 @@ impl Law {
         if before == after {
             return 0.0;
         }
+
         let count = |counted: fn(i8, i8) -> bool| {
             f64::from(
                 before.iter().zip(after).map(|(&a, &b)| u32::from(counted(a, b))).sum::<u32>(),
             )
         };
         let shared = count(|a, b| a != 0 && a == b);
-        let (first, second) = (count(|a, b| a != 0 && a != b), count(|a, b| b != 0 && a != b));
+        let first = count(|a, b| a != 0 && a != b);
+        let second = count(|a, b| b != 0 && a != b);
+
         // Every feature that is not shared pulls the votes apart, and the shared ones add this.
         let change = |common: f64| credit(common + first) - credit(common - second);
         match self.signs {

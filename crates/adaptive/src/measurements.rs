@@ -18,7 +18,8 @@ impl Subject for Game {
     }
 
     fn begin(trial: &mut Trial<'_>, number: usize) {
-        (trial.number, trial.streams) = (number, None);
+        trial.number = number;
+        trial.streams = None;
     }
 }
 

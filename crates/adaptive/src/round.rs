@@ -38,7 +38,8 @@ impl Set {
 
     /// Writes the means that the set would have with the `removed` products of a row replaced.
     pub(crate) fn replace(&self, row: usize, removed: &[f64], added: &[f64], means: &mut Vec<f64>) {
-        let (own, size) = (self.blocks.features_at(row), self.blocks.size as f64);
+        let own = self.blocks.features_at(row);
+        let size = self.blocks.size as f64;
         means.clone_from(&self.means);
         let changes = removed[own.clone()].iter().zip(&added[own.clone()]);
         let entries = means[own.clone()].iter_mut().zip(&self.sums[own]);

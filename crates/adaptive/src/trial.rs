@@ -66,24 +66,30 @@ impl<'a> Trial<'a> {
         if let Some(streams) = &self.streams {
             return streams.clone();
         }
-        let (rules, trial, Sets { guarded, training }) =
-            (&self.game.rules, self.number, &mut self.sets);
+
+        let rules = &self.game.rules;
+        let trial = self.number;
+        let Sets { guarded, training } = &mut self.sets;
         let mut streams = [Purpose::Sample, Purpose::Ghost].map(|of| rules.stream(of, trial));
         for (set, stream) in training.iter_mut().chain([guarded]).zip(&mut streams) {
             set.draw(stream);
         }
+
         rules.mechanism.draw(&mut rules.stream(Purpose::Learner, trial), &mut self.noises);
         self.round.play(rules, &self.sets.guarded.means, self.sets.sample_means(), &self.noises);
         self.streams.insert(streams).clone()
     }
 
     pub(crate) fn accuracies(&mut self) -> Accuracies {
-        let ([first, second], rules) = (&mut self.play(), &self.game.rules);
-        let (law, Round { answers, weights }) = (rules.law(), &self.round);
+        let [first, second] = &mut self.play();
+        let rules = &self.game.rules;
+        let law = rules.law();
+        let Round { answers, weights } = &self.round;
         let training = self.sets.training.as_mut().map(|set| set.score(weights, first));
         let stream = if training.is_some() { second } else { first };
         let guarded = self.sets.guarded.score(weights, stream);
-        let (sample, truth) = (training.unwrap_or(guarded).overall, law.accuracy(weights));
+        let sample = training.unwrap_or(guarded).overall;
+        let truth = law.accuracy(weights);
         let noise = self.noises[rules.features];
         let reported = rules.mechanism.answer(guarded.last, sample, noise);
         let (biased, fair) = answers.split_at(law.signal);
@@ -98,8 +104,12 @@ impl<'a> Trial<'a> {
         let Self { game, sets, noises, round, neighbour, rows: [removed, fresh], values, .. } =
             self;
         let rules = &game.rules;
-        let (law, stream) = (rules.law(), &mut rules.stream(Purpose::Swaps, self.number));
-        let (mut product_change, mut beta, mut total) = (0f64, 0f64, 0.0);
+        let law = rules.law();
+        let stream = &mut rules.stream(Purpose::Swaps, self.number);
+        let mut product_change = 0f64;
+        let mut beta = 0f64;
+        let mut total = 0.0;
+
         for _ in 0..rules.swaps {
             let row = stream.random_range(0..rules.m as u32) as usize;
             sets.guarded.row(row, stream, removed);
@@ -121,6 +131,7 @@ impl<'a> Trial<'a> {
                 total += (prediction(&round.weights) - prediction(&neighbour.weights)).abs();
             }
         }
+
         // Halved, since a query in [-1, 1] is twice one in [0, 1].
         let of_an_answer = product_change / 2.0 / sets.guarded.blocks.size as f64;
         Changes { of_an_answer, largest: beta, mean: total / rules.swaps as f64 }

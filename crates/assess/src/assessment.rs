@@ -242,7 +242,8 @@ impl Assessment {
 }
 
 fn check(task: &Task, names: &[String]) -> Result<(), String> {
-    let (rows, groups) = (task.labels.len(), task.groups.count());
+    let rows = task.labels.len();
+    let groups = task.groups.count();
     if rows < LEAST_ROWS {
         Err(format!("the table has {rows} rows; an assessment needs at least {LEAST_ROWS}"))
     } else if groups < BLOCKS {

@@ -15,16 +15,19 @@ pub(crate) fn is_baseline(name: &str) -> bool {
 }
 
 pub(crate) fn constant(task: &Task, fitted: &[Row]) -> Predictions {
-    let (mean, rows) = (task.mean_label(fitted), task.labels.len());
+    let mean = task.mean_label(fitted);
+    let rows = task.labels.len();
     if !task.has_classes() {
         return Predictions { decisions: vec![mean; rows], ..Predictions::default() };
     }
+
     // Of two classes that are about as common, the commoner among the fitted rows is the rarer
     // among the others. That would make the constant worse than a coin, and too easy to beat.
     let share = match task.timeline {
         None => task.mean_label(&(0..rows).map(Row::new).collect_vec()),
         Some(_) => mean,
     };
+
     Predictions {
         decisions: vec![f64::from(share > 0.5); rows],
         probabilities: Some(vec![mean; rows]),

@@ -65,11 +65,13 @@ impl<'a> BuiltIn<'a> {
         };
         let (asked, given) = name.split_once(':').unwrap_or((name, ""));
         let kinds = LEARNERS.iter().map(|kind| kind.name);
+
         let known = kinds
             .clone()
             .map(str::to_owned)
             .chain(kinds.map(|kind| format!("{BAGGED}{kind}")))
             .collect_vec();
+
         let Some(full) = known.iter().find(|known| canonical(known) == canonical(asked.trim()))
         else {
             return Err(refuse(
@@ -77,6 +79,7 @@ impl<'a> BuiltIn<'a> {
                 nearest(asked, known.iter().map(String::as_str)),
             ));
         };
+
         let kind = full.strip_prefix(BAGGED).unwrap_or(full);
         if CLASSIFIERS.contains(&kind) && !task.has_classes() {
             return Err(refuse(
@@ -84,15 +87,18 @@ impl<'a> BuiltIn<'a> {
                 format!("set {}, or choose another learner", task.spelling.key("positive")),
             ));
         }
+
         let defaults =
             DEFAULTS.iter().filter(|(of, _)| [kind, full].contains(of)).map(|(_, keys)| *keys);
         let mut settings = Node::table();
+
         for pair in defaults.chain([given, &format!("kind={kind}")]).flat_map(pairs) {
             let unreadable =
                 || refuse(format!("`{pair}` is no setting"), "write it like knn:k=1".into());
             let (key, value) = pair.split_once('=').ok_or_else(unreadable)?;
             settings.set(key.trim(), &(0..0), value.trim().into()).map_err(|_| unreadable())?;
         }
+
         let is_linear = LINEAR.contains(&kind);
         let model = Self {
             name: name.to_owned(),
@@ -102,6 +108,7 @@ impl<'a> BuiltIn<'a> {
             is_bagged: kind != full,
             is_linear,
         };
+
         model
             .learner(model.most_rows(), features.width())
             .map_err(|fault| refuse(fault.cause, fault.fix))?;
@@ -122,7 +129,8 @@ impl<'a> BuiltIn<'a> {
 
     /// Fits these rows and predicts at all. Of the other rows it uses nothing but to predict there.
     pub fn fit(&self, fitted: &[Row], seed: u64) -> Outcome {
-        let (task, (features, d)) = (self.task, self.features.prepared(fitted));
+        let task = self.task;
+        let (features, d) = self.features.prepared(fitted);
         let centre = if task.has_classes() && !self.is_linear {
             0.5
         } else {
@@ -138,10 +146,8 @@ impl<'a> BuiltIn<'a> {
 
         let (samples, seeds) = self.samples(fitted, seed);
         let learner = self.learner(samples.get(0).len(), d).map_err(|fault| fault.cause)?;
-        let (fits, mut each) = (
-            Fits::new(&population, Batch::Listed(&samples), population.points(), &seeds),
-            Matrix::default(),
-        );
+        let fits = Fits::new(&population, Batch::Listed(&samples), population.points(), &seeds);
+        let mut each = Matrix::default();
         predict(&*learner, &fits, &mut each, &mut Scratch::default())
             .map_err(|error: FitError| error.to_string())?;
         let mean = |row: usize| {
@@ -152,9 +158,10 @@ impl<'a> BuiltIn<'a> {
             return Ok(Predictions { decisions: values, ..Predictions::default() });
         }
         let decisions = values.iter().map(|&value| f64::from(value > 0.5)).collect();
-        Ok(match self.is_linear {
-            true => Predictions { decisions, probabilities: None, scores: Some(values) },
-            false => Predictions { decisions, probabilities: Some(values), scores: None },
+        Ok(if self.is_linear {
+            Predictions { decisions, probabilities: None, scores: Some(values) }
+        } else {
+            Predictions { decisions, probabilities: Some(values), scores: None }
         })
     }
 

@@ -12,13 +12,15 @@ use crate::{Fitted, Schedule, Task};
 const FEW: usize = 30;
 
 pub(crate) fn of_table(task: &Task) -> Vec<String> {
-    let (rows, groups) = (task.labels.len(), task.groups.count());
+    let rows = task.labels.len();
+    let groups = task.groups.count();
     let scarce = match task.has_classes() && task.minority() < FEW {
         true => Some(format!("rows in the rarer class ({})", task.minority())),
         false if !task.has_groups() => (rows < FEW).then(|| format!("rows ({rows})")),
         false => (groups < FEW).then(|| format!("groups ({groups})")),
     };
     let scarce = scarce.map(|what| format!("With so few {what}, the intervals may be too narrow."));
+
     let repeated = (task.loose_copies > 0).then(|| format!(
         "{} of the {rows} rows repeat another exactly, and are kept apart as you asked. If they are copies, \
          scores flatter a model that memorises, and no certificate holds.",
@@ -34,10 +36,11 @@ pub(crate) fn certain_mistakes(
     name: &str,
     folds: &Stage<'_>,
 ) -> Option<String> {
-    let (mut mistakes, mut all) = (0, 0);
+    let mut mistakes = 0;
+    let mut all = 0;
     for (fit, predictions) in folds {
-        let (probabilities, rows) =
-            (predictions.probabilities.as_ref()?, schedule.unseen_rows(fit));
+        let probabilities = predictions.probabilities.as_ref()?;
+        let rows = schedule.unseen_rows(fit);
         let chance = |&row: &Row| 1.0 - (task.label(row) - probabilities[row.index()]).abs();
         mistakes += rows.iter().filter(|row| chance(row) < LEAST_PROBABILITY).count();
         all += rows.len();

@@ -74,7 +74,8 @@ impl Certificate {
         (fit, predictions): (&Fit, &Predictions),
         delta: f64,
     ) -> Vec<Self> {
-        let (fitted, scored) = (schedule.training_rows(fit), schedule.unseen_rows(fit));
+        let fitted = schedule.training_rows(fit);
+        let scored = schedule.unseen_rows(fit);
         let groups = scored.chunk_by(|&a, &b| task.groups.of(a) == task.groups.of(b)).collect_vec();
         let labels = fitted.iter().map(|&row| task.label(row));
         let cap = labels.minmax().into_option().map_or(0.0, |(least, most)| most - least);
@@ -93,7 +94,8 @@ impl Certificate {
             let error = |&row: &Row| (predictions.decisions[row.index()] - task.label(row)).abs();
             groups.iter().map(|rows| rows.iter().map(error).collect_vec()).collect_vec()
         };
-        let (errors, errors_of_constant) = (errors_of(predictions), errors_of(&constant));
+        let errors = errors_of(predictions);
+        let errors_of_constant = errors_of(&constant);
         let certificate = |certified: Certified| {
             let (observed, bound) = measure(task, certified, &errors, fit.seed, delta);
             let is_capped = |&&error: &&f64| certified.cap().is_some_and(|cap| error > cap);
@@ -138,6 +140,7 @@ fn measure(
             bounding_rank(count, delta).map_or(f64::INFINITY, |rank| sorted[rank - 1]),
         );
     }
+
     let scale = certified.cap().unwrap_or(1.0);
     let loss = |own: &Vec<f64>| {
         own.iter().map(|error| (error / scale).min(1.0).powi(2)).sum::<f64>() / own.len() as f64
@@ -145,6 +148,7 @@ fn measure(
     let losses = errors.iter().map(loss).collect_vec();
     let total: f64 = losses.iter().sum();
     let are_coins = certified == Certified::ErrorRate && !task.has_groups();
+
     let limit = if are_coins {
         rate_limits(total as usize, count, delta).1
     } else {
@@ -165,20 +169,27 @@ fn bounding_rank(count: usize, delta: f64) -> Option<usize> {
 /// An upper limit, wrong with probability at most `delta`, for the mean of independent losses in
 /// [0, 1] (Waudby-Smith and Ramdas). Each stake depends on earlier losses only.
 fn betting_limit(losses: &[f64], delta: f64) -> f64 {
-    let (goal, n) = (-delta.ln(), losses.len() as f64);
-    let (mut total, mut squares, mut stakes) = (0.5, 0.25, Vec::new());
+    let goal = -delta.ln();
+    let n = losses.len() as f64;
+    let mut total = 0.5;
+    let mut squares = 0.25;
+    let mut stakes = Vec::new();
+
     for (seen, loss) in (1..).map(f64::from).zip(losses) {
-        let (mean, variance) = (total / seen, squares / seen);
+        let mean = total / seen;
+        let variance = squares / seen;
         stakes.push(((1.0 - mean) * (2.0 * goal / (n * variance)).sqrt()).min(MOST_STAKED));
         total += loss;
         squares += (loss - total / (seen + 1.0)).powi(2);
     }
+
     let log_wealth = |risk: f64| {
         let gain =
             |(stake, loss): (&f64, &f64)| (stake * ((1.0 - loss) / (1.0 - risk) - 1.0)).ln_1p();
         stakes.iter().zip(losses).map(gain).sum::<f64>()
     };
-    let (mut low, mut high) = (0.0, 1.0);
+    let mut low = 0.0;
+    let mut high = 1.0;
     for _ in 0..50 {
         let middle = (low + high) / 2.0;
         *(if log_wealth(middle) >= goal { &mut high } else { &mut low }) = middle;

@@ -96,6 +96,7 @@ impl Spread {
         } else {
             [ratio; 2]
         };
+
         let [one, other] = ends.map(|end| metric.value(end));
         Ranged { value: metric.value(ratio), low: one.min(other), high: one.max(other) }
     }

@@ -40,7 +40,8 @@ impl Losses {
     pub(crate) fn spread(&self, of_splits: Spread) -> Spread {
         let instability = self.instability();
         let known = self.means.iter().copied().filter(|loss| !loss.is_nan()).collect_vec();
-        let (count, centre) = (known.len() as f64, mean(known.iter().copied()));
+        let count = known.len() as f64;
+        let centre = mean(known.iter().copied());
         let between = variance(known.iter().copied());
         if between == 0.0 {
             let variance = instability + of_splits.variance;
@@ -76,7 +77,8 @@ impl Losses {
         let unshared = of_groups / groups.len() as f64;
 
         // How much worse than usual each fit does, and how hard the groups are that it was given.
-        let (mut excesses, mut hardnesses) = (Vec::new(), Vec::new());
+        let mut excesses = Vec::new();
+        let mut hardnesses = Vec::new();
         for (halving, side) in self.halvings.iter().cartesian_product([true, false]) {
             let unseen = groups.clone().filter(|&group| halving.is_first[group] == side);
             let fitted = groups.clone().filter(|&group| halving.is_first[group] != side);
@@ -97,6 +99,7 @@ impl Losses {
                 .collect(),
             is_first: own.is_first.clone(),
         };
+
         let halvings = izip!(&*self.halvings, &*other.halvings).map(halving).collect();
         Self {
             means: differences(&self.means, &other.means),

@@ -42,9 +42,10 @@ impl Sum for Tally {
 impl Metric {
     /// Those of a task. Every model gives the first, and is certified by it.
     pub fn of(task: &Task) -> &'static [Self] {
-        match task.has_classes() {
-            true => &[Self::ErrorRate, Self::Brier, Self::LogLoss, Self::Auc],
-            false => &[Self::Rmse, Self::Mae, Self::R2],
+        if task.has_classes() {
+            &[Self::ErrorRate, Self::Brier, Self::LogLoss, Self::Auc]
+        } else {
+            &[Self::Rmse, Self::Mae, Self::R2]
         }
     }
 
@@ -84,6 +85,7 @@ impl Metric {
             rows.iter().map(|&row| task.weight(row) * loss(error(row))).sum::<f64>()
         };
         let square = &|error: f64| error * error;
+
         let total = match self {
             Self::ErrorRate | Self::Mae => sum(decisions, &|error| error),
             Self::Rmse | Self::R2 => sum(decisions, square),
@@ -96,6 +98,7 @@ impl Metric {
                 return Some(of_rows.into_iter().sum());
             }
         };
+
         let out_of = match self {
             Self::R2 => {
                 rows.iter().map(|&row| task.weight(row) * square(task.label(row) - centre)).sum()
@@ -177,14 +180,17 @@ fn ordered_pairs(task: &Task, scores: &[f64], rows: &[Row]) -> Vec<Tally> {
         weights
     };
     let sorted = (0..rows.len()).sorted_by(|a, b| score(a).total_cmp(&score(b))).collect_vec();
-    let (all, mut below) = (by_class(&sorted), [0.0; 2]);
+    let all = by_class(&sorted);
+    let mut below = [0.0; 2];
     let mut tallies = vec![Tally::default(); rows.len()];
+
     for tied in sorted.chunk_by(|a, b| score(a) == score(b)) {
         let level = by_class(tied);
         // The positives above a negative, and the negatives below a positive.
         let ordered = [all[1] - below[1] - level[1] / 2.0, below[0] + level[0] / 2.0];
         for &place in tied {
-            let (weight, others) = (task.weight(rows[place]), all[1 - class(place)]);
+            let weight = task.weight(rows[place]);
+            let others = all[1 - class(place)];
             let total = weight * ordered[class(place)].clamp(0.0, others);
             tallies[place] = Tally { total, out_of: weight * others };
         }

@@ -24,10 +24,12 @@ impl Predictions {
         if all().any(|values| values.len() != rows) {
             return Err(format!("it gave no prediction for each of the {rows} rows"));
         }
+
         let amount = self.decisions.iter().find(|value| value.is_nan() || value.abs() > LARGEST);
         if let Some(value) = amount.or(self.scores.iter().flatten().find(|value| value.is_nan())) {
             return Err(format!("it predicted {value:e}"));
         }
+
         // Single precision can carry a probability just past its ends.
         match self
             .probabilities

@@ -101,6 +101,7 @@ impl Schedule {
                 scored: 1,
             }
         };
+
         Self { fits: (FIRST_PERIODS..BLOCKS).map(fit).collect(), blocks: vec![cut(task, timeline)] }
     }
 
@@ -176,7 +177,8 @@ impl Schedule {
     /// The rows of a fit of this size, on average.
     pub(crate) fn rows_at(&self, size: usize) -> usize {
         let own = || self.fits.iter().filter(|fit| fit.size == size);
-        let (blocks, fits) = (own().map(|fit| fit.fitted).sum::<usize>(), own().count());
+        let blocks = own().map(|fit| fit.fitted).sum::<usize>();
+        let fits = own().count();
         let rows = self.blocks[0].iter().map(Vec::len).sum::<usize>();
         (rows * blocks + fits * BLOCKS / 2) / (fits * BLOCKS)
     }

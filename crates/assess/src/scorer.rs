@@ -57,15 +57,18 @@ impl<'a> Scorer<'a> {
     /// `None` if these fits do not give the metric.
     pub(crate) fn score(&self, fits: &Stage<'_>) -> Option<Score> {
         let Self { task, schedule, metric, .. } = *self;
-        let (size, (pooled, tenths)) = (fits.first()?.0.size, self.tenths(fits)?);
+        let size = fits.first()?.0.size;
+        let (pooled, tenths) = self.tenths(fits)?;
         let fitted = fits.iter().map(|(fit, of)| self.tally(of, &schedule.training_rows(fit)));
         let fitted = fitted.collect::<Option<Vec<_>>>()?;
+
         let losses = match &self.halves {
             Some(halves) => {
                 Some(self.losses(fits, halves, self.scale(size, pooled, halves.ratio))?)
             }
             None => None,
         };
+
         let is_limitless = self.is_limitless || is_limitless(metric, fits);
         let estimate = spread(size, &tenths, losses.as_ref()).about(task, metric, pooled);
         Some(Score {
@@ -89,7 +92,8 @@ impl<'a> Scorer<'a> {
 
     /// The ratio of all these sums, and how far each would move the metric if all were like it.
     fn linearised(&self, tallies: &[Tally]) -> Option<(f64, Vec<f64>)> {
-        let (pooled, usual) = (ratio(tallies)?, mean(tallies.iter().map(|tally| tally.out_of)));
+        let pooled = ratio(tallies)?;
+        let usual = mean(tallies.iter().map(|tally| tally.out_of));
         let slope = self.metric.slope(pooled);
         let moved = tallies.iter().map(|of| slope * (of.total - pooled * of.out_of) / usual);
         Some((pooled, moved.collect()))
@@ -102,6 +106,7 @@ impl<'a> Scorer<'a> {
                 tallies.push(self.tally(predictions, self.schedule.block(fit, block))?);
             }
         }
+
         let (pooled, moved) = self.linearised(&tallies)?;
         let mut moved = moved.into_iter();
         let of_fit = |(fit, _): &(&Fit, _)| {
@@ -113,7 +118,8 @@ impl<'a> Scorer<'a> {
 
     /// The fit's place and the group, and the sums, for each group that each fit leaves out.
     fn group_tallies(&self, fits: &Stage<'_>) -> Option<(Vec<[usize; 2]>, Vec<Tally>)> {
-        let (mut places, mut tallies) = (Vec::new(), Vec::new());
+        let mut places = Vec::new();
+        let mut tallies = Vec::new();
         for (place, (fit, predictions)) in fits.iter().enumerate() {
             let unseen = self.schedule.unseen_rows(fit);
             let groups = unseen.iter().map(|&row| self.task.groups.of(row)).dedup();
@@ -130,7 +136,8 @@ impl<'a> Scorer<'a> {
 
     /// A pair of rows changes with either of them, so each moves the AUC by twice its share.
     fn group_losses(&self, tallies: &[Tally]) -> Option<impl Iterator<Item = f64>> {
-        let (moved, factor) = (self.linearised(tallies)?.1, self.metric.rows_in_term());
+        let moved = self.linearised(tallies)?.1;
+        let factor = self.metric.rows_in_term();
         Some(moved.into_iter().map(move |moved| factor * moved))
     }
 

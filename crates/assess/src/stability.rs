@@ -86,7 +86,8 @@ fn moments(values: impl Iterator<Item = f64> + Clone) -> Moments {
 /// The mean of one value for each halving, none of them negative.
 fn ranged(values: impl Iterator<Item = f64> + Clone) -> Ranged {
     let moments = moments(values);
-    let (value, margin) = (moments.mean, moments.margin(0.025));
+    let value = moments.mean;
+    let margin = moments.margin(0.025);
     Ranged { value, low: (value - margin).max(0.0), high: value + margin }
 }
 
@@ -98,8 +99,8 @@ impl Stability {
         [scored, reseeded]: [&[(&Fit, &Predictions)]; 2],
     ) -> Self {
         let count = task.labels.len();
-        let (halvings, twins) =
-            (Halving::all(schedule, count, scored), Halving::all(schedule, count, reseeded));
+        let halvings = Halving::all(schedule, count, scored);
+        let twins = Halving::all(schedule, count, reseeded);
         let seed_variance = |row, (one, twin): (&Halving, &Halving)| {
             (one.unseen(row) - twin.unseen(row)).powi(2) / 2.0
         };

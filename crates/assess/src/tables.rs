@@ -1,11 +1,10 @@
 //! The CSV files of an assessment.
 
 use itertools::Itertools;
-use stabilab_findings::{CsvTable, Ranged, csv_text, optional};
+use stabilab_findings::{CsvTable, csv_row};
 use stabilab_store::Output;
-use stabilab_study::csv_number;
 
-use crate::{Assessment, DELTA, RowStability};
+use crate::{Assessment, DELTA, Model, Score, Task};
 
 type Content = fn(&Assessment) -> CsvTable;
 
@@ -18,114 +17,166 @@ pub const TABLES: [(Output<'_>, Content); 5] = [
     (Output::new("changes.csv", "model,metric,n_from,n_to,"), changes),
 ];
 
-fn header(columns: &str) -> CsvTable {
-    CsvTable::new(columns.split(','))
-}
-
-fn ends(Ranged { value, low, high }: Ranged) -> [String; 3] {
-    [value, low, high].map(csv_number)
+csv_row! {
+    struct MetricRow {
+        model: String,
+        n_train: usize,
+        metric: &'static str,
+        estimate: f64,
+        ci_low: f64,
+        ci_high: f64,
+        train: Option<f64>,
+    }
 }
 
 fn metrics(assessment: &Assessment) -> CsvTable {
-    let mut table = header("model,n_train,metric,estimate,ci_low,ci_high,train");
-    for model in &assessment.models {
-        for score in &model.scores {
-            let place =
-                [csv_text(&model.name), score.n_train.to_string(), score.metric.name().into()];
-            table
-                .push(place.into_iter().chain(ends(score.estimate)).chain([optional(score.train)]));
-        }
-    }
-    table
+    CsvTable::of(assessment.models.iter().flat_map(|model| {
+        model.scores.iter().map(|score| MetricRow {
+            model: model.name.clone(),
+            n_train: score.n_train,
+            metric: score.metric.name(),
+            estimate: score.estimate.value,
+            ci_low: score.estimate.low,
+            ci_high: score.estimate.high,
+            train: score.train,
+        })
+    }))
 }
 
-fn comparisons(assessment: &Assessment) -> CsvTable {
-    let mut table = header("model,against,n_train,metric,difference,ci_low,ci_high");
-    for (model, against) in assessment.models.iter().tuple_combinations() {
-        for score in &model.scores {
-            let Some(other) = against.curve(score.metric).find(|other| other.size == score.size)
-            else {
-                continue;
-            };
-            let place = [
-                csv_text(&model.name),
-                csv_text(&against.name),
-                score.n_train.to_string(),
-                score.metric.name().into(),
-            ];
-            table.push(place.into_iter().chain(ends(score.less(other, &assessment.task))));
-        }
+csv_row! {
+    struct ComparisonRow {
+        model: String,
+        against: String,
+        n_train: usize,
+        metric: &'static str,
+        difference: f64,
+        ci_low: f64,
+        ci_high: f64,
     }
-    table
+}
+
+fn comparisons(Assessment { task, models, .. }: &Assessment) -> CsvTable {
+    let pairs = models.iter().tuple_combinations();
+    CsvTable::of(pairs.flat_map(|(model, against)| {
+        model.scores.iter().filter_map(move |score| comparison(task, model, score, against))
+    }))
+}
+
+/// `None` if the other model lacks this score.
+fn comparison(task: &Task, model: &Model, score: &Score, against: &Model) -> Option<ComparisonRow> {
+    let other = against.curve(score.metric).find(|other| other.size == score.size)?;
+    let difference = score.less(other, task);
+    Some(ComparisonRow {
+        model: model.name.clone(),
+        against: against.name.clone(),
+        n_train: score.n_train,
+        metric: score.metric.name(),
+        difference: difference.value,
+        ci_low: difference.low,
+        ci_high: difference.high,
+    })
+}
+
+csv_row! {
+    struct CertificateRow {
+        model: String,
+        metric: &'static str,
+        n_train: usize,
+        n_test: usize,
+        observed: f64,
+        bound: f64,
+        delta: f64,
+        joint_delta: f64,
+        cap: Option<f64>,
+        of_constant: f64,
+    }
 }
 
 fn certificates(assessment: &Assessment) -> CsvTable {
-    let mut table =
-        header("model,metric,n_train,n_test,observed,bound,delta,joint_delta,cap,of_constant");
-    let all = assessment
-        .models
-        .iter()
-        .flat_map(|model| model.certificates.iter().map(move |of| (model, of)));
-    for (model, of) in all {
-        let place = [
-            csv_text(&model.name),
-            of.certified.name().into(),
-            of.fitted.len().to_string(),
-            of.n_test.to_string(),
-        ];
-        table.push(
-            place
-                .into_iter()
-                .chain([of.observed, of.bound, of.delta, DELTA].map(csv_number))
-                .chain([optional(of.certified.cap()), csv_number(of.of_constant)]),
-        );
+    CsvTable::of(assessment.models.iter().flat_map(|model| {
+        model.certificates.iter().map(|certificate| CertificateRow {
+            model: model.name.clone(),
+            metric: certificate.certified.name(),
+            n_train: certificate.fitted.len(),
+            n_test: certificate.n_test,
+            observed: certificate.observed,
+            bound: certificate.bound,
+            delta: certificate.delta,
+            joint_delta: DELTA,
+            cap: certificate.certified.cap(),
+            of_constant: certificate.of_constant,
+        })
+    }))
+}
+
+csv_row! {
+    struct StabilityRow {
+        row: String,
+        model: String,
+        label: String,
+        prediction: f64,
+        low: f64,
+        high: f64,
+        instability: f64,
+        seed_noise: f64,
+        flip_rate: Option<f64>,
+        influence: f64,
+        influence_error: f64,
+        mape: f64,
+        in_certified_fit: bool,
     }
-    table
 }
 
 fn rows(Assessment { task, models, .. }: &Assessment) -> CsvTable {
-    let mut table = header(
-        "row,model,label,prediction,low,high,instability,seed_noise,flip_rate,influence,influence_error,mape,in_certified_fit",
-    );
-    for model in models {
-        let mut is_fitted = vec![false; task.labels.len()];
-        model
-            .certificates
-            .iter()
-            .flat_map(|of| &of.fitted)
-            .for_each(|row| is_fitted[row.index()] = true);
-        for (index, row) in model.stability.iter().flat_map(|of| &of.rows).enumerate() {
-            let RowStability { prediction, range: [low, high], instability, seed_noise, .. } = *row;
-            let names = [&task.row_names[index], &model.name, &task.label_texts[index]]
-                .map(|text| csv_text(text));
-            let numbers =
-                [prediction, low, high, instability, seed_noise].map(Some).into_iter().chain([
-                    row.flip_rate,
-                    Some(row.influence),
-                    Some(row.influence_error),
-                    Some(row.mape),
-                ]);
-            let is_fitted = if is_fitted[index] { "TRUE" } else { "FALSE" };
-            table
-                .push(names.into_iter().chain(numbers.map(optional)).chain([is_fitted.to_owned()]));
-        }
+    CsvTable::of(models.iter().flat_map(|model| stability_rows(task, model)))
+}
+
+fn stability_rows(task: &Task, model: &Model) -> impl Iterator<Item = StabilityRow> {
+    let mut is_fitted = vec![false; task.labels.len()];
+    for row in model.certificates.iter().flat_map(|certificate| &certificate.fitted) {
+        is_fitted[row.index()] = true;
     }
-    table
+
+    let rows = model.stability.iter().flat_map(|stability| &stability.rows);
+    rows.enumerate().map(move |(index, found)| StabilityRow {
+        row: task.row_names[index].clone(),
+        model: model.name.clone(),
+        label: task.label_texts[index].clone(),
+        prediction: found.prediction,
+        low: found.range[0],
+        high: found.range[1],
+        instability: found.instability,
+        seed_noise: found.seed_noise,
+        flip_rate: found.flip_rate,
+        influence: found.influence,
+        influence_error: found.influence_error,
+        mape: found.mape,
+        in_certified_fit: is_fitted[index],
+    })
+}
+
+csv_row! {
+    struct ChangeRow {
+        model: String,
+        metric: &'static str,
+        n_from: Option<usize>,
+        n_to: Option<usize>,
+        difference: f64,
+        ci_low: f64,
+        ci_high: f64,
+    }
 }
 
 fn changes(assessment: &Assessment) -> CsvTable {
-    let mut table = header("model,metric,n_from,n_to,difference,ci_low,ci_high");
-    for model in &assessment.models {
-        for &(metric, change) in &model.changes {
-            let sizes = [model.half_score(metric), model.final_score(metric)].into_iter().flatten();
-            let place = [csv_text(&model.name), metric.name().into()];
-            table.push(
-                place
-                    .into_iter()
-                    .chain(sizes.map(|score| score.n_train.to_string()))
-                    .chain(ends(change)),
-            );
-        }
-    }
-    table
+    CsvTable::of(assessment.models.iter().flat_map(|model| {
+        model.changes.iter().map(|&(metric, change)| ChangeRow {
+            model: model.name.clone(),
+            metric: metric.name(),
+            n_from: model.half_score(metric).map(|score| score.n_train),
+            n_to: model.final_score(metric).map(|score| score.n_train),
+            difference: change.value,
+            ci_low: change.low,
+            ci_high: change.high,
+        })
+    }))
 }

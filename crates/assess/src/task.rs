@@ -143,9 +143,10 @@ impl Task {
 
     /// What a row counts for in a score.
     pub(crate) fn weight(&self, row: Row) -> f64 {
-        match self.has_groups() && self.average == Average::Groups {
-            true => 1.0 / self.groups.members(self.groups.of(row)).len() as f64,
-            false => 1.0,
+        if self.has_groups() && self.average == Average::Groups {
+            1.0 / self.groups.members(self.groups.of(row)).len() as f64
+        } else {
+            1.0
         }
     }
 

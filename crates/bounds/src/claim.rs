@@ -3,7 +3,7 @@
 use std::fmt;
 
 use itertools::Itertools;
-use stabilab_estimator::{Constants, Pass, Quantity, Setup};
+use stabilab_estimator::{Constants, Pass, Quantity, Setup, names};
 use stabilab_formula::{Comparison, DefinitionError, Definitions, Formula, Moment, Relation, Term};
 
 use crate::observed::OwnInput;
@@ -223,8 +223,11 @@ impl Claim {
         let needs = [
             ("mu", "a Lipschitz loss"),
             ("s", "a proved sensitivity s"),
-            ("loss_degree", "the squared loss, or the absolute loss with two classes"),
-            ("localised_gap", "a known population, ridge or logistic fits, and a Lipschitz loss"),
+            (names::LOSS_DEGREE, "the squared loss, or the absolute loss with two classes"),
+            (
+                names::LOCALISED_GAP,
+                "a known population, ridge or logistic fits, and a Lipschitz loss",
+            ),
         ];
         let needed = needs.into_iter().filter(|(name, _)| self.names().contains(name));
         let stated = self.assumptions.iter().map(Comparison::to_string);
@@ -266,6 +269,7 @@ impl fmt::Display for Claim {
             }
             Statement::Cases { .. } => write!(formatter, "{left} <= {right}, in every case"),
         }?;
+
         let named = self.definitions.0.iter().map(|(name, formula)| format!("{name} = {formula}"));
         if self.definitions.0.is_empty() {
             return Ok(());

@@ -1,14 +1,16 @@
 //! E max(0, Ψ_1, …, Ψ_p) over p independent samples, which Lemma 8 is about.
 
+use stabilab_estimator::names;
+
 use crate::Interval;
 use crate::observed::{Limits, Observed};
 
 pub(crate) fn expected_max(seen: &Observed<'_>) -> Option<Limits> {
     let p = seen.settings.get("p")?;
-    let gaps = seen.values("gap_sup")?;
+    let gaps = seen.values(names::GAP_SUP)?;
     let lows: Vec<f64> = gaps.iter().map(|gap| gap.low.max(0.0)).collect();
     let highs: Vec<f64> = gaps.iter().map(|gap| gap.high.max(0.0)).collect();
-    if let Some(probabilities) = seen.evidence.design.weights() {
+    if let Some(probabilities) = seen.evidence.scheme.weights() {
         let exact =
             Interval::new(of_law(&lows, probabilities, p), of_law(&highs, probabilities, p));
         return Some([exact; 3]);

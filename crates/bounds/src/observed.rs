@@ -1,7 +1,7 @@
 //! The trials of a cell as one claim sees them: means and rates, with limits at its share of the error.
 
 use stabilab_estimator::statistics::Moments;
-use stabilab_estimator::{Constants, Evidence, Series};
+use stabilab_estimator::{Constants, Evidence, Series, names};
 use stabilab_formula::Interval;
 
 /// How much an interval allows for.
@@ -50,7 +50,7 @@ pub(crate) struct Observed<'a> {
 
 impl<'a> Observed<'a> {
     pub(crate) fn is_enumerated(&self) -> bool {
-        self.evidence.design.is_exact()
+        self.evidence.scheme.is_exact()
     }
 
     /// All that a column could be in any family, whatever is proved of this one.
@@ -84,9 +84,9 @@ impl<'a> Observed<'a> {
     /// The margin that a stable value's mean has by McDiarmid's inequality. `None` if nothing is
     /// proved, or if its range alone says more, which is settled before any trial is looked at.
     fn swap_margin(&self, series: Series<'_>, alpha: f64) -> Option<f64> {
-        let m = self.evidence.constants.get("m")?;
+        let m = self.evidence.constants.get(names::M)?;
         let sensitivity = series.sensitivity.filter(|_| self.trusts_sensitivity)?;
-        let margin = self.evidence.design.swap_margin(sensitivity, m, self.trials.len(), alpha)?;
+        let margin = self.evidence.scheme.swap_margin(sensitivity, m, self.trials.len(), alpha)?;
         (sensitivity * m.sqrt() < series.most - series.least).then_some(margin)
     }
 
@@ -105,23 +105,26 @@ impl<'a> Observed<'a> {
         range: Interval,
         alpha: f64,
     ) -> Option<Limits> {
-        let design = &self.evidence.design;
+        let design = &self.evidence.scheme;
         if !values.clone().all(|value| value.low.is_finite() && value.high.is_finite()) {
             return Some([range; 3]);
         }
+
         let lower_limits = |drawn: Moments, least: f64| {
             let [approximate, valid] = design.lower_limits(drawn, least, alpha);
             [drawn.mean, approximate, valid]
         };
         let low = design.moments(values.clone().map(|value| value.low))?;
         let high = design.moments(values.map(|value| value.high))?;
-        let (low, high) = (lower_limits(low, range.low), lower_limits(high.negated(), -range.high));
+        let low = lower_limits(low, range.low);
+        let high = lower_limits(high.negated(), -range.high);
         Some(std::array::from_fn(|index| Interval::new(low[index], -high[index])))
     }
 
     /// How often something happens, given whether it does in each trial.
     pub(crate) fn rate(&self, happens: impl Iterator<Item = bool>) -> Rate {
-        let (design, trials) = (&self.evidence.design, self.trials.len());
+        let design = &self.evidence.scheme;
+        let trials = self.trials.len();
         let hits: Vec<usize> = self
             .trials
             .iter()

@@ -6,13 +6,13 @@ use stabilab_bounds::{
     Statement, Verdict, judge, ledger,
 };
 use stabilab_estimator::{
-    Constants, Count, Design, Evidence, Grounds, Mode, Outcome, Records, Setup, Status, Subject,
+    Constants, Count, Evidence, Grounds, Mode, Outcome, Records, Scheme, Setup, Status, Subject,
 };
 
 /// A cell at m = 100 in which `value(trial, column)` is what was measured. NaN is a failure.
-fn cell(design: Design, trials: usize, value: impl Fn(usize, &str) -> f64) -> Evidence {
-    let (names, mut constants) =
-        (["gap_sup", "beta", "chi_bar", "rademacher"], Constants::default());
+fn cell(scheme: Scheme, trials: usize, value: impl Fn(usize, &str) -> f64) -> Evidence {
+    let names = ["gap_sup", "beta", "chi_bar", "rademacher"];
+    let mut constants = Constants::default();
     constants.set("m", 100.0);
     let passes = Setup::passes(&names, &constants, Mode::MonteCarlo);
     let mut tables: Vec<_> =
@@ -26,18 +26,18 @@ fn cell(design: Design, trials: usize, value: impl Fn(usize, &str) -> f64) -> Ev
     }
     let all = Setup::MEASUREMENTS.iter().flat_map(|measurement| measurement.quantities);
     let quantities = all.filter(|quantity| names.contains(&quantity.name)).collect();
-    Evidence { quantities, design, planned: trials, tables, witnesses: Vec::new(), constants }
+    Evidence { quantities, scheme, planned: trials, tables, witnesses: Vec::new(), constants }
 }
 
 fn drawn(trials: usize, gap: impl Fn(usize) -> f64) -> Evidence {
-    cell(Design::IndependentDraws(Count::Fixed), trials, |trial, column| {
+    cell(Scheme::IndependentPoints(Count::Fixed), trials, |trial, column| {
         if column == "gap_sup" { gap(trial) } else { 0.0 }
     })
 }
 
 fn listed(law: &[(f64, f64)]) -> Evidence {
-    let design = Design::Enumeration(law.iter().map(|(_, probability)| *probability).collect());
-    cell(design, law.len(), |trial, column| if column == "gap_sup" { law[trial].0 } else { 0.0 })
+    let scheme = Scheme::Enumeration(law.iter().map(|(_, probability)| *probability).collect());
+    cell(scheme, law.len(), |trial, column| if column == "gap_sup" { law[trial].0 } else { 0.0 })
 }
 
 /// Spread evenly over [0, 0.2].
@@ -131,7 +131,7 @@ fn trials_without_spread_leave_room_for_what_they_missed() {
 #[test]
 fn means_of_the_same_trials_are_subtracted_trial_by_trial() {
     let paired = |sign: f64| {
-        cell(Design::IndependentDraws(Count::Fixed), 202, move |trial, column| match column {
+        cell(Scheme::IndependentPoints(Count::Fixed), 202, move |trial, column| match column {
             "chi_bar" => 0.105 + sign * (uniform(trial) - 0.1) + uniform(trial * 37) / 100.0,
             _ => uniform(trial),
         })
@@ -169,12 +169,13 @@ fn the_least_constant_is_the_quantile_over_its_factor() {
 #[test]
 fn theorem_7_guarantees_only_at_a_proved_beta_that_no_witness_exceeds() {
     let theorem = ledger().iter().find(|claim| claim.id == "thm7").unwrap();
-    let mut evidence = cell(Design::IndependentDraws(Count::Fixed), 2000, |_, column| {
+    let mut evidence = cell(Scheme::IndependentPoints(Count::Fixed), 2000, |_, column| {
         if column == "beta" { 0.004 } else { 0.0 }
     });
     assert_eq!(judged(theorem, &evidence).guarantee, Guarantee::None);
     evidence.constants.set("beta_proved", 0.005);
-    let (row, deviation) = (judged(theorem, &evidence), 2.0 * (20f64.ln() / 200.0).sqrt());
+    let row = judged(theorem, &evidence);
+    let deviation = 2.0 * (20f64.ln() / 200.0).sqrt();
     let room = row.bound.unwrap().high - deviation;
     assert!(row.guarantee == Guarantee::Proved && (0.0..0.01).contains(&room), "{row:?}");
     evidence.constants.set("beta_proved", 0.003);

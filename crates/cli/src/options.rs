@@ -39,19 +39,23 @@ impl Working {
     /// The options of a run into `out`, which a signal stops.
     pub fn options(&self, out: PathBuf) -> RunOptions {
         let mut options = RunOptions::new(out);
-        (options.threads, options.stop) = (self.threads, stop_on_signal());
+        options.threads = self.threads;
+        options.stop = stop_on_signal();
         options
     }
 }
 
 /// A flag that Ctrl-C or SIGTERM sets. A second Ctrl-C ends the process at once.
 pub(crate) fn stop_on_signal() -> Arc<AtomicBool> {
-    let (stop, impatient) = <(Arc<AtomicBool>, Arc<AtomicBool>)>::default();
+    let stop = Arc::new(AtomicBool::new(false));
+    let impatient = Arc::new(AtomicBool::new(false));
+
     // Without a handler the signal ends the process, which loses a second of trials at most.
     let _ = signal_hook::flag::register_conditional_default(SIGINT, impatient.clone());
     for signal in [SIGINT, SIGTERM] {
         let _ = signal_hook::flag::register(signal, stop.clone());
     }
+
     // `timeout` and other wrappers deliver one Ctrl-C twice, so only a later one is a second.
     let stopping = stop.clone();
     let _ = thread::Builder::new().spawn(move || {

@@ -37,14 +37,16 @@ impl Backlog {
         shard: Option<Shard>,
     ) -> Result<Self, Error> {
         let store = folder.cell(study, cell);
-        let (trials, journals) = (store.planned_trials()?, store.journals());
+        let trials = store.planned_trials()?;
+        let journals = store.journals();
         let stored = journals.iter().map(Journal::stored).collect::<Result<_, _>>()?;
         Ok(Self { journals, stored, trials, pilot: Pilot::size(study, cell), shard })
     }
 
     /// That of a cell of which nothing is stored.
     pub(crate) fn untouched(study: &Study, cell: &CellPlan, shard: Option<Shard>) -> Self {
-        let (trials, pilot) = (cell.trials, Pilot::size(study, cell));
+        let trials = cell.trials;
+        let pilot = Pilot::size(study, cell);
         Self { journals: Vec::new(), stored: vec![Vec::new()], trials, pilot, shard }
     }
 

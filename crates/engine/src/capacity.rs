@@ -20,11 +20,10 @@ pub fn pool(threads: Option<usize>) -> Result<rayon::ThreadPool, Error> {
 /// Checks what the user says of the machine: its threads and its memory.
 fn check_settings(threads: Option<usize>) -> Result<(), Error> {
     stated_gigabytes().map_err(Error::Input)?;
-    match threads.is_none_or(|threads| (1..=MOST_THREADS).contains(&threads)) {
-        true => Ok(()),
-        false => {
-            Err(Error::Input(format!("the number of threads must be from 1 to {MOST_THREADS}")))
-        }
+    if threads.is_none_or(|threads| (1..=MOST_THREADS).contains(&threads)) {
+        Ok(())
+    } else {
+        Err(Error::Input(format!("the number of threads must be from 1 to {MOST_THREADS}")))
     }
 }
 
@@ -74,9 +73,12 @@ impl Capacity {
         observer: &dyn Observer,
     ) -> Result<(Self, Cells), Error> {
         check_settings(asked)?;
-        let (wanted, count) = (asked.unwrap_or_else(cores), study.cell_count());
-        let (mut needs, mut threads) = (Vec::new(), wanted);
+        let wanted = asked.unwrap_or_else(cores);
+        let count = study.cell_count();
+        let mut needs = Vec::new();
+        let mut threads = wanted;
         observer.stage(&format!("checking cell 1 of {count}"));
+
         let all = study.cells_with(extensions, |plan, cell| {
             let work = cell.footprint;
             let most = most_threads(work, plan.trials, threads)
@@ -97,9 +99,11 @@ impl Capacity {
             observer.stage(&format!("checking cell {} of {count}", count.min(needs.len() + 1)));
             Ok(())
         })?;
+
         if threads < wanted {
             observer.notice(&format!("There is memory for only {threads} of {wanted} threads."));
         }
+
         let capacity = Self { threads: asked.or((threads < wanted).then_some(threads)), needs };
         capacity.warn_of_trials(&all.plan.cells, observer);
         Ok((capacity, all))
@@ -163,6 +167,7 @@ fn too_large(plan: &CellPlan, work: Footprint, lack: Shortage) -> Error {
         (has("adaptive.features"), "fewer `features`"),
         (plan.data.is_some(), "fewer rows or features"),
     ];
+
     let mut fixes: Vec<&str> = sizes.iter().filter(|(has, _)| *has).map(|(_, fix)| *fix).collect();
     fixes.extend((work.each_thread > work.shared).then_some("a smaller m"));
     too_large_for_one_thread(

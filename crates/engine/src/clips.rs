@@ -20,15 +20,18 @@ pub fn settle_clips(
     let counted: Vec<_> = learners.chain(families).collect();
     let path = folder.join("clips.json");
     let mut stored: BTreeMap<String, [u64; 2]> = BTreeMap::new();
+
     if path.exists() && !counted.is_empty() {
         let bytes = std::fs::read(&path).map_err(Error::reading(&path))?;
         stored = serde_json::from_slice(&bytes).map_err(|_| Error::in_the_way(&path))?;
         stored.retain(|_, _| !fresh);
     }
+
     let mut notices = Vec::new();
     for (kind, identity, [new, newly_clipped]) in &counted {
         let [made, clipped] = stored.entry(format!("{kind}: {identity}")).or_default();
-        (*made, *clipped) = (made.saturating_add(*new), clipped.saturating_add(*newly_clipped));
+        *made = made.saturating_add(*new);
+        *clipped = clipped.saturating_add(*newly_clipped);
         if *clipped > 0 {
             let share = 100.0 * *clipped as f64 / *made as f64;
             notices.push(format!(
@@ -36,6 +39,7 @@ pub fn settle_clips(
             ));
         }
     }
+
     if counted.iter().any(|(.., [made, _])| *made > 0) {
         let text = serde_json::to_vec_pretty(&stored).map_err(Error::writing(&path))?;
         write_atomically(&path, &text)?;

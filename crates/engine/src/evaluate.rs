@@ -11,15 +11,18 @@ pub fn evaluate(study: &Study, extensions: &Extensions) -> Result<Vec<CellFindin
     let whole = all.plan.clone();
     let selections: Vec<Selection> = whole.cells.iter().map(|plan| study.selection(plan)).collect();
     let alpha = error_per_verdict(&selections);
+
     let cells =
         whole.cells.iter().zip(&selections).enumerate().map(|(index, (plan, selection))| {
             let cell = all.take(index, study, extensions)?;
             let tables = tabulate(&*cell.simulation(selection), plan.trials)?;
             let witnesses = cell.witnesses(selection, &tables, study.search)?;
             let evidence = selection.evidence(tables, witnesses);
-            let (provenance, outlook) = (Provenance::of(study), &whole.outlooks[plan.line]);
+            let provenance = Provenance::of(study);
+            let outlook = &whole.outlooks[plan.line];
             Ok(CellFindings::new(plan, selection, &evidence, provenance, alpha, outlook))
         });
+
     let mut cells = cells.collect::<Result<Vec<_>, Error>>()?;
     reconcile_outlooks(&mut cells);
     Ok(cells)

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use stabilab_estimator::{Mode, Setup, Subject, Trials};
+use stabilab_estimator::{Mode, Setup, Subject, Trials, names};
 use stabilab_store::RunFolder;
 use stabilab_study::{CellPlan, Error, Extensions, Pilot, ReadyCell, Study};
 
@@ -48,17 +48,20 @@ pub fn forecast(
     let folder = if options.fresh { None } else { RunFolder::inspect(&options.out).ok().flatten() };
     let began = Instant::now();
     let (capacity, mut all) = Capacity::of(study, extensions, options.threads, observer)?;
-    let (plan, threads) = (all.plan.clone(), capacity.thread_count());
+    let plan = all.plan.clone();
+    let threads = capacity.thread_count();
     let seconds = began.elapsed().as_secs_f64();
     prepare::tell_of_tables(&plan, observer);
     folder.iter().try_for_each(|folder| folder.check_continues(study, &plan))?;
     let mut found = Forecast { cells: plan.cells.len(), threads, seconds, ..Forecast::default() };
-    let (pool, patience) = (pool(capacity.threads)?, (REHEARSAL / found.cells as f64).min(0.2));
+    let pool = pool(capacity.threads)?;
+    let patience = (REHEARSAL / found.cells as f64).min(0.2);
     let storing = seconds_to_store_a_value();
     for (index, plan) in plan.cells.iter().enumerate() {
         observer.stage(&format!("timing cell {} of {}", index + 1, found.cells));
         let began = Instant::now();
-        let (cell, selection) = (all.take(index, study, extensions)?, study.selection(plan));
+        let cell = all.take(index, study, extensions)?;
+        let selection = study.selection(plan);
         found.seconds += began.elapsed().as_secs_f64();
         let store = folder.as_ref().map(|folder| folder.cell(study, plan));
         let needed = match store.as_ref().map(|store| store.pilot()).transpose()?.flatten() {
@@ -68,12 +71,13 @@ pub fn forecast(
         let trials = capacity.most_trials(index, needed.min(plan.trials));
         let all_of_them = Backlog::untouched(study, plan, options.shard).up_to(trials);
         let backlog = folder.as_ref().map(|folder| Backlog::of(folder, study, plan, options.shard));
-        let (ours, backlog) = (all_of_them.lacking().count(), backlog.transpose()?);
+        let ours = all_of_them.lacking().count();
+        let backlog = backlog.transpose()?;
         let lacking = backlog.map_or(ours, |backlog| backlog.up_to(trials).lacking().count());
         let witnesses = store.map(|store| store.witnesses(&selection)).transpose()?.flatten();
 
-        let (rehearsal, mut work) =
-            (Rehearsal { cell: &cell, selection: &selection, patience }, Work::default());
+        let rehearsal = Rehearsal { cell: &cell, selection: &selection, patience };
+        let mut work = Work::default();
         if lacking > 0 {
             let (first, each) = rehearsal.trials(lacking)?;
             let rounds = lacking.div_ceil(threads.min(cores())) as f64;
@@ -84,8 +88,10 @@ pub fn forecast(
         }
         let values: usize = selection.layouts.iter().map(|layout| layout.columns.len() + 1).sum();
         found.seconds += work.seconds + storing * (values * ours) as f64;
-        (found.trials, found.stored) = (found.trials + lacking, found.stored + ours - lacking);
-        (found.sets, found.fits) = (found.sets + work.sets, found.fits + work.fits);
+        found.trials += lacking;
+        found.stored = found.stored + ours - lacking;
+        found.sets += work.sets;
+        found.fits += work.fits;
         let table = plan.data.and_then(|data| all.plan.data[data].table.as_ref());
         let reading =
             table.map_or(0.0, |table| BYTES_TO_READ_A_COLUMN * table.columns.len() as f64);
@@ -103,8 +109,10 @@ fn likely_trials(
 ) -> Result<usize, Error> {
     let size = Pilot::size(study, plan);
     let Some(subject) = cell.setup().filter(|_| size > 0) else { return Ok(plan.trials) };
-    let passes = Setup::passes(&["gap_sup"], &plan.constants, Mode::MonteCarlo);
-    let (began, mut count) = (Instant::now(), size.min(25));
+    let passes = Setup::passes(&[names::GAP_SUP], &plan.constants, Mode::MonteCarlo);
+    let began = Instant::now();
+    let mut count = size.min(25);
+
     loop {
         let tables =
             stabilab_estimator::tabulate(&Trials { subject, passes: passes.clone() }, count)?;

@@ -28,32 +28,38 @@ pub fn merge(
         ));
     };
     let (mut study, plan) = first.stored_study()?;
+
     for other in &folders {
         study = study.limited_to(&other.stored_study()?.0);
         other.check_same_study(&study, &plan).map_err(|why| {
-            let (first, other) = (first.path().display(), other.path().display());
+            let first = first.path().display();
+            let other = other.path().display();
             Error::Input(format!(
                 "{other} and {first} are shards of different studies: {why}; nothing was merged"
             ))
         })?;
     }
+
     // The trials can be joined without the data, which only the search for worst cases needs.
     let extensions = &Extensions::default();
     let mut all = Capacity::of(&study, extensions, options.threads, observer);
     let pool = pool(all.as_ref().map_or(options.threads, |(capacity, _)| capacity.threads))?;
     let ids = |plan: &Plan| plan.cells.iter().map(|cell| cell.id.clone()).collect::<Vec<_>>();
+
     if all.as_ref().is_ok_and(|(_, all)| ids(&all.plan) != ids(&plan)) {
         let changed =
             "the data has changed since the shards were run; put back the file that they read";
         let cause = first.why_data_may_differ().ok_or_else(|| Error::Input(changed.to_owned()))?;
         all = Err(Error::Input(cause.to_owned()));
     }
+
     let mut folder = prepare::open(&options.out, &study)?;
     folder.check_continues(&study, &plan)?;
     folders.iter().for_each(|shard| folder.manifest.absorb(&shard.manifest));
     prepare::begin(&mut folder, (&study, &plan), None, observer)?;
     let mut work = Work { study: &study, folder, options, observer };
     work.warn_of_mixed_cpus();
+
     for (index, cell) in plan.cells.iter().enumerate() {
         work.folder.absorb_cell(&folders, &study, cell)?;
         if let Ok((_, all)) = &mut all {
@@ -61,6 +67,7 @@ pub fn merge(
             pool.install(|| work.last_stage(&ready, cell))?;
         }
     }
+
     let findings = pool.install(|| write(&mut work.folder))?;
     if !findings.is_complete() {
         name_missing(&folders, &work.folder, &study, &plan, observer)?;
@@ -80,7 +87,8 @@ fn open_each_once(
     out: &Path,
     observer: &dyn Observer,
 ) -> Result<Vec<RunFolder>, Error> {
-    let (mut seen, mut folders) = (BTreeSet::new(), Vec::<RunFolder>::new());
+    let mut seen = BTreeSet::new();
+    let mut folders = Vec::<RunFolder>::new();
     for path in shards {
         let Ok(real) = path.canonicalize() else {
             observer.notice(&format!("{} does not exist.", path.display()));
@@ -105,6 +113,7 @@ fn open_each_once(
         }
         folders.extend(is_new_path.then_some(folder));
     }
+
     // Shards from several machines can differ in their data's path and in the last bits of a pilot.
     folders.sort_by_key(|folder| (folder.manifest.shard, folder.path().to_owned()));
     Ok(folders)
@@ -121,12 +130,14 @@ fn name_missing(
     let counts = shards.iter().filter_map(|shard| Some(shard.manifest.shard?.count));
     let mut missing: BTreeMap<usize, BTreeSet<usize>> =
         counts.map(|count| (count, BTreeSet::new())).collect();
+
     for cell in &plan.cells {
         let backlog = Backlog::of(merged, study, cell, None)?;
         for (count, indices) in &mut missing {
             indices.extend(backlog.lacking().map(|trial| trial % count));
         }
     }
+
     for (count, indices) in missing.into_iter().filter(|(_, indices)| !indices.is_empty()) {
         let names: Vec<String> = indices.iter().map(|index| format!("{index}/{count}")).collect();
         observer.notice(&format!(

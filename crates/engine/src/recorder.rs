@@ -40,7 +40,8 @@ pub(crate) fn record(
     let appenders = journals.iter().map(Journal::appender).collect::<Result<_, _>>()?;
     let recorder = Recorder(Mutex::new(appenders));
     let worked = thread::scope(|scope| {
-        let ((_working, ended), recorder) = (channel::<()>(), &recorder);
+        let (_working, ended) = channel::<()>();
+        let recorder = &recorder;
         // By the clock, since the next trial may be hours from its end.
         scope.spawn(move || {
             while ended.recv_timeout(FLUSH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
@@ -51,6 +52,7 @@ pub(crate) fn record(
         });
         work(recorder)
     });
+
     worked.and(recorder.flush())?;
     drop(recorder);
     journals.iter().try_for_each(|journal| journal.tidy().map(drop))

@@ -55,8 +55,10 @@ impl Rehearsal<'_> {
             Draws::Listed => 1.0,
         };
         let mut preparation = None;
+
         let each = self.scaled_up(least, |share| {
-            let (subject, passes) = (&setup.reduced(share), self.selection.set_passes());
+            let subject = &setup.reduced(share);
+            let passes = self.selection.set_passes();
             let (first, seconds, done) = self.time(&Trials { subject, passes }, count)?;
             preparation.get_or_insert(first);
             Ok(Work { seconds, ..Work::metered(subject, 0.0).times(1.0 / done as f64) })
@@ -66,11 +68,16 @@ impl Rehearsal<'_> {
 
     /// What the first trial takes beyond the others, what each takes, and how many were run.
     fn time(&self, simulation: &dyn Simulation, count: usize) -> Result<(f64, f64, usize), Error> {
-        let (began, mut worker) = (Instant::now(), simulation.worker());
+        let began = Instant::now();
+        let mut worker = simulation.worker();
         let passes = self.selection.layouts.len();
-        let (wanted, mut outcomes) = (vec![true; passes], vec![Outcome::default(); passes]);
+        let wanted = vec![true; passes];
+        let mut outcomes = vec![Outcome::default(); passes];
         worker.run(0, &wanted, &mut outcomes)?;
-        let (first, began, mut done) = (began.elapsed().as_secs_f64(), Instant::now(), 0);
+        let first = began.elapsed().as_secs_f64();
+        let began = Instant::now();
+        let mut done = 0;
+
         while done == 0 || (done < count / 4 && began.elapsed().as_secs_f64() < self.patience) {
             // An enumeration's first samples are its simplest, so the trials are taken from all over.
             worker.run(
@@ -80,6 +87,7 @@ impl Rehearsal<'_> {
             )?;
             done += 1;
         }
+
         let each = began.elapsed().as_secs_f64() / done as f64;
         Ok(((first - each).max(0.0), each, done + 1))
     }
@@ -91,7 +99,8 @@ impl Rehearsal<'_> {
         let tables = tabulate(&Trials { subject: &setup.reduced(1e-9), passes }, trials.min(2))?;
         let budget = Budget::new(setup, &tables, trials, search);
         self.scaled_up(1.0 / 64.0, |share| {
-            let (reduced, began) = (setup.reduced(share), Instant::now());
+            let reduced = setup.reduced(share);
+            let began = Instant::now();
             find_witnesses(&reduced, &self.selection.quantities, &tables, budget.reduced(share))?;
             Ok(Work::metered(&reduced, began.elapsed().as_secs_f64()))
         })
@@ -103,9 +112,11 @@ impl Rehearsal<'_> {
         least: f64,
         mut measure: impl FnMut(f64) -> Result<Work, Error>,
     ) -> Result<Work, Error> {
-        let (mut share, mut work) = (least.min(1.0), measure(least.min(1.0))?);
+        let mut share = least.min(1.0);
+        let mut work = measure(least.min(1.0))?;
         while share < 1.0 {
-            let (before, earlier) = (share, work);
+            let before = share;
+            let earlier = work;
             share = (4.0 * share).min(1.0);
             work = measure(share)?;
             // A step that hardly adds to the time says little about the slope.

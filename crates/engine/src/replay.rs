@@ -23,6 +23,7 @@ pub fn replay(path: &Path, id: &str) -> Result<Replay, Error> {
     let folder = RunFolder::open(path)?;
     let (study, plan) = folder.stored_study()?;
     let mut stored: Vec<(String, usize, Witness)> = Vec::new();
+
     for (index, cell) in plan.cells.iter().enumerate() {
         let witnesses = folder
             .reported_cell(&study, cell)
@@ -32,6 +33,7 @@ pub fn replay(path: &Path, id: &str) -> Result<Replay, Error> {
             witnesses.into_iter().map(|witness| (cell.witness_id(&witness), index, witness)),
         );
     }
+
     let mut of_quantity = stored.iter().filter(|(_, _, witness)| witness.quantity == id);
     let only = of_quantity.next().filter(|_| of_quantity.next().is_none());
     let Some((_, index, witness)) = stored.iter().find(|(known, ..)| known == id).or(only) else {
@@ -46,6 +48,7 @@ pub fn replay(path: &Path, id: &str) -> Result<Replay, Error> {
             path.display()
         )));
     };
+
     let mut all = study.cells(&Extensions::default())?;
     let unchanged = all.plan.cells.get(*index).is_some_and(|cell| cell.id == plan.cells[*index].id);
     let cell = unchanged.then(|| all.take(*index, &study, &Extensions::default())).transpose()?;

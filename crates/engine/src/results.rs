@@ -22,9 +22,10 @@ pub(crate) fn write(folder: &mut RunFolder) -> Result<Findings, Error> {
 
 fn write_with(folder: &mut RunFolder, with_paper: bool) -> Result<Findings, Error> {
     let findings = write_results(folder)?;
-    match folder.manifest.is_one_shard() {
-        true => stabilab_report::remove(folder.path())?,
-        false => stabilab_report::write(folder.path(), &findings, with_paper)?,
+    if folder.manifest.is_one_shard() {
+        stabilab_report::remove(folder.path())?
+    } else {
+        stabilab_report::write(folder.path(), &findings, with_paper)?
     }
     Ok(findings)
 }

@@ -104,16 +104,19 @@ impl Work<'_> {
         let plans = all.plan.cells.clone();
         let lacking = |plan: &CellPlan| Ok(self.backlog(plan)?.lacking().count() as u64);
         let mut expected: Vec<u64> = plans.iter().map(lacking).collect::<Result<_, Error>>()?;
+
         for (index, plan) in plans.iter().enumerate() {
             if self.stopped() {
                 break;
             }
-            let (number, count) = (index + 1, plans.len());
+            let number = index + 1;
+            let count = plans.len();
             self.observer.expect(expected.iter().sum());
             self.observer.stage(&format!("cell {number} of {count}, m = {}", plan.m));
             let cell = &all.take(index, self.study, extensions)?;
             self.folder.declare(self.study, plan)?;
-            let (mut backlog, mut piloted) = (self.backlog(plan)?, 0);
+            let mut backlog = self.backlog(plan)?;
+            let mut piloted = 0;
             backlog.repair(plan, self.observer)?;
             if self.study.precision.is_some() {
                 piloted =
@@ -175,18 +178,22 @@ impl Work<'_> {
         if lacking == 0 {
             return Ok(0);
         }
+
         self.note_cpu()?;
         let selection = self.study.selection(plan);
         let metered = cell.setup().map(|setup| {
             (&setup.meter, setup.meter.sets(), setup.sets_in_a_trial(&selection.set_passes()))
         });
-        let (done, threads) = (AtomicU64::new(0), rayon::current_num_threads() as u64);
+        let done = AtomicU64::new(0);
+        let threads = rayon::current_num_threads() as u64;
+
         let tell_progress = || {
             let Some((meter, before, in_a_trial)) = metered else { return };
             let done = done.load(Ordering::Relaxed);
             let begun = (meter.sets() - before) as f64 / in_a_trial - done as f64;
             self.observer.under_way(begun.clamp(0.0, 0.99 * threads.min(lacking - done) as f64));
         };
+
         record(&backlog.journals, tell_progress, |recorder| {
             run_trials(
                 &*cell.simulation(&selection),
@@ -201,6 +208,7 @@ impl Work<'_> {
                 },
             )
         })?;
+
         self.observer.under_way(0.0);
         Ok(lacking)
     }
@@ -212,10 +220,12 @@ impl Work<'_> {
         if self.stopped() || store.witnesses(&selection)?.is_some() {
             return Ok(());
         }
+
         let (evidence, _) = store.evidence(&selection)?;
         if evidence.count(Status::Missing) > 0 {
             return Ok(());
         }
+
         self.observer.stage(&format!("worst cases at m = {}", plan.m));
         self.note_cpu()?;
         self.observer.searching(self.study.search);

@@ -55,19 +55,22 @@ impl Workspace<'_> {
             }
             Ok(())
         };
+
         let norm_product = if let Draws::Random { sigmas, .. } = *draws {
             self.visit_mixed_sets(trial, sample, sigmas, |solver, body, at, c| {
                 add(solver, body, at, c, 1.0 / sigmas as f64)
             })?;
-            self.scratch.with(|Buffers { ghost, .. }, _| match asked.predictions {
-                true => {
+            self.scratch.with(|Buffers { ghost, .. }, _| {
+                if asked.predictions {
                     self.setup.draw(Purpose::Ghost, trial, sample, ghost);
                     norm_product(population, sample, ghost)
+                } else {
+                    0.0
                 }
-                false => 0.0,
             })
         } else {
-            let (at, law) = (population.points(), signed_counts(population.weights(), sample));
+            let at = population.points();
+            let law = signed_counts(population.weights(), sample);
             meter.visit_sets(
                 &**family,
                 &Sets::new(population, Batch::single(sample), at),

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use stabilab_hypothesis_set::{Bracket, Loss, Proved};
 
+use crate::names;
+
 /// Named numbers: m, r, μ, the family's settings, and `NAME_proved` for each proved upper bound.
 /// What is not known, or not proved, is absent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,18 +17,22 @@ impl Constants {
     /// What follows from a family's proofs under a loss.
     pub fn proved(proved: &Proved, loss: Loss, m: usize) -> Self {
         let mut constants = Self::default();
-        let (beta, diameter) = (proved.beta(loss), proved.diameter(loss));
-        constants.set("m", m as f64);
-        constants.set("mu", loss.mu());
-        constants.set("reach", proved.reach);
-        constants.set("beta_proved", beta);
-        constants.set("diameter_proved", diameter);
-        constants.set("chi_proved", beta.map(|beta| (beta + diameter.unwrap_or(1.0)).min(1.0)));
+        let beta = proved.beta(loss);
+        let diameter = proved.diameter(loss);
+        constants.set(names::M, m as f64);
+        constants.set(names::MU, loss.mu());
+        constants.set(names::REACH, proved.reach);
+        constants.set(names::BETA_PROVED, beta);
+        constants.set(names::DIAMETER_PROVED, diameter);
+        constants
+            .set(names::CHI_PROVED, beta.map(|beta| (beta + diameter.unwrap_or(1.0)).min(1.0)));
         let sensitivity = beta.map(|beta| (1.0 / m as f64 + 2.0 * beta).min(2.0));
-        constants.set("gap_sensitivity_proved", sensitivity);
-        constants.set("swap_variance_proved", sensitivity.map(|tau| m as f64 / 2.0 * tau * tau));
+        constants.set(names::GAP_SENSITIVITY_PROVED, sensitivity);
+        constants
+            .set(names::SWAP_VARIANCE_PROVED, sensitivity.map(|tau| m as f64 / 2.0 * tau * tau));
+
         // With losses in [0, 1], the supremum is at most the sum of the positive weights, of mean 1.
-        constants.set("rademacher_transductive_max_proved", 1.0);
+        constants.set(names::RADEMACHER_TRANSDUCTIVE_MAX_PROVED, 1.0);
         proved.constants.iter().for_each(|&(name, value)| constants.set(name, value));
         constants
     }
@@ -41,11 +47,11 @@ impl Constants {
     /// Sets `hypotheses`, the size of the largest set, or the two ends that it is known to lie between.
     pub fn set_most_members(&mut self, most: Bracket) {
         if most.is_exact() {
-            self.set("hypotheses", most.upper);
+            self.set(names::HYPOTHESES, most.upper);
         } else {
             self.0.remove("hypotheses");
-            self.set("hypotheses_found", most.lower);
-            self.set("hypotheses_proved", most.upper);
+            self.set(names::HYPOTHESES_FOUND, most.lower);
+            self.set(names::HYPOTHESES_PROVED, most.upper);
         }
     }
 

@@ -38,19 +38,23 @@ pub fn largest_and_mean_shift(
     let (mut largest, mut sums) = vectorised(
         #[inline(always)]
         || {
-            let (mut largest, mut sums) = ([0.0; 16], [0.0; 16]);
+            let mut largest = [0.0; 16];
+            let mut sums = [0.0; 16];
             for ((((a, b), c), d), p) in a.iter().zip(b).zip(c).zip(d).zip(p) {
                 for k in 0..16 {
                     let shift = farther([a[k], b[k]], [c[k], d[k]]);
-                    (largest[k], sums[k]) = (greater(largest[k], shift), sums[k] + shift * p[k]);
+                    largest[k] = greater(largest[k], shift);
+                    sums[k] += shift * p[k];
                 }
             }
             (largest, sums)
         },
     );
+
     for (z, probability) in probabilities.iter().enumerate().skip(16 * p.len()) {
         let shift = shift(of_s, of_s_prime, z);
-        (largest[0], sums[0]) = (greater(largest[0], shift), sums[0] + shift * probability);
+        largest[0] = greater(largest[0], shift);
+        sums[0] += shift * probability;
     }
     [max_abs(&largest), sum(&sums)]
 }

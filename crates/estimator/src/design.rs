@@ -1,225 +1,110 @@
-//! How the trials of a cell stand for all samples, and what follows for the limits of an estimate.
+//! How samples are drawn from a table, and on which rows a risk is taken. `designs/` has each.
 
-use crate::Series;
-use crate::statistics::{Moments, ROUNDING, quantile, rate_limits, running_rate_limits};
+use std::borrow::Cow;
+use std::sync::Arc;
 
-/// The error of each end of a 95 % interval.
-const SIDE: f64 = 0.025;
+use stabilab_sampler::{Population, Row, Stream, Swap};
 
-/// The design that a study asks for.
+use crate::{Constants, Needs};
+
+/// A value of a study's `sampling`. All of this is known without the data.
+#[derive(Debug)]
+pub struct Design {
+    /// That value.
+    pub name: &'static str,
+    /// What a message calls it, such as "a holdout".
+    pub noun: &'static str,
+    /// How it draws and what its risk is, in a sentence for a report.
+    pub words: &'static str,
+    /// What a reader must know of its intervals, if anything.
+    pub caution: Option<&'static str>,
+    /// The rows that a risk is taken on.
+    pub risk_on: RiskOn,
+    /// Whether a sample is m independent draws from the population. The ledger's claims assume
+    /// that, and so do an enumeration, the outlook, `falsify` and McDiarmid's limit for a mean.
+    pub is_independent: bool,
+    /// Its draws of m points from a population, or why there can be none.
+    pub sampling: MakeSampling,
+}
+
+type MakeSampling = fn(&Population, usize) -> Result<Arc<dyn Sampling>, Refusal>;
+
+impl PartialEq for Design {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+/// The rows that a risk is taken on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Mode {
-    /// Samples are drawn.
-    MonteCarlo,
-    /// Every sample is listed.
-    Exhaustive,
+pub enum RiskOn {
+    /// All of them, the sample's included.
+    Population,
+    /// Those that the sample leaves out. Groups of rows are then looked for in the table, and each
+    /// fit fills and scales the features by its own sample.
+    RowsLeftOut,
 }
 
-impl Mode {
-    /// The word that files use.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::MonteCarlo => "monte-carlo",
-            Self::Exhaustive => "exhaustive",
-        }
-    }
+/// Why a design does not go with a cell.
+#[derive(Debug)]
+pub struct Refusal {
+    /// The key of the study that is at fault.
+    pub key: &'static str,
+    /// What is wrong.
+    pub cause: String,
+    /// What to change.
+    pub fix: String,
 }
 
-/// What decided how many trials were drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Count {
-    /// Nothing that they showed.
-    Fixed,
-    /// The first of them. Only a limit that holds at every count at once is then valid.
-    ByPilot,
-}
-
-/// The sampling design of one cell's trials.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Design {
-    /// Each trial is an independent sample.
-    IndependentDraws(Count),
-    /// Each trial is an independent split of one table, with no row in its sample twice.
-    Holdout(Count),
-    /// Each sample is one trial, with this probability.
-    Enumeration(Vec<f64>),
-}
-
-impl Design {
-    /// The probability of each trial, unless all count alike.
-    pub fn weights(&self) -> Option<&[f64]> {
-        if let Self::Enumeration(probabilities) = self { Some(probabilities) } else { None }
-    }
-
-    /// Whether its averages have no sampling error. Then only all of its trials say anything.
-    pub fn is_exact(&self) -> bool {
-        matches!(self, Self::Enumeration(_))
-    }
-
-    /// What its valid limits rest on.
-    pub fn grounds(&self) -> Grounds {
-        if self.is_exact() { Grounds::Exact } else { Grounds::DistributionFree }
-    }
-
-    /// The mean of some values, one for each trial. NaN marks one that is absent.
-    pub fn moments(&self, values: impl Iterator<Item = f64> + Clone) -> Option<Moments> {
-        Moments::of(values, self.weights())
-    }
-
-    /// An approximate and a valid lower limit for a mean of values that are at least `least`.
-    pub fn lower_limits(&self, drawn: Moments, least: f64, alpha: f64) -> [f64; 2] {
-        if self.is_exact() {
-            return [drawn.mean; 2];
-        }
-        let valid = drawn.lower_limit(least, alpha).min(drawn.mean);
-        [drawn.approximate_lower_limit(alpha).unwrap_or(valid).max(valid), valid]
-    }
-
-    /// The 95 % interval for the mean of values from a series, and what it rests on.
-    pub fn interval(&self, drawn: Moments, series: Series<'_>) -> ((f64, f64), Grounds) {
-        if drawn.is_well_measured() {
-            let margin = drawn.margin(SIDE);
-            return ((drawn.mean - margin, drawn.mean + margin), Grounds::Approximate);
-        }
-        let [_, low] = self.lower_limits(drawn, series.least, SIDE);
-        let [_, negated_high] = self.lower_limits(drawn.negated(), -series.most, SIDE);
-        ((low, -negated_high), self.grounds())
-    }
-
-    /// The share of the weight that these trials have, among so many.
-    pub fn share(&self, hits: &[usize], trials: usize) -> f64 {
-        match self.weights() {
-            Some(weights) => hits.iter().fold(0.0, |total, &trial| total + weights[trial]),
-            None => hits.len() as f64 / trials as f64,
-        }
-    }
-
-    /// Limits for a probability that has shown as this share, each with the error `alpha`.
-    pub fn rate_limits(&self, share: f64, trials: usize, alpha: f64) -> (f64, f64) {
-        let hits = (share * trials as f64).round() as usize;
-        match self {
-            Self::Enumeration(_) => (share, share),
-            Self::IndependentDraws(count) | Self::Holdout(count) => match count {
-                Count::Fixed => rate_limits(hits, trials, alpha),
-                Count::ByPilot => running_rate_limits(hits, trials, alpha),
-            },
-        }
-    }
-
-    /// How far the mean of so many trials can be from its expectation, on one side and except with
-    /// probability `alpha`, if each is a function of m independent points that a swap moves by at
-    /// most `sensitivity`. This is McDiarmid's inequality for all their points together.
-    pub fn swap_margin(&self, sensitivity: f64, m: f64, trials: usize, alpha: f64) -> Option<f64> {
-        let trials = trials as f64;
-        let alpha = match self {
-            Self::IndependentDraws(Count::Fixed) => alpha,
-            // These shares add up to `alpha` over all counts.
-            Self::IndependentDraws(Count::ByPilot) => alpha / (trials * (trials + 1.0)),
-            Self::Holdout(_) | Self::Enumeration(_) => return None,
-        };
-        Some(sensitivity * (m * -alpha.ln() / (2.0 * trials)).sqrt())
-    }
-
-    /// The share of the trials in which something happens, with its 95 % interval.
-    pub fn rate(&self, happens: impl Iterator<Item = bool> + Clone) -> Option<(f64, (f64, f64))> {
-        let Moments { mean, count, .. } = self.moments(happens.map(f64::from))?;
-        Some((mean, self.rate_limits(mean, count, SIDE)))
-    }
-
-    /// The least value that a share `level` of the weight is at or below.
-    pub fn quantile(&self, values: impl Iterator<Item = f64>, level: f64) -> Option<f64> {
-        quantile(values, self.weights(), level)
-    }
-
-    /// The least value that is exceeded with probability at most `rarity`, however small that is.
-    pub fn rare_quantile(&self, values: impl Iterator<Item = f64>, rarity: f64) -> Option<f64> {
-        let Some(weights) = self.weights() else { return self.quantile(values, 1.0 - rarity) };
-        let mut sorted: Vec<_> = values.zip(weights).filter(|(value, _)| !value.is_nan()).collect();
-        sorted.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut above = 0.0;
-        let reached = sorted.iter().find(|(_, weight)| {
-            above += **weight;
-            above > rarity * (1.0 + ROUNDING)
-        });
-        reached.or(sorted.last()).map(|(value, _)| *value)
-    }
-
-    /// Whether so many trials say anything of the value that is exceeded with probability `rarity`.
-    /// With fewer, their largest is only a lower bound on it.
-    pub fn reaches_quantile(&self, trials: usize, rarity: f64) -> bool {
-        self.is_exact() || trials as f64 * rarity >= 1.0 - ROUNDING
-    }
-
-    /// The levels of the trials' quantiles that hold the true one between them with 95 % confidence.
-    /// `None` where the trials are too few for that side.
-    pub fn quantile_levels(&self, trials: usize, level: f64) -> (Option<f64>, Option<f64>) {
-        if self.is_exact() {
-            return (Some(level), Some(level));
-        }
-        // The number of ranks, from 0 up, whose limits are `below` the level.
-        let rank = |below: &dyn Fn((f64, f64)) -> bool| {
-            let (mut low, mut high) = (0, trials + 1);
-            while low < high {
-                let middle = (low + high) / 2;
-                if below(self.rate_limits(middle as f64 / trials as f64, trials, SIDE)) {
-                    low = middle + 1
-                } else {
-                    high = middle
-                }
-            }
-            (1..=trials).contains(&low).then(|| low as f64 / trials as f64)
-        };
-        (rank(&|(_, high)| high < level), rank(&|(low, _)| low <= level))
+impl Refusal {
+    /// Of this key.
+    pub fn new(key: &'static str, cause: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { key, cause: cause.into(), fix: fix.into() }
     }
 }
 
-/// What a verdict or an interval rests on, from the strongest to the weakest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Grounds {
-    /// Enumeration, proofs and computed cases. Chance plays no part.
-    Exact,
-    /// Confidence limits that are valid for any distribution.
-    DistributionFree,
-    /// Student's interval, which misses what is too rare to have been drawn.
-    Approximate,
-    /// Only that no case that was tried went against it.
-    NoViolation,
-}
+/// The draws of one design, from the population that it was made for.
+pub trait Sampling: Send + Sync {
+    /// Makes `out` a sample of m points. It is a ghost sample of `other`, unless that is empty.
+    fn draw(
+        &self,
+        population: &Population,
+        m: usize,
+        other: &[Row],
+        stream: &mut Stream,
+        out: &mut Vec<Row>,
+    );
 
-impl Grounds {
-    /// The word that files use.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Exact => "exact",
-            Self::DistributionFree => "distribution-free",
-            Self::Approximate => "approximate",
-            Self::NoViolation => "no-violation",
-        }
+    /// Adds so many swaps among m positions. Each turns `sample` into another sample of this design.
+    /// If that is empty, they are to serve for any sample.
+    fn draw_swaps(
+        &self,
+        population: &Population,
+        m: usize,
+        sample: &[Row],
+        count: usize,
+        stream: &mut Stream,
+        out: &mut Vec<Swap>,
+    );
+
+    /// What lies outside a sample, which decides the quantities that can be measured.
+    fn offers(&self) -> Needs;
+
+    /// Whether any swap of this sample can be drawn.
+    fn can_swap(&self, _sample: &[Row]) -> bool {
+        true
     }
 
-    /// Each kind, from the strongest.
-    pub const ALL: [Self; 4] =
-        [Self::Exact, Self::DistributionFree, Self::Approximate, Self::NoViolation];
-
-    /// What it promises, in plain sentences.
-    pub fn meaning(self) -> &'static str {
-        match self {
-            Self::Exact => {
-                "The verdict rests on enumeration, a proof or a computed case. Chance plays no part."
-            }
-            Self::DistributionFree => {
-                "The verdict rests on confidence limits that are valid for any distribution. With \
-                 probability at least 0.999, all such verdicts of a study are right."
-            }
-            Self::Approximate => {
-                "The verdict rests on Student's interval, which misses what is too rare to have been drawn."
-            }
-            Self::NoViolation => {
-                "No case that was tried went against the claim. One that was not tried still may."
-            }
-        }
+    /// The weight of each row in the risk of a fit that has seen these rows.
+    fn risk_weights<'a>(&self, population: &'a Population, _seen: &[Row]) -> Cow<'a, [f64]> {
+        population.weights().into()
     }
+
+    /// The rows that drop out of that risk once the fit has seen `added` too.
+    fn spent_by(&self, _added: Row) -> &[Row] {
+        &[]
+    }
+
+    /// Adds what it knows of the population to a cell's constants.
+    fn add_constants(&self, _population: &Population, _constants: &mut Constants) {}
 }

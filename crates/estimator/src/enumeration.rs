@@ -55,17 +55,23 @@ impl Enumeration {
             .runs(index)
             .iter()
             .flat_map(|&(row, count)| (1..=count).zip(repeat_n(row, count as usize)));
+
         // A long run takes the product far below the least float, and later rows bring it back.
-        let (mut product, mut scalings) = (1.0, 0);
+        let mut product = 1.0;
+        let mut scalings = 0;
+
         for ((repeat, row), place) in repeats.zip(1..) {
             let orders = if self.unordered { f64::from(place) / f64::from(repeat) } else { 1.0 };
             product *= weights[row.index()] * orders;
             if product < 1.0 / HUGE {
-                (product, scalings) = (product * HUGE, scalings + 1);
+                product *= HUGE;
+                scalings += 1;
             } else if product > HUGE {
-                (product, scalings) = (product / HUGE, scalings - 1);
+                product /= HUGE;
+                scalings -= 1;
             }
         }
+
         (0..scalings).fold(product, |product, _| product / HUGE)
     }
 

@@ -28,7 +28,8 @@ pub struct Estimate {
 impl Estimate {
     /// How far the interval reaches from the estimate, on its longer side.
     pub fn margin(&self) -> Option<f64> {
-        let (value, (low, high)) = (self.estimate?, self.interval?);
+        let value = self.estimate?;
+        let (low, high) = self.interval?;
         Some((value - low).max(high - value))
     }
 }
@@ -52,22 +53,26 @@ impl Evidence {
             basis: if is_worst_case { Basis::Witness } else { Basis::Mean },
             trials: values.iter().filter(|value| !value.is_nan()).count(),
         };
-        let filled = match is_worst_case {
-            true => self.worst_case(quantity, empty.clone()),
-            false => self.mean(quantity, empty.clone()),
+
+        let filled = if is_worst_case {
+            self.worst_case(quantity, empty.clone())
+        } else {
+            self.mean(quantity, empty.clone())
         };
         filled.unwrap_or(empty)
     }
 
     fn worst_case(&self, quantity: &Quantity, row: Estimate) -> Option<Estimate> {
         let found = self.supremum(quantity)?;
-        let (estimate, upper, basis) = (Some(found.witness), Some(found.upper), found.basis);
+        let estimate = Some(found.witness);
+        let upper = Some(found.upper);
+        let basis = found.basis;
         let row = Estimate { estimate, upper, basis, ..row };
         Some(if basis == Basis::Witness { row } else { without_sampling(row) })
     }
 
     fn mean(&self, quantity: &Quantity, mut row: Estimate) -> Option<Estimate> {
-        let is_exact = self.design.is_exact() || quantity.kind == QuantityKind::Constant;
+        let is_exact = self.scheme.is_exact() || quantity.kind == QuantityKind::Constant;
         let series = self.series(quantity.column, None).filter(|_| row.trials > 0)?.as_proved();
         let [lower, upper] = self.mean_of(series)?;
         let is_open = self.finished_trials().into_iter().any(|trial| {
@@ -76,19 +81,23 @@ impl Evidence {
         });
         row.estimate = Some(lower.mean);
         row.upper = Some(if is_open { upper.mean } else { lower.mean });
+
         row.basis = match () {
             _ if self.is_of_best_found(quantity.name) => Basis::BestFound,
             _ if is_open => Basis::Bracket,
             _ if is_exact => Basis::Exact,
             _ => Basis::Mean,
         };
+
         if is_exact {
             return Some(without_sampling(row));
         }
+
         row.std_error = Some(lower.std_error).filter(|error| error.is_finite());
-        let ((low, high), grounds) = self.design.interval(lower, series);
+        let ((low, high), grounds) = self.scheme.interval(lower, series);
         if row.std_error.is_some() && (high - low).is_finite() {
-            (row.interval, row.grounds) = (Some((low, high)), Some(grounds));
+            row.interval = Some((low, high));
+            row.grounds = Some(grounds);
         }
         Some(row)
     }

@@ -2,7 +2,7 @@
 
 use crate::statistics::{Moments, ROUNDING};
 use crate::{
-    Constants, Design, Quantity, QuantityKind, Records, SecondLook, Series, Status, Witness,
+    Constants, Quantity, QuantityKind, Records, Scheme, SecondLook, Series, Status, Witness, names,
 };
 
 /// Ends closer than this count as one value.
@@ -43,7 +43,7 @@ pub struct Evidence {
     /// The quantities that the study asks for.
     pub quantities: Vec<&'static Quantity>,
     /// How its trials stand for all samples.
-    pub design: Design,
+    pub scheme: Scheme,
     /// The number of trials that the study asks for.
     pub planned: usize,
     /// The records of each pass, all of one length. They may end at a trial that is missing, if
@@ -116,8 +116,8 @@ impl Evidence {
                 table.layout.columns.iter().find(|described| described.name == column)?;
             let lower = table.column(column)?;
             let upper = table.column(&format!("{column}_upper")).unwrap_or(lower);
-            let (slack, proved) =
-                (described.slack.and_then(|of| table.column(of)), described.proved);
+            let slack = described.slack.and_then(|of| table.column(of));
+            let proved = described.proved;
             Some(Series {
                 lower,
                 upper,
@@ -143,7 +143,7 @@ impl Evidence {
     /// Whether the finished trials say anything. Part of an enumeration does not.
     pub fn is_usable(&self) -> bool {
         let missing = self.count(Status::Missing);
-        missing < self.planned && !(self.design.is_exact() && missing > 0)
+        missing < self.planned && !(self.scheme.is_exact() && missing > 0)
     }
 
     /// The means of the lower and of the upper ends of a series, over the finished trials.
@@ -151,8 +151,8 @@ impl Evidence {
         let trials = self.is_usable().then(|| self.finished_trials())?;
         let ends = || trials.iter().map(|&trial| series.ends(trial));
         Some([
-            self.design.moments(ends().map(|ends| ends.0))?,
-            self.design.moments(ends().map(|ends| ends.1))?,
+            self.scheme.moments(ends().map(|ends| ends.0))?,
+            self.scheme.moments(ends().map(|ends| ends.1))?,
         ])
         .filter(|[lower, _]| lower.mean.is_finite())
     }
@@ -164,9 +164,11 @@ impl Evidence {
         let largest = |values: &[f64]| {
             values.iter().copied().filter(|value| !value.is_nan()).reduce(f64::max)
         };
-        let (seen, seen_upper) = (largest(series.lower)?, largest(series.upper)?);
+        let seen = largest(series.lower)?;
+        let seen_upper = largest(series.upper)?;
         let proved = self.constants.proved_bound(quantity.name);
         let found = self.witnesses.iter().find(|witness| witness.quantity == quantity.name);
+
         let mut supremum = Supremum {
             witness: found.map_or(seen, |witness| witness.value.max(seen)),
             second_look: None,
@@ -174,15 +176,16 @@ impl Evidence {
             is_proved: proved.is_some(),
             basis: Basis::Witness,
         };
+
         if self.constants.get(quantity.name).is_some() {
             // A formula gives this worst case outright.
             supremum.basis = Basis::Exact;
-        } else if !self.design.is_exact() {
+        } else if !self.scheme.is_exact() {
             if quantity.kind == QuantityKind::LargestMean {
                 // The largest of many noisy values overshoots, so only a second look counts; and a
                 // worst case is never below the mean.
                 let draws = series.as_proved();
-                let ((floor, _), _) = self.design.interval(self.mean_of(draws)?[0], draws);
+                let ((floor, _), _) = self.scheme.interval(self.mean_of(draws)?[0], draws);
                 supremum.second_look = found?.second_look;
                 supremum.witness = match supremum.second_look {
                     Some(_) => found?.value.max(floor),
@@ -203,6 +206,7 @@ impl Evidence {
                 };
             }
         }
+
         if supremum.witness - supremum.upper <= SAME {
             // A witness that attains its proof must not pass it by a rounding error.
             supremum.witness = supremum.witness.min(supremum.upper);
@@ -213,9 +217,9 @@ impl Evidence {
     /// Each worst case whose witness is above what a learner or family stated of it: the quantity,
     /// what was stated, and the witness.
     pub fn refuted_proofs(&self) -> impl Iterator<Item = (&'static str, f64, f64)> {
-        ["beta", "diameter"].into_iter().filter_map(|name| {
-            let (found, stated) =
-                (self.supremum(self.quantity(name)?)?, self.constants.proved_bound(name)?);
+        [names::BETA, names::DIAMETER].into_iter().filter_map(|name| {
+            let found = self.supremum(self.quantity(name)?)?;
+            let stated = self.constants.proved_bound(name)?;
             (found.witness > stated + ROUNDING).then_some((name, stated, found.witness))
         })
     }

@@ -7,7 +7,7 @@ use stabilab_sampler::{Row, Swap};
 
 use crate::search::{Climber, Extremes, Objective};
 use crate::worst_case::Case;
-use crate::{Draws, Quantity, QuantityKind, Records, SecondLook, Setup, Status, Subject};
+use crate::{Draws, Quantity, QuantityKind, Records, SecondLook, Setup, Status, Subject, names};
 use crate::{Witness, Workspace, WorstCase};
 
 /// The budget of the search is the refits that the trials made, but no more than this.
@@ -32,7 +32,7 @@ pub struct Budget {
 impl Budget {
     /// That of a cell with so many trials in these tables.
     pub fn new(setup: &Setup, tables: &[Records], trials: usize, search: bool) -> Self {
-        let swapped = tables.iter().any(|table| table.column("beta").is_some());
+        let swapped = tables.iter().any(|table| table.column(names::BETA).is_some());
         let swaps = setup.swaps_in_a_trial();
         let trial_refits = trials.saturating_mul(1 + if swapped { swaps } else { 0 });
         let searches = search && setup.draws != Draws::Listed;
@@ -61,7 +61,7 @@ pub fn find_witnesses(
         stage.best_witness(quantity, method(quantity.name)?, lead).transpose()
     };
     // Where one swap moves the set most, the other worst cases tend to be large too.
-    let is_beta = |quantity: &Quantity| quantity.name == "beta";
+    let is_beta = |quantity: &Quantity| quantity.name == names::BETA;
     let beta = quantities.iter().find(|of| is_beta(of)).and_then(|beta| best(beta, None));
     let beta = beta.transpose()?;
     let lead = beta.as_ref().filter(|beta| beta.trial.is_none());
@@ -71,15 +71,15 @@ pub fn find_witnesses(
 
 /// Computes a witness's value again from its sample. `None` unless its rows and positions exist here.
 pub fn replay(setup: &Setup, witness: &Witness) -> Option<Result<f64, FitError>> {
-    let (method, mut again) = (method(&witness.quantity)?, witness.clone());
+    let method = method(&witness.quantity)?;
+    let mut again = witness.clone();
     let size = if method.case == Case::Supersample { 2 * setup.m } else { setup.m };
     let rows = witness.sample.iter().copied().chain(witness.swap.map(|(_, row)| row));
     let fits = witness.sample.len() == size
         && rows.max()? < setup.population.size()
         && witness.swap.is_none_or(|(position, _)| position < size);
-    let has_replacements = witness.second_look.is_none()
-        || (fits
-            && setup.holdout.as_ref().is_none_or(|of| !of.left_out(&witness.rows()).is_empty()));
+    let has_replacements =
+        witness.second_look.is_none() || (fits && setup.sampling.can_swap(&witness.rows()));
     (fits && has_replacements)
         .then(|| (method.measure)(&mut Workspace::new(setup), &mut again).map(|()| again.value))
 }
@@ -110,11 +110,13 @@ impl Stage<'_> {
             values[b].total_cmp(&values[a]).then(a.cmp(&b))
         });
         let mut candidates = worst.map(|trial| self.of_trial(method, trial)).collect_vec();
-        // A searched sample need not leave out the rows that a holdout's average is over.
-        let is_searched = !(is_noisy && self.setup.holdout.is_some());
+
+        // The search makes any sample, and only independent draws have an average at every one.
+        let is_searched = !is_noisy || self.setup.design.is_independent;
         if is_searched {
             candidates.extend(self.search(method, candidates.first())?);
         }
+
         candidates.extend(lead.filter(|_| is_searched && method.case != Case::Supersample).map(
             |lead| Witness {
                 quantity: method.quantity.to_owned(),
@@ -122,6 +124,7 @@ impl Stage<'_> {
                 ..lead.clone()
             },
         ));
+
         let look =
             SecondLook { draws: self.budget.draws, rivals: candidates.len(), ..Default::default() };
         let measured = candidates.into_par_iter().filter_map(|candidate| {
@@ -131,6 +134,7 @@ impl Stage<'_> {
                 Err(error) => Status::of_error(error).err().map(Err),
             }
         });
+
         let measured: Vec<Witness> = measured.collect::<Result<_, _>>()?;
         Ok(measured
             .into_iter()
@@ -157,6 +161,7 @@ impl Stage<'_> {
         if self.budget.refits == 0 || is_zero {
             return Ok(Vec::new());
         }
+
         let extremes = &Extremes::of(&setup.population);
         let found =
             objective.climbs().par_iter().enumerate().filter_map(|(number, &(route, part))| {

@@ -1,10 +1,10 @@
 //! The trial loop, the quantities and their intervals. Internal to stabilab.
 //!
-//! A [`Subject`] is one cell of a study; that of a hypothesis set is a [`Setup`]. Each
+//! A [`Subject`] is one cell of a study; that of a hypothesis set is a [`Setup`], whose [`Design`] draws its samples. Each
 //! [`Measurement`] of it declares some [`Quantity`]s and the [`Pass`] of a trial that fills their
 //! columns, by the formulas in [`definitions`]. [`run_trials`] spreads trials over threads, and
 //! [`Records`] hold what one pass gave. [`find_witnesses`] then looks for worst cases. Under a
-//! [`Design`], [`Evidence`] turns all that into [`Estimate`]s without needing the data again.
+//! [`Scheme`], [`Evidence`] turns all that into [`Estimate`]s without needing the data again.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -26,6 +26,7 @@ mod constants;
 mod cost;
 pub mod definitions;
 mod design;
+pub mod designs;
 mod enumeration;
 mod estimate;
 mod evidence;
@@ -34,10 +35,12 @@ mod last_stage;
 mod measurement;
 pub mod measurements;
 mod meter;
+pub mod names;
 mod neighbourhood;
 mod quantity;
 mod records;
 mod runner;
+mod scheme;
 mod search;
 mod series;
 mod setup;
@@ -50,7 +53,7 @@ mod worst_case;
 
 pub use constants::Constants;
 pub use cost::{population_bytes, proof_bytes};
-pub use design::{Count, Design, Grounds, Mode};
+pub use design::{Design, Refusal, RiskOn, Sampling};
 pub use estimate::Estimate;
 pub use evidence::{Basis, Evidence, Supremum};
 pub use jobs::run_jobs;
@@ -60,6 +63,7 @@ pub use meter::Meter;
 pub use quantity::{Group, Needs, Quantity, QuantityKind, Variable};
 pub use records::{Column, Layout, Outcome, Records, Status};
 pub use runner::{Simulation, Trials, Worker, run_trials, tabulate};
+pub use scheme::{Count, Grounds, Mode, Scheme};
 pub use series::Series;
 pub use setup::{Draws, Setup, WeightedSwaps};
 pub use stabilab_sampler::Purpose;

@@ -20,6 +20,11 @@ pub trait Subject: Sync + Sized + 'static {
     /// Everything that can be measured of it, in the order of the output.
     const MEASUREMENTS: &'static [Measurement<Self>];
 
+    /// The quantities that its parts measure of themselves, each with its pass. They come last.
+    fn declared() -> &'static [(Quantity, Pass<Self>)] {
+        &[]
+    }
+
     /// Buffers that hold no trial yet.
     fn buffers(&self) -> Self::Trial<'_>;
 
@@ -47,7 +52,9 @@ pub trait Subject: Sync + Sized + 'static {
                 .filter(|pass| exact.contains(&&*pass.layout.columns[0].name)),
             own => own.iter().find(is_asked).map(|_| (measurement.pass)(constants)),
         };
-        Self::MEASUREMENTS.iter().filter_map(needed).collect()
+        let declared = Self::declared().iter().filter(|(quantity, _)| is_asked(&quantity));
+        let declared = declared.map(|(_, pass)| pass.clone());
+        Self::MEASUREMENTS.iter().filter_map(needed).chain(declared).collect()
     }
 }
 
@@ -81,7 +88,8 @@ impl<S: Subject, R: 'static> Columns<S, R> {
         range: RangeInclusive<f64>,
         field: impl Fn(&R) -> f64 + Send + Sync + 'static,
     ) -> Self {
-        let (name, (least, most)) = (name.to_owned(), range.into_inner());
+        let name = name.to_owned();
+        let (least, most) = range.into_inner();
         self.layout.columns.push(Column {
             name,
             least,
@@ -131,6 +139,7 @@ impl<S: Subject, R: 'static> Columns<S, R> {
             Ok(())
         });
         let sets = Some(Arc::new(|_| 1.0) as _);
+
         Pass {
             layout,
             fill,

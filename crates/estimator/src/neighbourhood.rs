@@ -46,10 +46,12 @@ pub(crate) struct Neighbourhood {
 
 impl Neighbourhood {
     fn add_gap_change(&mut self, after: Bracket, swap: usize, weight: f64) {
-        let (before, (largest, at)) = (self.gap, &mut self.gap_change);
+        let before = self.gap;
+        let (largest, at) = &mut self.gap_change;
         let least = (after.lower - before.upper).max(before.lower - after.upper);
         if least > largest.lower {
-            (largest.lower, *at) = (least, swap);
+            largest.lower = least;
+            *at = swap;
         }
         let most = (after.upper - before.lower).max(before.upper - after.lower);
         largest.upper = largest.upper.max(most);
@@ -101,8 +103,12 @@ impl Setup {
         value: impl Fn(usize) -> f64,
         probabilities: &[f64],
     ) -> f64 {
-        let Some(groups) = &self.holdout else { return whole };
-        let own = groups.members(groups.of(added)).iter().map(|row| row.index());
+        let spent = self.sampling.spent_by(added);
+        if spent.is_empty() {
+            return whole;
+        }
+
+        let own = spent.iter().map(|row| row.index());
         let share: f64 = own.clone().map(|row| probabilities[row]).sum();
         (whole - own.map(|row| probabilities[row] * value(row)).sum::<f64>()).max(0.0)
             / (1.0 - share)
@@ -124,11 +130,14 @@ impl Workspace<'_> {
         asked: Asked,
     ) -> Result<Neighbourhood, FitError> {
         let setup @ Setup { population, family, loss, meter, .. } = self.setup;
-        let (at, probabilities, solver) =
-            (population.points(), &*setup.risk_weights(sample), &mut self.solver);
-        let (share, ranged) = (1.0 / sample.len() as f64, asked.diameter || asked.swaps);
+        let at = population.points();
+        let probabilities = &*setup.risk_weights(sample);
+        let solver = &mut self.solver;
+        let share = 1.0 / sample.len() as f64;
+        let ranged = asked.diameter || asked.swaps;
         let made = if asked.swaps || asked.gap_swaps { swaps.swaps.as_slice() } else { &[] };
         let mut found = Neighbourhood { loss_rise: -1.0, ..Neighbourhood::default() };
+
         self.scratch.with(|buffers: &mut Buffers, scratch| {
             buffers.weigh(probabilities, sample);
             let Buffers { shares, gap_weights, before, after, values } = buffers;
@@ -138,10 +147,8 @@ impl Workspace<'_> {
                 sets.wants_intervals = ranged;
                 meter.visit_sets(&**family, &sets, scratch, &mut |index, body| {
                     if let Some(number) = index.checked_sub(1).map(|index| first + index) {
-                        let (removed, added) = (
-                            sample[made[number].position].index(),
-                            made[number].replacement.index(),
-                        );
+                        let removed = sample[made[number].position].index();
+                        let added = made[number].replacement.index();
                         if asked.swaps {
                             solver.loss_ranges(body, at, *loss, after)?;
                             let weight = swaps.weights[number];
@@ -241,8 +248,8 @@ impl Workspace<'_> {
 
     /// The loss ranges of a sample's set at some rows, in the order of [`Points`].
     pub(crate) fn ranges_at(&mut self, sample: &[Row], rows: &[Row]) -> Result<Ranges, FitError> {
-        let (Setup { population, family, loss, meter, .. }, mut ranges) =
-            (self.setup, Ranges::default());
+        let Setup { population, family, loss, meter, .. } = self.setup;
+        let mut ranges = Ranges::default();
         self.scratch.with(|(at, point_at): &mut (Points, Vec<usize>), scratch| {
             population.gather(rows, at, point_at);
             let sets = Sets::new(population, Batch::single(sample), at).with_intervals();
@@ -285,9 +292,13 @@ impl Workspace<'_> {
         swaps: &[Swap],
     ) -> Result<(Bracket, usize), FitError> {
         let Setup { population, family, loss, meter, .. } = self.setup;
-        let (at, solver) = (population.points(), &mut self.solver);
-        let (mut largest, mut farthest, mut solved) = (0.0, 0, true);
+        let at = population.points();
+        let solver = &mut self.solver;
+        let mut largest = 0.0;
+        let mut farthest = 0;
+        let mut solved = true;
         let (mut ranges_suffice, mut polytope): (bool, Option<LossPolytope>) = (false, None);
+
         self.scratch.with(|Buffers { before, after, .. }, scratch| {
             batches(swaps, at.count()).try_for_each(|(first, batch)| {
                 let sets = Sets::new(population, Batch::Neighbours { sample, swaps: batch }, at)
@@ -311,12 +322,14 @@ impl Workspace<'_> {
                         }
                     }
                     if distance > largest {
-                        (largest, farthest) = (distance, first + index - 1);
+                        largest = distance;
+                        farthest = first + index - 1;
                     }
                     Ok(())
                 })
             })
         })?;
+
         let upper = if solved { largest } else { self.setup.beta().max(largest) };
         Ok((Bracket::new(largest, upper), farthest))
     }

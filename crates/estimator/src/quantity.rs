@@ -1,5 +1,6 @@
 //! What a study can ask for.
 
+use serde::{Deserialize, Serialize};
 use stabilab_settings::About;
 
 /// How a quantity follows from its column of trials.
@@ -25,7 +26,8 @@ impl QuantityKind {
 }
 
 /// What must lie outside the sample for a quantity to be measured, from the least to the most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Needs {
     /// Some rows that were left out of it.
     UnseenRows,
@@ -94,8 +96,12 @@ pub struct Quantity {
 impl Quantity {
     /// The mean of the column of the same name.
     pub const fn mean(name: &'static str, meaning: &'static str) -> Self {
-        let (kind, group) = (QuantityKind::Mean, Group::Other);
-        let (exact_column, bounded_by, solver_slack) = (None, None, None);
+        let kind = QuantityKind::Mean;
+        let group = Group::Other;
+        let exact_column = None;
+        let bounded_by = None;
+        let solver_slack = None;
+
         Self {
             name,
             symbol: name,

@@ -58,6 +58,7 @@ impl<S: Subject> Worker for (&[Pass<S>], S::Trial<'_>) {
         S::begin(trial, number);
         passes().filter(|(_, wanted)| **wanted).for_each(|(pass, _)| (pass.announce)(trial));
         let mut is_shared = true;
+
         for ((pass, _), outcome) in passes().zip(outcomes).filter(|((_, wanted), _)| **wanted) {
             is_shared = is_shared && outcome.fill(|values| (pass.fill)(trial, values))?;
             if !is_shared {
@@ -107,7 +108,8 @@ pub fn run_trials<E: From<FitError> + Send>(
 pub fn tabulate(simulation: &dyn Simulation, trials: usize) -> Result<Vec<Records>, FitError> {
     let mut tables: Vec<Records> =
         simulation.layouts().into_iter().map(|layout| Records::new(layout, trials)).collect();
-    let (wanted, mut outcomes) = (vec![true; tables.len()], vec![Outcome::default(); tables.len()]);
+    let wanted = vec![true; tables.len()];
+    let mut outcomes = vec![Outcome::default(); tables.len()];
     let mut worker = simulation.worker();
     for trial in 0..trials {
         worker.run(trial, &wanted, &mut outcomes)?;

@@ -30,11 +30,13 @@ impl Series<'_> {
 
     /// The series within the range that has been proved, unless a trial contradicts the proof.
     pub fn as_proved(self) -> Self {
-        let ((least, most), slop) = (self.proved, crate::statistics::ROUNDING);
+        let (least, most) = self.proved;
+        let slop = crate::statistics::ROUNDING;
         let is_outside = |&value: &f64| value < least - slop || value > most + slop;
-        match self.lower.iter().chain(self.upper).any(is_outside) {
-            true => self,
-            false => Self { least: self.least.max(least), most: self.most.min(most), ..self },
+        if self.lower.iter().chain(self.upper).any(is_outside) {
+            self
+        } else {
+            Self { least: self.least.max(least), most: self.most.min(most), ..self }
         }
     }
 }

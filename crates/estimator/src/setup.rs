@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use rand::RngExt;
 use stabilab_hypothesis_set::{Bracket, Family, Loss, Proved};
 use stabilab_learner::FitError;
-use stabilab_sampler::{Groups, Population, Purpose, Row, Stream, Swap, stream};
+use stabilab_sampler::{Population, Purpose, Row, Stream, Swap, stream};
 
+use crate::designs::{INDEPENDENT, WithReplacement};
 use crate::enumeration::{Enumeration, is_unordered};
-use crate::{Constants, Meter};
+use crate::{Constants, Design, Meter, Sampling, names};
 
 /// Where samples, swaps and sign vectors come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,9 +40,10 @@ pub struct Setup {
     pub m: usize,
     /// Where its trials come from.
     pub draws: Draws,
-    /// If set, a sample is drawn from these groups without replacement, and the rows that it leaves
-    /// out stand for D.
-    pub holdout: Option<Groups>,
+    /// How a random sample is drawn, and on which rows a risk is taken.
+    pub design: &'static Design,
+    /// That design's draws from this population.
+    pub sampling: Arc<dyn Sampling>,
     /// What is proved of the family there.
     pub proved: Proved,
     /// The family as it is built for m − 1 points, if a pass needs that.
@@ -76,21 +77,22 @@ impl WeightedSwaps {
         stream: &mut Stream,
     ) {
         self.clear();
-        let left_out = setup.holdout.as_ref().map(|groups| groups.left_out(sample));
-        self.swaps.extend((0..count).map(|_| match &left_out {
-            None => setup.population.draw_swap(setup.m, stream),
-            Some(rows) => Swap {
-                position: stream.random_range(0..setup.m as u32) as usize,
-                replacement: rows[stream.random_range(0..rows.len() as u32) as usize],
-            },
-        }));
+        setup.sampling.draw_swaps(
+            &setup.population,
+            setup.m,
+            sample,
+            count,
+            stream,
+            &mut self.swaps,
+        );
         self.weights.resize(count, 1.0 / count as f64);
     }
 
     /// Every swap. If order is ignored, the first of a run of equal rows stands for the run.
     pub(crate) fn enumerate(&mut self, setup: &Setup, sample: &[Row]) {
         self.clear();
-        let (population, mut position) = (&setup.population, 0);
+        let population = &setup.population;
+        let mut position = 0;
         for run in sample.chunk_by(|a, b| a == b && setup.family.ignores_order()) {
             self.swaps.extend(population.rows().map(|replacement| Swap { position, replacement }));
             let share = run.len() as f64 / sample.len() as f64;
@@ -101,7 +103,7 @@ impl WeightedSwaps {
 }
 
 impl Setup {
-    /// The family must have been built for samples of size `m`.
+    /// The family must have been built for samples of size `m`. They are independent draws.
     pub fn new(
         population: Arc<Population>,
         family: Arc<dyn Family>,
@@ -109,20 +111,19 @@ impl Setup {
         m: usize,
         draws: Draws,
     ) -> Self {
-        let proved = family.proved(m, population.radius());
-        let (holdout, smaller_family, meter, bayes_risk, enumeration) = Default::default();
         Self {
+            proved: family.proved(m, population.radius()),
             population,
             family,
             loss,
             m,
             draws,
-            holdout,
-            proved,
-            smaller_family,
-            meter,
-            bayes_risk,
-            enumeration,
+            design: &INDEPENDENT,
+            sampling: Arc::new(WithReplacement),
+            smaller_family: None,
+            meter: Arc::default(),
+            bayes_risk: OnceLock::new(),
+            enumeration: Arc::default(),
         }
     }
 
@@ -145,15 +146,16 @@ impl Setup {
     /// Everything that summaries and claims need to know besides the trials.
     pub fn constants(&self) -> Constants {
         let mut constants = Constants::proved(&self.proved, self.loss, self.m);
-        constants.set("rows", self.population.size() as f64);
-        constants.set("dimension", self.population.dimension() as f64);
-        constants.set("r", self.population.radius());
-        constants.set("constant_risk", self.loss.constant_risk(&self.population));
-        constants.set("loss_degree", self.loss.degree(self.population.is_binary()));
+        constants.set(names::ROWS, self.population.size() as f64);
+        constants.set(names::DIMENSION, self.population.dimension() as f64);
+        constants.set(names::R, self.population.radius());
+        constants.set(names::CONSTANT_RISK, self.loss.constant_risk(&self.population));
+        constants.set(names::LOSS_DEGREE, self.loss.degree(self.population.is_binary()));
         if let Some(most) = self.family.most_members(&self.population, self.m) {
             constants.set_most_members(most);
         }
-        constants.set("swaps", self.swaps_in_a_trial() as f64);
+        constants.set(names::SWAPS, self.swaps_in_a_trial() as f64);
+        self.sampling.add_constants(&self.population, &mut constants);
         constants
     }
 
@@ -184,19 +186,12 @@ impl Setup {
 
     /// A sample that is independent of `other`.
     pub(crate) fn draw(&self, purpose: Purpose, trial: usize, other: &[Row], out: &mut Vec<Row>) {
-        let stream = &mut self.stream(purpose, trial);
-        match &self.holdout {
-            Some(groups) => groups.draw(self.m, other, stream, out),
-            None => self.population.draw_sample(self.m, stream, out),
-        }
+        self.sampling.draw(&self.population, self.m, other, &mut self.stream(purpose, trial), out);
     }
 
     /// The weight of each row in the true risk of a fit that has seen these rows.
     pub(crate) fn risk_weights(&self, seen: &[Row]) -> Cow<'_, [f64]> {
-        let Some(groups) = &self.holdout else { return self.population.weights().into() };
-        let (left_out, mut weights) = (groups.left_out(seen), vec![0.0; groups.rows()]);
-        left_out.iter().for_each(|row| weights[row.index()] = 1.0 / left_out.len() as f64);
-        weights.into()
+        self.sampling.risk_weights(&self.population, seen)
     }
 
     pub(crate) fn sample(&self, trial: usize, out: &mut Vec<Row>) {

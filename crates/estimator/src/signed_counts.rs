@@ -27,9 +27,10 @@ pub(crate) fn cost(rows: usize, m: usize) -> f64 {
 
 /// Each vector of signed counts with its probability, in dictionary order.
 pub(crate) fn signed_counts(weights: &[f64], mixed: &[Row]) -> Vec<(Vec<i32>, f64)> {
-    match is_by_counts(weights.len(), mixed.len()) {
-        true => by_counts(weights, mixed),
-        false => point_by_point(weights, mixed),
+    if is_by_counts(weights.len(), mixed.len()) {
+        by_counts(weights, mixed)
+    } else {
+        point_by_point(weights, mixed)
     }
 }
 
@@ -50,19 +51,23 @@ fn point_by_point(weights: &[f64], mixed: &[Row]) -> Vec<(Vec<i32>, f64)> {
         }
         law = next;
     }
+
     law.into_iter().collect()
 }
 
 /// Each row has a binomial number of negative signs, and the fresh draws are multinomial.
 fn by_counts(weights: &[f64], mixed: &[Row]) -> Vec<(Vec<i32>, f64)> {
-    let (m, mut own) = (mixed.len(), vec![0; weights.len()]);
+    let m = mixed.len();
+    let mut own = vec![0; weights.len()];
     mixed.iter().for_each(|row| own[row.index()] += 1);
+
     // A vector's place has the digit own + count for each row, the first row leading.
     let spans = || own.iter().map(|count| count + m + 1);
     let strides: Vec<usize> = (1..=own.len()).map(|row| spans().skip(row).product()).collect();
     let factorials: Vec<f64> = (0..=m as u64).map(ln_factorial).collect();
     let logarithms: Vec<f64> = weights.iter().map(|weight| weight.ln()).collect();
     let mut fresh = vec![Vec::new(); m + 1];
+
     for (size, draws) in fresh.iter_mut().enumerate() {
         for_each_multiset(own.len(), size, |runs| {
             let runs = || runs.iter().map(|&(row, count)| (row.index(), count as usize));
@@ -72,6 +77,7 @@ fn by_counts(weights: &[f64], mixed: &[Row]) -> Vec<(Vec<i32>, f64)> {
             draws.push((place, (factorials[size] + chance.sum::<f64>()).exp()));
         });
     }
+
     let mut law = vec![0.0; spans().product()];
     for positive in own.iter().map(|&count| 0..=count).multi_cartesian_product() {
         let ways =
@@ -83,6 +89,7 @@ fn by_counts(weights: &[f64], mixed: &[Row]) -> Vec<(Vec<i32>, f64)> {
             law[start + place] += probability * chance;
         }
     }
+
     let counts = |place: usize| {
         let digits = strides.iter().zip(spans()).map(|(stride, span)| place / stride % span);
         digits.zip(&own).map(|(digit, &own)| digit as i32 - own as i32).collect()
@@ -102,7 +109,8 @@ mod tests {
     fn the_law_by_counts_is_the_law_point_by_point() {
         for case in 0..60 {
             let stream = &mut stream(0, Purpose::Sample, 0, case);
-            let (rows, m) = (stream.random_range(1..=4), stream.random_range(1..=9));
+            let rows = stream.random_range(1..=4);
+            let m = stream.random_range(1..=9);
             let sizes: Vec<f64> = (0..rows).map(|_| stream.random_range(0.01..1.0)).collect();
             let weights = sizes.iter().map(|size| size / sizes.iter().sum::<f64>()).collect_vec();
             let mixed = (0..m).map(|_| Row::new(stream.random_range(0..rows))).collect_vec();

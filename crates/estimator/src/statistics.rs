@@ -29,6 +29,7 @@ impl Moments {
     pub fn of(values: impl Iterator<Item = f64> + Clone, weights: Option<&[f64]>) -> Option<Self> {
         let weighted = values.enumerate().filter(|(_, value)| !value.is_nan());
         let weighted = weighted.map(|(index, value)| (value, weights.map_or(1.0, |w| w[index])));
+
         // Measured from one of its values, a constant column has that as its mean. It is the most
         // likely, since a rare and huge one would swamp the sum in rounding.
         let (origin, _) =
@@ -41,6 +42,7 @@ impl Moments {
         if weights.is_some() {
             return Some(moments);
         }
+
         let [squares, cubes, fourths] = weighted.fold([0.0; 3], |sums, (value, _)| {
             let d = value - moments.mean;
             [sums[0] + d * d, sums[1] + d * d * d, sums[2] + d * d * d * d]
@@ -92,7 +94,8 @@ impl Moments {
     /// from any distribution with no value below `least`. That is so even if the draws decided
     /// when to stop. `docs/verdicts.md` has the proof.
     pub fn lower_limit(&self, least: f64, alpha: f64) -> f64 {
-        let (n, mean) = (self.count as f64, self.mean - least);
+        let n = self.count as f64;
+        let mean = self.mean - least;
         if !(mean > 0.0 && mean.is_finite()) {
             return least;
         }
@@ -111,7 +114,8 @@ fn divergence_budget(n: f64, alpha: f64) -> f64 {
 /// The least p with kl(`rate`, p) ≤ `budget`, rounded down.
 fn least_rate_within(rate: f64, budget: f64) -> f64 {
     let term = |a: f64, b: f64| if a == 0.0 { 0.0 } else { a * (a / b).ln() };
-    let (mut low, mut high) = (0.0, rate);
+    let mut low = 0.0;
+    let mut high = rate;
     for _ in 0..60 {
         let p = (low + high) / 2.0;
         let is_too_far = term(rate, p) + term(1.0 - rate, 1.0 - p) > budget;
@@ -135,13 +139,18 @@ fn beta_tail(a: f64, b: f64, x: f64) -> f64 {
     // statrs stops its continued fraction after 140 steps, which is too few beyond this.
     const MOST_FOR_STATRS: f64 = 10_000.0;
     let draws = a + b - 1.0;
+
     if a.min(b) <= MOST_FOR_STATRS {
         return beta_reg(a, b, x);
     } else if x * draws >= a {
         return 1.0;
     }
+
     // It is the chance of at least a hits in those draws, and its terms fall from the first on.
-    let (mut hits, mut term, mut total) = (a, 1.0, 0.0);
+    let mut hits = a;
+    let mut term = 1.0;
+    let mut total = 0.0;
+
     while term > f64::EPSILON * total {
         total += term;
         term *= (draws - hits) / (hits + 1.0) * x / (1.0 - x);
@@ -152,7 +161,8 @@ fn beta_tail(a: f64, b: f64, x: f64) -> f64 {
 
 /// A lower quantile of the beta distribution. Bisecting its logarithm keeps the far tail accurate.
 fn beta_quantile(a: f64, b: f64, level: f64) -> f64 {
-    let (mut low, mut high) = (-200.0f64, 0.0);
+    let mut low = -200.0f64;
+    let mut high = 0.0;
     for _ in 0..56 {
         let middle = (low + high) / 2.0;
         *(if beta_tail(a, b, middle.exp()) < level { &mut low } else { &mut high }) = middle;
@@ -189,6 +199,7 @@ pub fn quantile(
         let place = below.min(present.len().checked_sub(1)?);
         return Some(*present.select_nth_unstable_by(place, f64::total_cmp).1);
     };
+
     let present = values.zip(weights.iter().copied()).filter(|(value, _)| !value.is_nan());
     let mut sorted: Vec<(f64, f64)> = present.collect();
     sorted.sort_by(|a, b| a.0.total_cmp(&b.0));

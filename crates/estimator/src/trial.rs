@@ -33,12 +33,19 @@ pub(crate) struct Shared {
 
 impl<'a> Trial<'a> {
     pub(crate) fn new(setup: &'a Setup) -> Self {
-        let (number, sample, swaps, shared) = Default::default();
-        Self { setup, number, sample, swaps, workspace: Workspace::new(setup), shared }
+        Self {
+            setup,
+            number: 0,
+            sample: Vec::new(),
+            swaps: WeightedSwaps::default(),
+            workspace: Workspace::new(setup),
+            shared: Shared::default(),
+        }
     }
 
     pub(crate) fn begin(&mut self, number: usize) {
-        (self.number, self.shared) = (number, Shared::default());
+        self.number = number;
+        self.shared = Shared::default();
         self.setup.sample(number, &mut self.sample);
         self.setup.swaps(number, &self.sample, &mut self.swaps);
     }

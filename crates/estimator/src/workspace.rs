@@ -27,8 +27,10 @@ impl<'a> Workspace<'a> {
         loss: Loss,
     ) -> Result<Bracket, FitError> {
         let Setup { population, meter, .. } = self.setup;
-        let (at, mut found) = (population.points(), Bracket::default());
+        let at = population.points();
+        let mut found = Bracket::default();
         let c: Vec<f64> = population.weights().iter().map(|weight| -weight).collect();
+
         meter.visit_sets(
             family,
             &Sets::new(population, Batch::single(sample), at),

@@ -33,7 +33,8 @@ impl Witness {
         workspace: &mut Workspace<'_>,
         worst: impl FnOnce(&mut Workspace<'_>, &[Row], &WeightedSwaps) -> Result<(f64, usize), FitError>,
     ) -> Result<(), FitError> {
-        let (sample, mut swaps) = (self.rows(), WeightedSwaps::default());
+        let sample = self.rows();
+        let mut swaps = WeightedSwaps::default();
         match self.swap {
             Some((position, row)) => {
                 swaps.swaps.push(Swap { position, replacement: Row::new(row) });
@@ -41,9 +42,11 @@ impl Witness {
             }
             None => workspace.setup.swaps(self.trial.unwrap_or(0), &sample, &mut swaps),
         }
+
         let (value, index) = worst(workspace, &sample, &swaps)?;
         let Swap { position, replacement } = swaps.swaps[index];
-        (self.value, self.swap) = (value, Some((position, replacement.index())));
+        self.value = value;
+        self.swap = Some((position, replacement.index()));
         Ok(())
     }
 }

@@ -12,9 +12,10 @@ use stabilab_sampler::{Generator, GeneratorKind};
 fn warm_trials_do_not_allocate() {
     let mut generator = Generator::new(GeneratorKind::GaussianClasses);
     generator.size = 300;
-    let (population, m) = (Arc::new(generator.population(0).unwrap()), 120);
-    let (ridge, bags) =
-        (Arc::new(Ridge { lambda: 0.01 }), Bags::Drawn { k: 16, p: 20, replace: false });
+    let population = Arc::new(generator.population(0).unwrap());
+    let m = 120;
+    let ridge = Arc::new(Ridge { lambda: 0.01 });
+    let bags = Bags::Drawn { k: 16, p: 20, replace: false };
     let families: [Arc<dyn Family>; 4] = [
         Arc::new(LinearSpan::new(1.0)),
         Arc::new(Distillation { teacher: ridge.clone(), seed: 0, gamma: 0.1, sample_gamma: None }),
@@ -28,13 +29,16 @@ fn warm_trials_do_not_allocate() {
         let setup = Setup::new(population.clone(), family, Loss::Absolute, m, draws);
         let passes = Setup::passes(&quantities, &setup.constants(), Mode::MonteCarlo);
         let trials = Trials { subject: &setup, passes };
-        let (mut worker, mut outcomes) = (trials.worker(), vec![Outcome::default(); 6]);
+        let mut worker = trials.worker();
+        let mut outcomes = vec![Outcome::default(); 6];
         let mut allocations = || {
             let run =
                 || (0..10).for_each(|trial| worker.run(trial, &[true; 6], &mut outcomes).unwrap());
             allocation_counter::measure(run).count_total
         };
-        let (cold, _, warm) = (allocations(), allocations(), allocations());
+        let cold = allocations();
+        let _ = allocations();
+        let warm = allocations();
         assert!(
             cold > 0 && warm == 0,
             "family {index} allocated {cold} times cold and {warm} times warm"

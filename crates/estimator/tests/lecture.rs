@@ -15,7 +15,8 @@ const M: usize = 3;
 
 fn population(kind: GeneratorKind) -> Arc<Population> {
     let mut generator = Generator::new(kind);
-    (generator.size, generator.dimension) = (5, 2);
+    generator.size = 5;
+    generator.dimension = 2;
     Arc::new(generator.population(3).unwrap())
 }
 

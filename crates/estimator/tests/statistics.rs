@@ -2,7 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 use stabilab_estimator::statistics::{Moments, quantile, rate_limits};
-use stabilab_estimator::{Count, Design};
+use stabilab_estimator::{Count, Scheme};
 use stabilab_sampler::Stream;
 
 #[track_caller]
@@ -92,7 +92,7 @@ fn with_no_spread_the_limit_has_a_closed_form() {
 #[test]
 fn the_ranks_around_a_quantile_are_the_textbook_ones() {
     let levels =
-        |count, level| Design::IndependentDraws(Count::Fixed).quantile_levels(count, level);
+        |count, level| Scheme::IndependentPoints(Count::Fixed).quantile_levels(count, level);
     // The median of 100 values lies between the 40th and the 61st.
     assert_eq!(levels(100, 0.5), (Some(0.40), Some(0.61)));
     // 0.95⁷¹ > 0.025 > 0.95⁷², so it takes 72 values for the largest to be an upper limit.
@@ -126,7 +126,8 @@ fn a_quantile_by_selection_is_that_of_equal_weights() {
     let mut stream = Stream::seed_from_u64(0);
     for count in 0..60 {
         let draw = |_| [f64::NAN, 0.5, stream.random()][stream.random_range(0..3)];
-        let (values, weights) = ((0..count).map(draw).collect::<Vec<f64>>(), vec![1.0; count]);
+        let values = (0..count).map(draw).collect::<Vec<f64>>();
+        let weights = vec![1.0; count];
         for level in (0..=40).map(|step| f64::from(step) / 40.0) {
             let with = |weights| quantile(values.iter().copied(), weights, level);
             assert_eq!(with(None), with(Some(&weights)), "{level} of {values:?}");
@@ -136,7 +137,7 @@ fn a_quantile_by_selection_is_that_of_equal_weights() {
 
 /// The chance that a lower limit is above the true rate at some count up to 400, exactly.
 fn chance_of_ever_erring(count: Count, rate: f64, alpha: f64) -> f64 {
-    let design = Design::IndependentDraws(count);
+    let scheme = Scheme::IndependentPoints(count);
     let mut unerring = vec![1.0];
     for draws in 1..=400 {
         unerring.push(0.0);
@@ -146,7 +147,7 @@ fn chance_of_ever_erring(count: Count, rate: f64, alpha: f64) -> f64 {
         }
         // The limit rises with the hits, so the search for the first that errs starts at the mean.
         let errs =
-            |&hits: &usize| design.rate_limits(hits as f64 / draws as f64, draws, alpha).0 > rate;
+            |&hits: &usize| scheme.rate_limits(hits as f64 / draws as f64, draws, alpha).0 > rate;
         let first = ((rate * draws as f64) as usize..=draws).find(errs);
         unerring[first.unwrap_or(draws + 1)..].fill(0.0);
     }

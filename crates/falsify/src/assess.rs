@@ -64,7 +64,8 @@ pub(crate) fn assess(
     candidate: Candidate,
     route: Route,
 ) -> Result<Option<Assessed>, Error> {
-    let (cost, (_, budget)) = (template.cost(&candidate.data, candidate.m), route.budgets());
+    let cost = template.cost(&candidate.data, candidate.m);
+    let (_, budget) = route.budgets();
     if cost > budget { Ok(None) } else { measure(template, candidate, budget, |_| FIRST_ERROR) }
 }
 
@@ -87,36 +88,43 @@ fn measure(
     let Ok((study, plan, cell)) = template.read(&candidate) else {
         return Ok(None);
     };
-    let (plan, claim) = (&plan, template.claim);
+    let plan = &plan;
+    let claim = template.claim;
     let selection = study.selection(plan);
+
     // A claim's parameters can make its passes dearer than the template foresaw.
     let is_too_dear = candidate.rows().zip(cell.setup()).is_some_and(|(rows, setup)| {
         template.cost_of(setup, rows.points.len(), candidate.m, &selection.set_passes()) > budget
     });
     let check = selection.checks.iter().find(|check| check.claim.id == claim.id);
     let Some(check) = check.filter(|_| !is_too_dear) else { return Ok(None) };
+
     let tables = match tabulate(&*cell.simulation(&selection), plan.trials) {
         // Some families show only at some samples that they do not go with a formula loss.
         Err(FitError::Other(error)) if error.is::<Uncertified>() => return Ok(None),
         tables => tables?,
     };
+
     let witnesses = match candidate.data {
         // Every sample is listed, so the worst case is among the trials.
         Data::Rows(_) => Vec::new(),
         Data::Generated(_) => cell.witnesses(&selection, &tables, false)?,
     };
+
     let context = Context {
         evidence: &selection.evidence(tables, witnesses),
         settings: &check.settings,
         alpha: error(error_per_verdict(std::slice::from_ref(&selection))),
         searched: false,
-        has_stated_proofs: plan.has("custom"),
+        has_stated_proofs: plan.nature.is_custom,
         outlook: &[],
     };
+
     let judgement = judge(claim, &context);
     let is_refuted = |claim: &Claim| judge(claim, &context).verdict == Verdict::Refuted;
     let is_find = judgement.verdict == Verdict::Refuted
         && with_margin(claim, &judgement).iter().any(is_refuted);
+
     Ok(Some(Assessed {
         candidate,
         judgement,
@@ -133,7 +141,9 @@ fn with_margin(claim: &Claim, judgement: &Judgement) -> Vec<Claim> {
     let raise = |formula: &mut Formula| {
         *formula = formula.plus(MARGIN * size.map_or(1.0, |size| size.min(1.0)))
     };
-    let (mut claim, mut converse) = (claim.clone(), None);
+    let mut claim = claim.clone();
+    let mut converse = None;
+
     match &mut claim.statement {
         Statement::Probability { bound, .. } => raise(bound),
         Statement::Cases { checked_as: Some((_, right)), .. } => {
@@ -147,5 +157,6 @@ fn with_margin(claim: &Claim, judgement: &Judgement) -> Vec<Claim> {
         }
         _ => raise(&mut claim.right),
     }
+
     [claim].into_iter().chain(converse).collect()
 }

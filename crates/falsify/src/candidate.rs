@@ -160,6 +160,7 @@ impl Rows {
         let rows = self.points.len();
         let mut text =
             headings("count", rows).chain(headings("h", self.hypotheses())).join(",") + "\n";
+
         for m in sizes {
             for_each_multiset(rows, m, |runs| {
                 let mut counts = vec![0.0; rows];

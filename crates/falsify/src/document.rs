@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use stabilab_bounds::{Claim, Form};
-use stabilab_estimator::Mode;
+use stabilab_estimator::{Mode, names};
 use stabilab_settings::{Content, Node, Setting};
 use stabilab_study::Study;
 
@@ -34,13 +34,15 @@ pub(crate) fn is_of_the_model(key: &str) -> bool {
 /// An exhaustive study of one cell's family and loss, that measures only what the claim needs. The
 /// default loss would follow a candidate's labels, so every setting is spelled out.
 pub(crate) fn spelled_out(study: &Study, claim: &Claim, settings: &Settings) -> Node {
-    let (id, list) = (claim.id.as_str(), |items| Node::from(Content::List(items)));
+    let id = claim.id.as_str();
+    let list = |items| Node::from(Content::List(items));
     let mut entries = vec![
         ("name", "".into()),
         ("mode", Mode::Exhaustive.name().into()),
         ("m", 1.0.into()),
         ("measure", list(Vec::new())),
     ];
+
     entries.push(if claim.form == Form::User {
         let written =
             study.root.get("claim").map_or(&[][..], Node::items).iter().zip(study.own_claims());
@@ -49,14 +51,16 @@ pub(crate) fn spelled_out(study: &Study, claim: &Claim, settings: &Settings) -> 
     } else {
         ("verify", list(vec![id.into()]))
     });
+
     let given = study.root.get("parameters").and_then(|all| all.get(id));
     entries.extend(given.map(|given| ("parameters", with(Node::table(), id, given.clone()))));
     entries.extend(
-        settings.get("delta").and_then(|delta| Some(("delta", delta.value.number()?.into()))),
+        settings.get(names::DELTA).and_then(|delta| Some(("delta", delta.value.number()?.into()))),
     );
     let own = settings.iter().filter(|(key, _)| *key == "seed" || is_of_the_model(key));
     let mut own: Vec<_> =
         own.filter_map(|(key, of)| Some((key.as_str(), of.spelled.clone()?))).collect();
+
     // A list comes before the keys of its items, and a kind before the other keys.
     own.sort_by_key(|(key, node)| {
         (!matches!(node.content, Content::List(_)), !key.ends_with(".kind"))

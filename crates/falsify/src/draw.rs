@@ -73,9 +73,10 @@ impl Draw<'_> {
 
     /// A number in [-1, 1]. Extremes and ties break more claims than typical values do.
     fn coordinate(&mut self) -> f64 {
-        match self.chance(0.4) {
-            true => [-1.0, 1.0, -1.0, 1.0, 0.0][self.index(5)],
-            false => rounded(self.stream.random_range(-1.0..=1.0), DIGITS),
+        if self.chance(0.4) {
+            [-1.0, 1.0, -1.0, 1.0, 0.0][self.index(5)]
+        } else {
+            rounded(self.stream.random_range(-1.0..=1.0), DIGITS)
         }
     }
 
@@ -102,8 +103,8 @@ impl Draw<'_> {
     fn rows(&mut self) -> Rows {
         let most = if self.route == Route::Counts { 3 } else { MOST_ROWS };
         let count = (self.log_uniform((2.0, most as f64 + 1.0)) as usize).min(most);
-        let (dimension, spread) =
-            (1 + self.index(MOST_DIMENSIONS), self.log_uniform((1.0, MOST_WEIGHT)));
+        let dimension = 1 + self.index(MOST_DIMENSIONS);
+        let spread = self.log_uniform((1.0, MOST_WEIGHT));
         let hypotheses =
             if self.template.lists_hypotheses() { 1 + self.index(MOST_HYPOTHESES) } else { 0 };
         let sets = if self.template.lists_sets() { 2 + self.index(MOST_SETS - 1) } else { 0 };
@@ -129,13 +130,15 @@ impl Draw<'_> {
 
     /// A size within a random budget; `None` if the route has none.
     fn m(&mut self, data: &Data) -> Option<usize> {
-        let (budget, template) = (self.log_uniform(self.route.budgets()), self.template);
+        let budget = self.log_uniform(self.route.budgets());
+        let template = self.template;
         let ladder = |(low, high): (f64, f64)| {
             (0..=40).map(move |step| {
                 rounded(low * (high / low).powf(f64::from(step) / 40.0), 2) as usize
             })
         };
         let is_affordable = |&m: &usize| template.cost(data, m) <= budget;
+
         let sizes: Vec<usize> = match self.route {
             Route::Sampled => ladder(SAMPLED_M).filter(is_affordable).collect(),
             Route::Counts => {
@@ -144,6 +147,7 @@ impl Draw<'_> {
             // The cost falls where multisets take over, so the sizes need not be a range.
             Route::Tiny => (1..=MOST_TINY_M).filter(|m| *m == 1 || is_affordable(m)).collect(),
         };
+
         // What only counts can reach lies at the far end.
         let draws = if self.route == Route::Counts { 3 } else { 1 };
         (0..draws).filter(|_| !sizes.is_empty()).map(|_| sizes[self.index(sizes.len())]).max()
@@ -194,6 +198,7 @@ impl Draw<'_> {
             rows.points.truncate(2 + self.index(2));
             Data::Rows(rows)
         };
+
         let within = |(setting, value): (_, &Option<f64>)| {
             value.map(|value| if value == 0.0 { value } else { self.within(setting, value) })
         };
@@ -210,7 +215,8 @@ impl Draw<'_> {
         match (self.index(12), &mut child.data) {
             (0..4, _) if !varied.is_empty() => {
                 let index = self.index(varied.len());
-                let (setting, value) = (&varied[index], &mut child.settings[index]);
+                let setting = &varied[index];
+                let value = &mut child.settings[index];
                 let nudged = value.unwrap_or(setting.own) * self.step().exp();
                 *value = if self.chance(0.25) {
                     self.setting(setting)
@@ -236,9 +242,11 @@ impl Draw<'_> {
     }
 
     fn change_rows(&mut self, rows: &mut Rows) {
-        let (shape, count) =
-            ([rows.dimension(), rows.hypotheses(), rows.sets.len()], rows.points.len());
-        let (row, points) = (self.index(count), &mut rows.points);
+        let shape = [rows.dimension(), rows.hypotheses(), rows.sets.len()];
+        let count = rows.points.len();
+        let row = self.index(count);
+        let points = &mut rows.points;
+
         match self.index(7) {
             0 if count > 2 && self.chance(0.5) => _ = points.remove(row),
             0 if count < MOST_ROWS => points.push(self.point(shape, MOST_WEIGHT)),
@@ -247,7 +255,8 @@ impl Draw<'_> {
             2 => points[row].y = self.nudged(points[row].y),
             // Listed hypotheses do not look at the features.
             3 | 4 if !self.template.lists_hypotheses() => {
-                let (column, mut x) = (self.index(shape[0]), points[row].x.clone());
+                let column = self.index(shape[0]);
+                let mut x = points[row].x.clone();
                 x[column] = self.nudged(x[column]);
                 points[row].x = in_the_unit_ball(x);
             }
@@ -259,8 +268,11 @@ impl Draw<'_> {
     }
 
     fn change_family(&mut self, rows: &mut Rows) {
-        let (hypotheses, sets) = (rows.hypotheses(), rows.sets.len());
-        let (row, member) = (self.index(rows.points.len()), self.index(hypotheses));
+        let hypotheses = rows.hypotheses();
+        let sets = rows.sets.len();
+        let row = self.index(rows.points.len());
+        let member = self.index(hypotheses);
+
         match self.index(if sets > 0 { 6 } else { 3 }) {
             0 if hypotheses < MOST_HYPOTHESES => {
                 rows.points.iter_mut().for_each(|point| point.predictions.push(self.prediction()))

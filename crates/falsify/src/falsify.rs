@@ -106,31 +106,37 @@ pub fn falsify(
     options: &FalsifyOptions,
     observer: &dyn Observer,
 ) -> Result<Falsification, Error> {
-    let (pool, mut all) = (pool(options.threads)?, study.cells(extensions)?);
-    if all.plan.cells.iter().any(|cell| cell.is_holdout()) {
-        let cause = "falsify searches known populations, and a holdout has none";
+    let pool = pool(options.threads)?;
+    let mut all = study.cells(extensions)?;
+    if let Some(cell) = all.plan.cells.iter().find(|cell| !cell.nature.design.is_independent) {
+        let noun = cell.nature.design.noun;
+        let cause = format!("falsify searches known populations, and {noun} has none");
         return Err(Error::Input(format!("{cause}; remove `sampling`")));
     }
+
     let claim = choose_claim(study, &all.plan, options)?;
     let templates = Question { study, claim, keep: &options.keep, extensions }
         .templates(&mut all, options.any_family)?;
+
     if templates.is_empty() {
-        return Err(Error::Input(match all.plan.data.is_empty() {
-            true => {
-                "falsify searches populations, so it needs a study with [data] and [family]".into()
-            }
-            false => format!("`{}` is about no family under this study's loss", claim.id),
+        return Err(Error::Input(if all.plan.data.is_empty() {
+            "falsify searches populations, so it needs a study with [data] and [family]".into()
+        } else {
+            format!("`{}` is about no family under this study's loss", claim.id)
         }));
     }
+
     files::check(&options.out, study, &templates)?;
     for key in study.swept_keys().iter().filter(|key| key.starts_with("parameters")) {
         observer.notice(&format!("The search does not follow the sweep of {key}."));
     }
+
     let mut search = Search::new(&templates, options.seed.unwrap_or(all.plan.cells[0].seed()));
     pool.install(|| {
         search.run(options.effort, &options.stop, observer)?;
         observer.stage("shrinking");
-        let (refuted, tally) = (search.find.is_some(), search.tally);
+        let refuted = search.find.is_some();
+        let tally = search.tally;
         let instance = search.find.or(search.tightest).map(|best| {
             let template = &templates[best.candidate.template];
             publish(template, &simplest_like(template, best)?, extensions, options)
@@ -161,6 +167,7 @@ fn choose_claim<'a>(
     let wanted = |claim: &&&Claim| {
         options.form.as_ref().is_none_or(|form| canonical(form) == claim.form.name())
     };
+
     Err(Error::Input(match (forms.iter().find(wanted), &options.form) {
         (None, Some(form)) if !forms.is_empty() => {
             let advice = nearest(form, forms.iter().map(|claim| claim.form.name()));
@@ -184,7 +191,8 @@ fn choose_claim<'a>(
 
 /// Shrinks a find while its violation stays visible, and a tight instance while it stays tight.
 fn simplest_like(template: &Template<'_>, best: Assessed) -> Result<Assessed, Error> {
-    let (excess, tightness) = (best.excess(), best.tightness());
+    let excess = best.excess();
+    let tightness = best.tightness();
     shrink(template, best, |other| match tightness {
         Some(tightness) => other.tightness() >= Some(0.999 * tightness),
         None => other.is_find && (excess <= 0.0 || other.excess() >= (excess / 2.0).min(0.01)),
@@ -200,10 +208,12 @@ fn publish(
 ) -> Result<Instance, Error> {
     let what = if *is_find { "counterexample" } else { "tightest" };
     files::write(&options.out, template, candidate, what)?;
-    let (study, mut extensions) = (options.out.join(files::STUDY), extensions.clone());
+    let study = options.out.join(files::STUDY);
+    let mut extensions = extensions.clone();
     extensions.data = None;
     let cell = evaluate(&Study::open(&study)?, &extensions)?.remove(0);
     let key = |row: &Judgement| (row.claim.clone(), row.form, row.verdict);
+
     let Some(again) = cell.judgements.iter().find(|row| key(row) == key(judgement)) else {
         return Err(Error::Failed(format!(
             "{} does not replay to `{}`; this is a bug in stabilab, so please report it",
@@ -211,6 +221,7 @@ fn publish(
             judgement.verdict.name()
         )));
     };
+
     let value = |key: &str| cell.plan.number(key).or(cell.plan.settings.get(key));
     let keys = ["data.size", "data.dimension", "data.noise"]
         .into_iter()
@@ -220,6 +231,7 @@ fn publish(
         let is_kind = [".kind", ".class", ".map"].iter().any(|end| key.ends_with(end));
         is_kind && (candidate.rows().is_none() || !key.starts_with("data."))
     });
+
     Ok(Instance {
         kinds: kinds.map(|(_, kind)| kind.to_string()).collect(),
         study,

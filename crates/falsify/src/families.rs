@@ -31,6 +31,7 @@ fn variants(family: &Term, learners: &[&str]) -> Vec<Node> {
             _ => vec![None],
         }
     };
+
     let table = |values: Vec<Option<Node>>| {
         let given =
             family.keys.iter().zip(values).filter_map(|(key, value)| Some((key.name, value?)));
@@ -38,5 +39,6 @@ fn variants(family: &Term, learners: &[&str]) -> Vec<Node> {
             with(table, key, value)
         })
     };
+
     family.keys.iter().map(values).multi_cartesian_product().map(table).collect()
 }

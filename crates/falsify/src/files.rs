@@ -49,9 +49,11 @@ fn check_names(folder: &Path, names: &[&str]) -> Result<(), Error> {
     if folder.ancestors().any(|path| path.exists() && !path.is_dir()) {
         return refusal("cannot be a folder, as a file is in the way");
     }
+
     let own = own_files(folder);
     let is_taken =
         |name: &&&str| folder.join(name).symlink_metadata().is_ok() && !own.contains(name);
+
     match names.iter().filter(is_taken).join(" or ") {
         taken if taken.is_empty() => Ok(()),
         taken => refusal(&format!(
@@ -69,6 +71,7 @@ pub(crate) fn check(folder: &Path, study: &Study, templates: &[Template<'_>]) ->
     let inputs = study.input_files()?;
     let is_input =
         |name: &&str| folder.join(name).canonicalize().is_ok_and(|path| inputs.contains(&path));
+
     match names.into_iter().chain(own_files(folder)).find(is_input) {
         Some(name) => Err(Error::Input(format!(
             "{} is an input of the search, which would replace it; choose another --out",
@@ -85,8 +88,9 @@ pub(crate) fn write(
     what: &str,
 ) -> Result<(), Error> {
     let name = format!("{}-{what}", template.claim.id);
-    let (mut document, mut tables) =
-        (with(template.document(candidate), "name", &*name), template.family_files(candidate));
+    let mut document = with(template.document(candidate), "name", &*name);
+    let mut tables = template.family_files(candidate);
+
     if let Some(rows) = candidate.rows() {
         let features = rows.feature_names().iter().map(|name| name.as_str().into()).collect();
         let entries: [(_, Node); _] = [
@@ -99,6 +103,7 @@ pub(crate) fn write(
         document = entries.into_iter().fold(document, |all, (key, node)| with(all, key, node));
         tables.insert(TABLE.to_owned(), rows.table());
     }
+
     let study = format!("{}\n", to_toml(&document).as_table().cloned().unwrap_or_default());
     check_names(folder, &tables.keys().map(String::as_str).chain([STUDY]).collect_vec())?;
     for stale in
@@ -107,6 +112,7 @@ pub(crate) fn write(
         let path = folder.join(stale);
         fs::remove_file(&path).map_err(Error::writing(&path))?;
     }
+
     tables.iter().try_for_each(|(name, text)| write_atomically(&folder.join(name), text))?;
     let seal = seal(&study, |name| tables.get(name).cloned().unwrap_or_default());
     write_atomically(&folder.join(STUDY), study + &seal)

@@ -82,14 +82,22 @@ fn route(number: usize) -> Route {
 
 impl<'a> Search<'a> {
     pub(crate) fn new(templates: &'a [Template<'a>], seed: u64) -> Self {
-        let (leaders, tally) = Default::default();
         let sorted = (0..templates.len()).sorted_by_key(|&index| templates[index].sort());
         let sorts = sorted
             .chunk_by(|&index| templates[index].sort())
             .into_iter()
             .map(|(_, all)| all.collect())
             .collect();
-        Self { templates, sorts, seed, leaders, tally, find: None, tightest: None }
+
+        Self {
+            templates,
+            sorts,
+            seed,
+            leaders: Default::default(),
+            tally: Tally::default(),
+            find: None,
+            tightest: None,
+        }
     }
 
     pub(crate) fn run(
@@ -126,6 +134,7 @@ impl<'a> Search<'a> {
     fn attempt(&self, number: usize) -> Result<Option<Assessed>, Error> {
         // No trial has m = 0, so these streams are the search's own.
         let stream = &mut stream(self.seed, Purpose::Search, 0, number as u64);
+
         // A family that a route cannot afford gets a tiny candidate in its place.
         for route in
             [route(number), Route::Tiny].into_iter().dedup().flat_map(|route| [route; ATTEMPTS])
@@ -164,6 +173,7 @@ impl<'a> Search<'a> {
                 generated.trials *= SECOND_TRIALS;
             }
         });
+
         look_again(
             &self.templates[first.template],
             fresh,
@@ -172,9 +182,11 @@ impl<'a> Search<'a> {
     }
 
     fn record(&mut self, assessed: &Assessed) {
-        let (verdict, tally, route) =
-            (assessed.judgement.verdict, &mut self.tally, assessed.candidate.route());
+        let verdict = assessed.judgement.verdict;
+        let tally = &mut self.tally;
+        let route = assessed.candidate.route();
         let is_exact = route != Route::Sampled;
+
         if !matches!(verdict, Verdict::NotApplicable | Verdict::Vacuous) {
             tally.tested += 1;
             tally.sampled += usize::from(!is_exact);
@@ -183,14 +195,17 @@ impl<'a> Search<'a> {
                 usize::from(is_exact && verdict == Verdict::Refuted && !assessed.is_find);
             tally.largest_m = tally.largest_m.max(assessed.candidate.m);
         }
+
         // Equal values are mostly one instance in several spellings, which would crowd out the rest.
         let leaders = &mut self.leaders[route as usize];
         let is_new = |promise: &f64| leaders.iter().all(|(had, _)| (had - promise).abs() > 1e-9);
+
         if let Some(promise) = assessed.promise().filter(is_new) {
             let place = leaders.partition_point(|(had, _)| *had > promise);
             leaders.insert(place, (promise, assessed.candidate.clone()));
             leaders.truncate(LEADERS);
         }
+
         if assessed.is_find && is_exact {
             let is_smaller = |find: &Assessed| size(&assessed.candidate) < size(&find.candidate);
             if self.find.as_ref().is_none_or(is_smaller) {

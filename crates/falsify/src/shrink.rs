@@ -16,7 +16,8 @@ pub(crate) fn shrink(
 ) -> Result<Assessed, Error> {
     let route = best.candidate.route();
     loop {
-        let (mut simpler, present) = (neighbours(template, &best.candidate), size(&best.candidate));
+        let mut simpler = neighbours(template, &best.candidate);
+        let present = size(&best.candidate);
         simpler.retain(|other| size(other) < present && other.rows().is_some_and(Rows::is_sound));
         let found = simpler.into_par_iter().find_map_first(|other| {
             assess(template, other, route).map(|assessed| assessed.filter(&still_shows)).transpose()
@@ -35,6 +36,7 @@ pub(crate) fn size(candidate: &Candidate) -> Option<[usize; 6]> {
         rows.points.iter().flat_map(|p| p.x.iter().chain(&p.predictions).chain([&p.y, &p.weight]));
     let settings = candidate.settings.iter().flatten().map(|&value| 1 + awkwardness(value));
     let numbers = table.map(|&value| awkwardness(value)).chain(settings).sum();
+
     Some([
         rows.points.len(),
         candidate.m,
@@ -77,11 +79,13 @@ fn neighbours(template: &Template<'_>, from: &Candidate) -> Vec<Candidate> {
     });
     let sizes = (1..=MOST_TINY_M).chain(round_sizes).filter(|&m| m < from.m);
     let mut all: Vec<Candidate> = sizes.map(|m| Candidate { m, ..from.clone() }).collect();
+
     all.extend(
         simpler_rows(rows, template.binary)
             .into_iter()
             .map(|rows| Candidate { data: Data::Rows(rows), ..from.clone() }),
     );
+
     for (index, value) in from.settings.iter().enumerate() {
         let simpler =
             value.iter().flat_map(|&value| [None].into_iter().chain(rounder(value).map(Some)));
@@ -99,6 +103,7 @@ fn simpler_rows(from: &Rows, binary: bool) -> Vec<Rows> {
             all.push(changed);
         }
     };
+
     let if_several = |count: usize| (0..count).filter(move |_| count > 1);
     if_several(from.points.len()).for_each(|row| add(&|to| _ = to.points.remove(row)));
     if_several(from.hypotheses()).for_each(|member| add(&|to| to.remove_hypothesis(member)));
@@ -106,6 +111,7 @@ fn simpler_rows(from: &Rows, binary: bool) -> Vec<Rows> {
     for column in if_several(from.dimension()) {
         add(&|to| to.points.iter_mut().for_each(|point| _ = point.x.remove(column)));
     }
+
     let lightest = from.points.iter().map(|point| point.weight).fold(f64::MAX, f64::min);
     add(&|to| to.points.iter_mut().for_each(|point| point.weight = 1.0));
     for digits in [1, 2] {
@@ -113,6 +119,7 @@ fn simpler_rows(from: &Rows, binary: bool) -> Vec<Rows> {
             to.points.iter_mut().for_each(|p| p.weight = rounded(p.weight / lightest, digits))
         });
     }
+
     for (row, point) in from.points.iter().enumerate() {
         for (column, &x) in point.x.iter().enumerate() {
             rounder(x).into_iter().for_each(|x| add(&|to| to.points[row].x[column] = x));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use stabilab_bounds::Claim;
-use stabilab_estimator::{Mode, Pass, Setup};
+use stabilab_estimator::{Mode, Pass, Setup, names};
 use stabilab_settings::{Node, Value};
 use stabilab_study::{CellPlan, Cells, Error, Extensions, ReadyCell, Study, nearest};
 
@@ -100,12 +100,15 @@ impl<'a> Question<'a> {
         all: &mut Cells,
         any_family: bool,
     ) -> Result<Vec<Template<'a>>, Error> {
-        let (mut models, mut by_loss) = (Vec::new(), BTreeMap::new());
+        let mut models = Vec::new();
+        let mut by_loss = BTreeMap::new();
         let whole = all.plan.clone();
         for (index, plan) in whole.cells.iter().enumerate() {
             let Some(data) = plan.data.map(|index| &whole.data[index]) else { continue };
             let cell = all.take(index, self.study, self.extensions)?;
-            let (settings, dimension, binary) = (cell.settings, data.dimension, data.binary);
+            let settings = cell.settings;
+            let dimension = data.dimension;
+            let binary = data.binary;
             let m =
                 if settings.contains_key("family.sets_content") { USUAL_SIZES.0 } else { plan.m };
             let model = Model { settings, m, dimension, binary };
@@ -134,7 +137,8 @@ impl<'a> Question<'a> {
             (key != "delta" || self.claim.names().contains(&"delta"))
                 && !self.keep.iter().any(|kept| kept == key)
         };
-        let (mut seen, mut templates) = (Vec::new(), Vec::new());
+        let mut seen = Vec::new();
+        let mut templates = Vec::new();
         for model in &models {
             let varied = numbers(&model.settings).filter(|(key, _)| is_varied(key)).collect_vec();
             let document = spelled_out(self.study, self.claim, &model.settings);
@@ -171,9 +175,11 @@ impl<'a> Question<'a> {
         varied: &[(&str, &Value)],
     ) -> Result<Template<'a>, Error> {
         let Self { claim, extensions, .. } = *self;
-        let (sampled, pair) = (sampled(document.clone(), model.m), &model.pair());
+        let sampled = sampled(document.clone(), model.m);
+        let pair = &model.pair();
         let (study, plan, example) = read(sampled.clone(), claim, pair, extensions)?;
         let passes = study.selection(&plan).set_passes();
+
         if passes.iter().any(|pass| pass.sets.is_none()) {
             return Err(Error::Input(format!(
                 "`{}` draws at random, so it cannot be judged by listing every sample; \
@@ -181,8 +187,10 @@ impl<'a> Question<'a> {
                 claim.id
             )));
         }
+
         let setting = |&(key, value): &(&str, &Value)| {
-            let (own, is_count) = (value.number()?, matches!(value, Value::Whole(_)));
+            let own = value.number()?;
+            let is_count = matches!(value, Value::Whole(_));
             let takes = |value: &f64| {
                 read(with(sampled.clone(), key, *value), claim, pair, extensions).is_ok()
             };
@@ -199,9 +207,11 @@ impl<'a> Question<'a> {
                 takes_zero: taken.contains(&0.0),
             })
         };
+
         let expenses = EXPENSES.iter().filter(|(of, _)| plan.has(of));
         let expense = expenses.map(|(_, factor)| factor).product();
         let varied = varied.iter().filter_map(setting).collect();
+
         Ok(Template {
             claim,
             varied,
@@ -271,11 +281,13 @@ impl Template<'_> {
             changes.filter_map(|(setting, value)| Some((setting.key.as_str(), (*value)?)));
         let set = |document, (key, value): (&str, f64)| with(document, key, value);
         let document = changes.chain([("m", candidate.m as f64)]).fold(self.document.clone(), set);
+
         let Data::Generated(Generated { kind, size, dimension, noise, seed, trials }) =
             candidate.data
         else {
             return document;
         };
+
         let numbers = [
             ("data.size", size as f64),
             ("data.dimension", dimension as f64),
@@ -285,6 +297,7 @@ impl Template<'_> {
             ("swaps", DRAWS),
             ("sigmas", DRAWS),
         ];
+
         numbers.into_iter().fold(with(sampled(document, candidate.m), "data.kind", kind), set)
     }
 
@@ -310,9 +323,10 @@ fn sampled(document: Node, m: usize) -> Node {
 }
 
 fn family_files(document: &Node, claim: &Claim, candidate: &Candidate) -> BTreeMap<String, String> {
-    let (mut files, m) = (BTreeMap::new(), candidate.m);
+    let mut files = BTreeMap::new();
+    let m = candidate.m;
     if let Some(rows) = candidate.rows() {
-        let sizes = m - usize::from(m > 1 && claim.inputs().contains("risk_loo"))..=m;
+        let sizes = m - usize::from(m > 1 && claim.inputs().contains(names::RISK_LOO))..=m;
         files.extend(
             names(document, "path").then(|| (HYPOTHESES.to_owned(), rows.hypothesis_table())),
         );
@@ -327,7 +341,8 @@ fn read(
     candidate: &Candidate,
     extensions: &Extensions,
 ) -> Result<(Study, CellPlan, ReadyCell), Error> {
-    let (study, mut extensions) = (Study::of_document(document)?, extensions.clone());
+    let study = Study::of_document(document)?;
+    let mut extensions = extensions.clone();
     extensions.files = family_files(&study.root, claim, candidate);
     extensions.data =
         candidate.rows().and_then(Rows::population).map(|population| (population, None));

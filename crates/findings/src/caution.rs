@@ -1,6 +1,6 @@
 //! What a reader must know before trusting a cell's numbers.
 
-use stabilab_estimator::Basis;
+use stabilab_estimator::{Basis, names};
 
 use crate::CellFindings;
 
@@ -47,23 +47,27 @@ impl CellFindings {
     /// Its cautions, in sentences.
     pub fn cautions(&self) -> Vec<(Topic, String)> {
         let Self { plan, provenance, done, planned, empty, unconverged, .. } = self;
-        let (id, m, rows) = (&plan.id, plan.m, plan.constants.get("rows").unwrap_or(f64::INFINITY));
-        let width = plan.settings.get("bandwidth").zip(plan.constants.get("r"));
+        let id = &plan.id;
+        let m = plan.m;
+        let rows = plan.constants.get(names::ROWS).unwrap_or(f64::INFINITY);
+        let width = plan.settings.get("bandwidth").zip(plan.constants.get(names::R));
         let is_narrow = width.is_some_and(|(b, r)| 2.0 * r > VANISHING_BANDWIDTHS * b);
-        let slack = self.estimate("erm_slack").and_then(|slack| slack.upper);
+        let slack = self.estimate(names::ERM_SLACK).and_then(|slack| slack.upper);
         let is_best_found = self.estimates.iter().any(|row| row.basis == Basis::BestFound);
         let is_unsolved =
             slack.is_some_and(|slack| is_best_found || (slack > 1e-6 && unconverged + empty == 0));
         let bracketed = "so each mean is a bracket that allows them any value";
         let measures = |name: &str| self.estimate(name).is_some();
-        let is_single = plan.constants.get("diameter_proved") == Some(0.0);
-        let duplicates = plan.constants.get("duplicate_rows").unwrap_or(0.0);
-        let all_seen = self.estimate("risk_unseen").map_or(0, |row| {
+        let is_single = plan.constants.get(names::DIAMETER_PROVED) == Some(0.0);
+        let duplicates = plan.constants.get(names::DUPLICATE_ROWS).unwrap_or(0.0);
+
+        let all_seen = self.estimate(names::RISK_UNSEEN).map_or(0, |row| {
             // A trial that failed has no value either.
-            self.estimate("erm_slack")
+            self.estimate(names::ERM_SLACK)
                 .map_or(done - empty - unconverged, |slack| slack.trials)
                 .saturating_sub(row.trials)
         });
+
         let all = [
             (!self.complete, Topic::Partial, format!("Partial: {done} of {planned} trials are done, and worst cases are not yet sought.")),
             (*empty > 0, Topic::EmptySets, format!("{empty} of {done} trials met an empty set, {bracketed}.")),
@@ -75,20 +79,18 @@ impl CellFindings {
             (is_narrow && plan.has("loss=zero-one"), Topic::NarrowKernel,
                 "Far from the sample, a kernel this narrow predicts within 1e-9 of 0, which the zero-one \
                  loss counts as an error.".to_owned()),
-            (self.is_on_own_table && (measures("risk_erm") || measures("gap_sup")), Topic::OwnTable,
+            (self.is_on_own_table && (measures(names::RISK_ERM) || measures(names::GAP_SUP)), Topic::OwnTable,
                 "Risk on the table itself includes the rows that were fitted, so it flatters a learner that \
                  memorises. The gap and the guarantees are about that risk. For new data, use `stabilab assess`.".to_owned()),
             (all_seen > 0, Topic::AllSeen, format!(
                 "{all_seen} of {done} samples hold every row, so they have no risk on unseen rows. Its mean \
                  allows them any value."
             )),
-            (plan.is_scaled_by_table(), Topic::TableScaling,
+            (plan.nature.is_scaled_by_table, Topic::TableScaling,
                 "The features were filled and scaled by the whole table, so the rows left out have shaped each fit. \
                  A run without scaling = \"table\" takes that from each sample alone.".to_owned()),
-            (plan.is_holdout(), Topic::OneTable,
-                "Intervals allow for the random splits of this one table, and not for the luck of the table; \
-                 those of `stabilab assess` allow for both.".to_owned()),
-            (plan.is_holdout() && measures("gap_sup") && !is_single, Topic::WorstOnUnseen,
+            (plan.nature.design.caution.is_some(), Topic::OneTable, plan.nature.design.caution.unwrap_or("").to_owned()),
+            (plan.nature.scores_rows_left_out() && measures(names::GAP_SUP) && !is_single, Topic::WorstOnUnseen,
                 "Ψ picks the worst member by the rows left out, so its mean is an upper estimate for the world \
                  behind the table. gap_erm has no such bias.".to_owned()),
             (self.lacks_ghost, Topic::NoGhost,
@@ -97,7 +99,7 @@ impl CellFindings {
                 "{duplicates} of the {rows} rows repeat another exactly. If they are copies, a row that is left out \
                  may still have been fitted; remove them, or tie them together with `group`."
             )),
-            (!self.is_enumerated && !plan.is_holdout() && 4.0 * m as f64 > rows, Topic::RepeatedRows, format!(
+            (!self.is_enumerated && plan.nature.design.is_independent && 4.0 * m as f64 > rows, Topic::RepeatedRows, format!(
                 "m = {m} is above a quarter of the {rows} rows, so rows repeat: this describes the table, \
                  not the world behind it."
             )),
@@ -106,6 +108,7 @@ impl CellFindings {
                  whose sample risk is on average up to {:.1e} above the least.", slack.unwrap_or(1.0)
             )),
         ];
+
         all.into_iter()
             .filter_map(|(applies, topic, text)| applies.then_some((topic, text)))
             .collect()

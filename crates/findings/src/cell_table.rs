@@ -5,16 +5,14 @@ use std::path::{Path, PathBuf};
 use stabilab_store::{Output, Pending};
 use stabilab_study::{CellPlan, Error};
 
-use crate::csv_text;
+use crate::{CsvRow, CsvTable, csv_text};
 
 /// The headings that name a cell, and then a table's own. One of those that a swept key has taken
 /// gets `.value`.
 pub(crate) fn header(swept: &[String], columns: &[impl AsRef<str>]) -> Vec<String> {
-    let own =
-        columns.iter().map(AsRef::as_ref).map(|name| match swept.iter().any(|key| key == name) {
-            true => format!("{name}.value"),
-            false => name.to_owned(),
-        });
+    let own = columns.iter().map(AsRef::as_ref).map(|name| {
+        if swept.iter().any(|key| key == name) { format!("{name}.value") } else { name.to_owned() }
+    });
     ["cell".to_owned(), "m".to_owned()]
         .into_iter()
         .chain(swept.iter().cloned())
@@ -27,6 +25,19 @@ pub(crate) fn leading(cell: &CellPlan) -> impl Iterator<Item = String> {
     [cell.name(), cell.m.to_string()]
         .into_iter()
         .chain(cell.swept.iter().map(|value| csv_text(value)))
+}
+
+/// A table with some rows for each line of a sweep. Each row comes with a cell of its line.
+pub(crate) fn over_lines<'a, R: CsvRow>(
+    swept: &[String],
+    rows: impl Iterator<Item = (&'a CellPlan, R)>,
+) -> CsvTable {
+    let mut table =
+        CsvTable::new(swept.iter().map(String::as_str).chain(R::COLUMNS.iter().copied()));
+    for (cell, row) in rows {
+        table.push(cell.swept.iter().map(|value| csv_text(value)).chain(row.fields()));
+    }
+    table
 }
 
 pub(crate) struct CellTable {
@@ -57,6 +68,13 @@ impl CellTable {
     pub(crate) fn of(&mut self, cell: &CellPlan) -> &mut Self {
         self.leading = leading(cell).collect();
         self
+    }
+
+    pub(crate) fn rows(
+        &mut self,
+        mut rows: impl Iterator<Item = impl CsvRow>,
+    ) -> Result<(), Error> {
+        rows.try_for_each(|row| self.row(row.fields()))
     }
 
     pub(crate) fn row<T: AsRef<[u8]>>(

@@ -5,6 +5,8 @@ use std::path::Path;
 use stabilab_store::Output;
 use stabilab_study::{Error, csv_number};
 
+use crate::CsvRow;
+
 /// The columns and rows of a CSV file.
 #[derive(Clone, Debug, Default)]
 pub struct CsvTable {
@@ -18,6 +20,12 @@ impl CsvTable {
     /// A table with no rows.
     pub fn new(columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new() }
+    }
+
+    /// A table of these rows.
+    pub fn of<R: CsvRow>(rows: impl IntoIterator<Item = R>) -> Self {
+        let rows = rows.into_iter().map(|row| row.fields()).collect();
+        Self { rows, ..Self::new(R::COLUMNS.iter().copied()) }
     }
 
     /// Reads a file that the product wrote.
@@ -59,13 +67,6 @@ impl CsvTable {
             .try_for_each(|row| writer.write_record(row))?;
         writer.into_inner().map_err(|error| error.into_error().into())
     }
-}
-
-/// Text that a spreadsheet will not take for a formula.
-pub fn csv_text(text: &str) -> String {
-    let looks_active =
-        text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
-    if looks_active { format!("'{text}") } else { text.to_owned() }
 }
 
 /// A number, or an empty field.

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use stabilab_bounds::{Context, Form, Guarantee, Judgement, Reason, Verdict, judge};
-use stabilab_estimator::{Constants, Estimate, Evidence, Quantity, Status, Witness};
+use stabilab_estimator::{Constants, Estimate, Evidence, Quantity, Status, Witness, names};
 use stabilab_store::Provenance;
 use stabilab_study::{CellPlan, Check, DataPlan, Selection, Study};
 
@@ -68,17 +68,18 @@ impl CellFindings {
         alpha: f64,
         outlook: &[Constants],
     ) -> Self {
-        let outlook =
-            &outlook[outlook.partition_point(|larger| larger.get("m") <= Some(plan.m as f64))..];
+        let outlook = &outlook
+            [outlook.partition_point(|larger| larger.get(names::M) <= Some(plan.m as f64))..];
         let planned = evidence.planned;
         let done = planned - evidence.count(Status::Missing);
+
         let judgements = selection.checks.iter().map(|check| {
             let context = Context {
                 evidence,
                 settings: &check.settings,
                 alpha,
                 searched: provenance.is_searched,
-                has_stated_proofs: plan.has("custom"),
+                has_stated_proofs: plan.nature.is_custom,
                 outlook,
             };
             let mut row = judge(check.claim, &context);
@@ -89,6 +90,7 @@ impl CellFindings {
             }
             row
         });
+
         let judgements: Vec<Judgement> = judgements.collect();
         let refuted = evidence.refuted_proofs().map(|(name, stated, witness)| {
             format!(
@@ -96,15 +98,16 @@ impl CellFindings {
                  {witness:.3e}. No bound that rests on it is a guarantee."
             )
         });
+
         Self {
             plan: plan.clone(),
             estimates: evidence.estimates(),
             risk_bounds: judgements.iter().map(|row| RiskBound::of(row, evidence)).collect(),
             judgements,
             witnesses: evidence.witnesses.clone(),
-            tail: plan.settings.get("delta").and_then(|delta| Tail::of(evidence, delta)),
+            tail: plan.settings.get(names::DELTA).and_then(|delta| Tail::of(evidence, delta)),
             refuted_statements: refuted.collect(),
-            is_enumerated: evidence.design.is_exact(),
+            is_enumerated: evidence.scheme.is_exact(),
             lacks_ghost: selection.lacks_ghost,
             is_on_own_table: false,
             planned,
@@ -118,7 +121,7 @@ impl CellFindings {
 
     /// What to call the risk that it measures, so that nobody takes it for another.
     pub fn risk_name(&self) -> &'static str {
-        match (self.plan.is_holdout(), self.is_on_own_table) {
+        match (self.plan.nature.scores_rows_left_out(), self.is_on_own_table) {
             (true, _) => "risk on unseen rows",
             (false, true) => "risk on the table itself",
             (false, false) => "true risk",
@@ -128,9 +131,11 @@ impl CellFindings {
     /// What a legend or a table calls one of its quantities.
     pub fn symbol(&self, quantity: &Quantity) -> &'static str {
         match quantity.name {
-            "risk_erm" => self.risk_name(),
-            "error_rate" if self.is_on_own_table => "error rate on the table itself",
-            "error_rate" if self.plan.is_holdout() => "error rate on unseen rows",
+            names::RISK_ERM => self.risk_name(),
+            names::ERROR_RATE if self.is_on_own_table => "error rate on the table itself",
+            names::ERROR_RATE if self.plan.nature.scores_rows_left_out() => {
+                "error rate on unseen rows"
+            }
             _ => quantity.symbol,
         }
     }
@@ -138,13 +143,14 @@ impl CellFindings {
     /// The minimiser's risk on rows that it has not seen, by which learning is judged. `None` unless
     /// it is measured, and some sample left a row unseen.
     pub fn unseen_risk(&self) -> Option<&Estimate> {
-        let in_holdout = || self.estimate("risk_erm").filter(|_| self.plan.is_holdout());
-        self.estimate("risk_unseen").or_else(in_holdout).filter(|row| row.estimate.is_some())
+        let in_holdout =
+            || self.estimate(names::RISK_ERM).filter(|_| self.plan.nature.scores_rows_left_out());
+        self.estimate(names::RISK_UNSEEN).or_else(in_holdout).filter(|row| row.estimate.is_some())
     }
 
     /// The minimiser's risk on all rows, its sample's included. A holdout has none.
     pub fn whole_risk(&self) -> Option<&Estimate> {
-        self.estimate("risk_erm").filter(|_| !self.plan.is_holdout())
+        self.estimate(names::RISK_ERM).filter(|_| !self.plan.nature.scores_rows_left_out())
     }
 
     /// Whether its trials are all the samples that there are.
@@ -159,7 +165,7 @@ impl CellFindings {
 
     /// Its proved bounds on the gap that fail with probability δ at most, vacuous or not.
     pub fn guarantees(&self) -> impl Iterator<Item = &Judgement> {
-        let delta = self.plan.settings.get("delta");
+        let delta = self.plan.settings.get(names::DELTA);
         self.judgements
             .iter()
             .filter(move |row| row.guarantee != Guarantee::None && row.level <= delta)
@@ -169,10 +175,10 @@ impl CellFindings {
     /// typical sample.
     pub fn is_beyond_any_bound(&self) -> bool {
         let least = || {
-            let (train, _) = self.estimate("risk_train")?.interval?;
+            let (train, _) = self.estimate(names::RISK_TRAIN)?.interval?;
             Some(
                 train + self.tail.as_ref()?.quantile?.low
-                    - self.plan.constants.get("constant_risk")?,
+                    - self.plan.constants.get(names::CONSTANT_RISK)?,
             )
         };
         least().is_some_and(|excess| excess >= 0.0)

@@ -3,7 +3,8 @@
 use stabilab_bounds::{Direction, Interval, Judgement, NeededConstant, Verdict};
 use stabilab_estimator::Grounds;
 
-use crate::{CellFindings, CsvTable, Findings, csv_text, optional, power_law};
+use crate::cell_table::over_lines;
+use crate::{CellFindings, CsvTable, Findings, csv_row, power_law};
 
 /// A logarithm, or the approach to a limit, moves a constant by about this power of m. Only a
 /// faster change is put down to the claim's rate.
@@ -150,34 +151,52 @@ fn exponent(needed: &[(usize, NeededConstant)]) -> Option<(f64, Interval)> {
 pub(crate) fn table(findings: &Findings) -> Option<CsvTable> {
     let all: Vec<FreeConstant<'_>> =
         findings.lines().into_iter().flat_map(free_constants).collect();
-    let columns = fields(all.first()?).map(|(column, _)| column);
-    let mut table = CsvTable::new(findings.swept_keys.iter().map(String::as_str).chain(columns));
-    for found in &all {
-        let swept = found.cell.plan.swept.iter().map(|value| csv_text(value));
-        table.push(swept.chain(fields(found).map(|(_, field)| field)));
-    }
-    Some(table)
+    let rows = all.iter().map(|found| (&found.cell.plan, FreeConstantRow::new(found)));
+    (!all.is_empty()).then(|| over_lines(&findings.swept_keys, rows))
 }
 
-fn fields(found: &FreeConstant<'_>) -> [(&'static str, String); 15] {
-    // An end that is open is an empty field.
-    let number = |value: Option<f64>| optional(value.filter(|value| value.is_finite()));
-    let (exponent, interval) = found.exponent.unzip();
-    [
-        ("claim", found.row.claim.clone()),
-        ("direction", found.direction.name().to_owned()),
-        ("c", number(found.c)),
-        ("c_low", number(Some(found.limits.low))),
-        ("c_high", number(Some(found.limits.high))),
-        ("exponent", number(exponent)),
-        ("exponent_low", number(interval.map(|interval| interval.low))),
-        ("exponent_high", number(interval.map(|interval| interval.high))),
-        ("trend", found.trend().map_or("", Trend::name).to_owned()),
-        ("m_deciding", found.cell.plan.m.to_string()),
-        ("m_least", found.needed[0].0.to_string()),
-        ("m_most", found.needed[found.needed.len() - 1].0.to_string()),
-        ("sizes", found.needed.len().to_string()),
-        ("evidence", found.grounds.map_or("", Grounds::name).to_owned()),
-        ("note", found.why_no_exponent().unwrap_or("").to_owned()),
-    ]
+csv_row! {
+    struct FreeConstantRow {
+        claim: String,
+        direction: &'static str,
+        c: Option<f64>,
+        c_low: Option<f64>,
+        c_high: Option<f64>,
+        exponent: Option<f64>,
+        exponent_low: Option<f64>,
+        exponent_high: Option<f64>,
+        trend: Option<&'static str>,
+        m_deciding: usize,
+        m_least: usize,
+        m_most: usize,
+        sizes: usize,
+        evidence: Option<&'static str>,
+        note: Option<&'static str>,
+    }
+}
+
+impl FreeConstantRow {
+    fn new(found: &FreeConstant<'_>) -> Self {
+        // An end that is open is an empty field.
+        let finite = |value: Option<f64>| value.filter(|value| value.is_finite());
+        let (exponent, interval) = found.exponent.unzip();
+
+        Self {
+            claim: found.row.claim.clone(),
+            direction: found.direction.name(),
+            c: finite(found.c),
+            c_low: finite(Some(found.limits.low)),
+            c_high: finite(Some(found.limits.high)),
+            exponent: finite(exponent),
+            exponent_low: finite(interval.map(|interval| interval.low)),
+            exponent_high: finite(interval.map(|interval| interval.high)),
+            trend: found.trend().map(Trend::name),
+            m_deciding: found.cell.plan.m,
+            m_least: found.needed[0].0,
+            m_most: found.needed[found.needed.len() - 1].0,
+            sizes: found.needed.len(),
+            evidence: found.grounds.map(Grounds::name),
+            note: found.why_no_exponent(),
+        }
+    }
 }

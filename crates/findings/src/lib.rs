@@ -10,7 +10,9 @@
 //! ```
 
 mod caution;
+mod cell_rows;
 mod cell_table;
+mod csv_row;
 mod csv_table;
 mod extras;
 mod findings;
@@ -23,7 +25,8 @@ mod slack;
 mod tail;
 
 pub use caution::Topic;
-pub use csv_table::{CsvTable, csv_text, optional};
+pub use csv_row::{CsvField, CsvRow, csv_text};
+pub use csv_table::{CsvTable, optional};
 pub use findings::{CellFindings, Findings, reconcile_outlooks};
 pub use free_constants::{FreeConstant, Trend, free_constants};
 pub use rates::{Rate, rates};

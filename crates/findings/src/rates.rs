@@ -1,9 +1,10 @@
 //! `rates.csv`: how fast each quantity falls with m.
 
 use stabilab_estimator::statistics::student_quantile;
-use stabilab_estimator::{Basis, Estimate, Group, Quantity};
+use stabilab_estimator::{Basis, Estimate, Group, Quantity, names};
 
-use crate::{CellFindings, CsvTable, Findings, csv_text, optional};
+use crate::cell_table::over_lines;
+use crate::{CellFindings, CsvTable, Findings, csv_row};
 
 const NORMAL_QUANTILE: f64 = 1.959964;
 /// An estimate is fitted only if it is this many standard errors above 0. Nearer, it would pass
@@ -32,12 +33,14 @@ fn fit(points: &[(f64, f64, f64)]) -> (f64, Option<f64>) {
     let count = points.len();
     let mean =
         |value: fn(&(f64, f64, f64)) -> f64| points.iter().map(value).sum::<f64>() / count as f64;
-    let (mean_x, mean_y) = (mean(|point| point.0.ln()), mean(|point| point.1.ln()));
+    let mean_x = mean(|point| point.0.ln());
+    let mean_y = mean(|point| point.1.ln());
     let centred =
         || points.iter().map(|&(m, y, error)| (m.ln() - mean_x, y.ln() - mean_y, error / y));
     let spread: f64 = centred().map(|(x, ..)| x * x).sum();
     let slope = centred().map(|(x, y, _)| x * y).sum::<f64>() / spread;
     let sampling = centred().map(|(x, _, error)| (x * error).powi(2)).sum::<f64>().sqrt() / spread;
+
     let misfit = (count > 2).then(|| {
         let residual: f64 = centred().map(|(x, y, _)| (y - slope * x).powi(2)).sum();
         let std_error = (residual / (count - 2) as f64 / spread).sqrt();
@@ -62,22 +65,25 @@ fn theory(line: &[CellFindings], quantity: &Quantity) -> Option<(f64, &'static s
     let proved = quantity.bounded_by.and_then(|(name, source)| {
         Some((exponent_of(line, |cell| cell.plan.constants.get(name))?, source))
     });
+
     let ball = || {
         let radius = |cell: &CellFindings| cell.plan.constants.get("ball_radius");
         let is_lipschitz =
-            quantity.name == "rademacher_h" || line[0].plan.constants.get("mu").is_some();
+            quantity.name == names::RADEMACHER_H || line[0].plan.constants.get(names::MU).is_some();
         let exponent = exponent_of(line, |cell| Some(radius(cell)? / (cell.plan.m as f64).sqrt()));
         Some((exponent.filter(|_| is_lipschitz)?, "a fixed ball"))
     };
+
     let bags = || {
         let bound = |cell: &CellFindings| {
             Some(cell.judgements.iter().find(|row| row.claim == "bagging-rademacher")?.bound?.high)
         };
         Some((exponent_of(line, bound)?, "bagging-rademacher"))
     };
+
     let candidates = match quantity.name {
-        "gap_sup" | "gap_erm" | "rademacher" => [proved, ball(), bags()],
-        "rademacher_h" => [proved, ball(), None],
+        names::GAP_SUP | names::GAP_ERM | names::RADEMACHER => [proved, ball(), bags()],
+        names::RADEMACHER_H => [proved, ball(), None],
         _ => [proved, None, None],
     };
     candidates.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0))
@@ -118,6 +124,7 @@ pub fn rates(line: &[CellFindings]) -> Vec<Rate> {
             note,
         }
     };
+
     line[0]
         .estimates
         .iter()
@@ -126,34 +133,48 @@ pub fn rates(line: &[CellFindings]) -> Vec<Rate> {
         .collect()
 }
 
-pub(crate) fn table(findings: &Findings) -> CsvTable {
-    let columns = [
-        "quantity",
-        "exponent",
-        "ci_low",
-        "ci_high",
-        "theory",
-        "theory_from",
-        "basis",
-        "m_least",
-        "m_most",
-        "sizes",
-        "note",
-    ];
-    let mut table = CsvTable::new(findings.swept_keys.iter().map(String::as_str).chain(columns));
-    for line in findings.lines() {
-        for rate in rates(line) {
-            let ((low, high), (theory, source)) = (rate.interval.unzip(), rate.theory.unzip());
-            let sizes = [line[0].plan.m, line[line.len() - 1].plan.m, line.len()];
-            let fields = (line[0].plan.swept.iter().map(|value| csv_text(value)))
-                .chain([rate.quantity.name.to_owned()])
-                .chain([rate.exponent, low, high, theory].map(optional))
-                .chain([source.unwrap_or(""), rate.basis.name()].map(str::to_owned))
-                .chain(sizes.map(|size| size.to_string()));
-            table.push(fields.chain([rate.note.to_owned()]));
+csv_row! {
+    struct RateRow {
+        quantity: &'static str,
+        exponent: Option<f64>,
+        ci_low: Option<f64>,
+        ci_high: Option<f64>,
+        theory: Option<f64>,
+        theory_from: Option<&'static str>,
+        basis: &'static str,
+        m_least: usize,
+        m_most: usize,
+        sizes: usize,
+        note: &'static str,
+    }
+}
+
+impl RateRow {
+    fn new(line: &[CellFindings], rate: &Rate) -> Self {
+        let (ci_low, ci_high) = rate.interval.unzip();
+        let (theory, theory_from) = rate.theory.unzip();
+        Self {
+            quantity: rate.quantity.name,
+            exponent: rate.exponent,
+            ci_low,
+            ci_high,
+            theory,
+            theory_from,
+            basis: rate.basis.name(),
+            m_least: line[0].plan.m,
+            m_most: line[line.len() - 1].plan.m,
+            sizes: line.len(),
+            note: rate.note,
         }
     }
-    table
+}
+
+/// `rates.csv`.
+pub(crate) fn table(findings: &Findings) -> CsvTable {
+    let rows = findings.lines().into_iter().flat_map(|line| {
+        rates(line).into_iter().map(move |rate| (&line[0].plan, RateRow::new(line, &rate)))
+    });
+    over_lines(&findings.swept_keys, rows)
 }
 
 #[cfg(test)]

@@ -1,103 +1,31 @@
 //! The result files: a pure function of what the folder stores.
 
 use itertools::Itertools;
-use stabilab_bounds::{Direction, Judgement};
-use stabilab_estimator::{Evidence, Grounds};
+use stabilab_estimator::{Evidence, names};
 use stabilab_store::{Output, Progress, RunFolder};
-use stabilab_study::{Error, Selection, csv_number, error_per_verdict};
+use stabilab_study::{Error, Plan, Selection, Study, csv_number, error_per_verdict};
 
+use crate::cell_rows::{ClaimRow, SummaryRow, WitnessRow};
 use crate::cell_table::CellTable;
 use crate::extras::Extras;
 use crate::{
-    CellFindings, Findings, csv_text, free_constants, optional, rates, reconcile_outlooks, slack,
+    CellFindings, CsvField, CsvRow, Findings, csv_text, free_constants, optional, rates,
+    reconcile_outlooks, slack,
 };
 
-const SUMMARY: &[&str] = &[
-    "quantity",
-    "estimate",
-    "std_error",
-    "ci_low",
-    "ci_high",
-    "lower",
-    "upper",
-    "basis",
-    "trials",
-    "partial",
-    "evidence",
-];
-const CLAIMS: &[&str] = &[
-    "claim",
-    "form",
-    "verdict",
-    "guarantee",
-    "measured",
-    "bound_low",
-    "bound_high",
-    "ratio",
-    "violations",
-    "trials",
-    "note",
-    "guarantee_from_m",
-    "least_c",
-    "least_c_low",
-    "least_c_high",
-    "partial",
-    "evidence",
-    "risk_bound",
-    "informative",
-    "informative_share",
-    "informative_share_low",
-    "informative_share_high",
-    "greatest_c",
-    "greatest_c_low",
-    "greatest_c_high",
-];
-const WITNESSES: &[&str] =
-    &["witness", "quantity", "value", "trial", "position", "replacement", "sample"];
+/// The columns of `trials.csv` before those that the passes measure.
+const TRIAL_COLUMNS: [&str; 3] = ["trial", "status", "weight"];
 
 /// Writes every CSV file of the folder from its stored trials, one cell in memory at a time.
 pub fn write_results(folder: &mut RunFolder) -> Result<Findings, Error> {
     let (study, plan) = folder.stored_study()?;
-    let selections: Vec<Selection> = plan.cells.iter().map(|cell| study.selection(cell)).collect();
-    let alpha = error_per_verdict(&selections);
-    let main_layouts =
-        selections.iter().flat_map(|selection| &selection.layouts[..selection.main_passes]);
-    let measured =
-        main_layouts.flat_map(|layout| &layout.columns).map(|column| column.name.as_str());
-    let trial_columns: Vec<&str> =
-        ["trial", "status", "weight"].into_iter().chain(measured).unique().collect();
+    let cells = write_cell_tables(folder, &study, &plan)?;
+    let findings = Findings { swept_keys: study.swept_keys(), study, data: plan.data, cells };
 
-    let swept = study.swept_keys();
-    let create =
-        |output, columns: &[&str]| CellTable::create(folder.path(), output, &swept, columns);
-    let (mut summary, mut claims) =
-        (create(Output::SUMMARY, SUMMARY)?, create(Output::CLAIMS, CLAIMS)?);
-    let (mut trials, mut witnesses) =
-        (create(Output::TRIALS, &trial_columns)?, create(Output::WITNESSES, WITNESSES)?);
-    let mut extras = Extras { folder: folder.path(), swept: &swept, tables: Default::default() };
-    let mut cells = Vec::new();
-    for (cell, selection) in plan.cells.iter().zip(&selections) {
-        let (evidence, provenance) = folder.reported_cell(&study, cell).evidence(selection)?;
-        let outlook = &plan.outlooks[cell.line];
-        let mut found = CellFindings::new(cell, selection, &evidence, provenance, alpha, outlook);
-        found.is_on_own_table = !found.is_enumerated && plan.draws_from_own_table(cell);
-        write_summary(summary.of(cell), &found)?;
-        write_witnesses(witnesses.of(cell), &found)?;
-        write_trials(trials.of(cell), &trial_columns[3..], &evidence)?;
-        extras.add(cell, selection, &evidence)?;
-        cells.push(found);
-    }
-    reconcile_outlooks(&mut cells);
-    cells.iter().try_for_each(|cell| write_claims(claims.of(&cell.plan), cell))?;
-    write_cells(folder, &swept, &cells)?;
-    [summary, claims, trials, witnesses].into_iter().try_for_each(CellTable::commit)?;
-    extras.commit()?;
-
-    drop(selections);
-    let findings = Findings { study, swept_keys: swept, data: plan.data, cells };
     folder.manifest.status =
         if findings.is_complete() { Progress::Complete } else { Progress::Partial };
     folder.save_manifest()?;
+
     let over_lines = [
         (Output::RATES, Some(rates::table(&findings))),
         (Output::SLACK, slack::table(&findings)),
@@ -112,91 +40,66 @@ pub fn write_results(folder: &mut RunFolder) -> Result<Findings, Error> {
     Ok(findings)
 }
 
-/// The spelling that both pandas and R read as a logical value.
-fn logical(value: bool) -> String {
-    if value { "TRUE" } else { "FALSE" }.to_owned()
+/// Sums up each cell, and writes the files that have rows for each.
+fn write_cell_tables(
+    folder: &RunFolder,
+    study: &Study,
+    plan: &Plan,
+) -> Result<Vec<CellFindings>, Error> {
+    let selections: Vec<Selection> = plan.cells.iter().map(|cell| study.selection(cell)).collect();
+    let alpha = error_per_verdict(&selections);
+    let trial_columns = trial_columns(&selections);
+
+    let swept = study.swept_keys();
+    let create =
+        |output, columns: &[&str]| CellTable::create(folder.path(), output, &swept, columns);
+    let mut summary = create(Output::SUMMARY, SummaryRow::COLUMNS)?;
+    let mut claims = create(Output::CLAIMS, ClaimRow::COLUMNS)?;
+    let mut trials = create(Output::TRIALS, &trial_columns)?;
+    let mut witnesses = create(Output::WITNESSES, WitnessRow::COLUMNS)?;
+    let mut extras = Extras { folder: folder.path(), swept: &swept, tables: Default::default() };
+
+    let mut cells = Vec::new();
+    for (cell, selection) in plan.cells.iter().zip(&selections) {
+        let (evidence, provenance) = folder.reported_cell(study, cell).evidence(selection)?;
+        let outlook = &plan.outlooks[cell.line];
+        let mut found = CellFindings::new(cell, selection, &evidence, provenance, alpha, outlook);
+        found.is_on_own_table = !found.is_enumerated && plan.draws_from_own_table(cell);
+
+        summary.of(cell).rows(found.estimates.iter().map(|row| SummaryRow::new(&found, row)))?;
+        witnesses.of(cell).rows(found.witnesses.iter().map(|row| WitnessRow::new(&found, row)))?;
+        write_trials(trials.of(cell), &trial_columns[TRIAL_COLUMNS.len()..], &evidence)?;
+        extras.add(cell, selection, &evidence)?;
+        cells.push(found);
+    }
+
+    // From which m a claim gives a guarantee depends on the later cells of its line.
+    reconcile_outlooks(&mut cells);
+    for cell in &cells {
+        claims.of(&cell.plan).rows(cell.judgements.iter().map(|row| ClaimRow::new(cell, row)))?;
+    }
+
+    write_cells(folder, &swept, &cells)?;
+    [summary, claims, trials, witnesses].into_iter().try_for_each(CellTable::commit)?;
+    extras.commit()?;
+    Ok(cells)
 }
 
-fn evidence(grounds: Option<Grounds>) -> String {
-    grounds.map_or("", Grounds::name).to_owned()
-}
-
-fn write_summary(table: &mut CellTable, cell: &CellFindings) -> Result<(), Error> {
-    cell.estimates.iter().try_for_each(|row| {
-        let (ci_low, ci_high) = row.interval.unzip();
-        let numbers =
-            [row.estimate, row.std_error, ci_low, ci_high, row.estimate, row.upper].map(optional);
-        let trailing = [
-            row.basis.name().to_owned(),
-            row.trials.to_string(),
-            logical(!cell.complete),
-            evidence(row.grounds),
-        ];
-        table.row([row.quantity.name.to_owned()].into_iter().chain(numbers).chain(trailing))
-    })
-}
-
-fn write_claims(table: &mut CellTable, cell: &CellFindings) -> Result<(), Error> {
-    cell.judgements.iter().try_for_each(|row| {
-        let words = [&row.claim, row.form.name(), row.verdict.name(), row.guarantee.name()]
-            .map(str::to_owned);
-        let (low, high) = row.bound.map(|bound| (bound.low, bound.high)).unzip();
-        let numbers = [
-            row.measured,
-            low,
-            high,
-            row.ratio(),
-            row.violations.map(|count| count as f64),
-            Some(row.trials as f64),
-        ];
-        let risk = cell.risk_bound(row);
-        let share = risk.map(|risk| risk.informative_share);
-        let fields = words
-            .into_iter()
-            .chain(numbers.map(optional))
-            .chain([row.note(), optional(row.guarantee_from_m)]);
-        table.row(
-            fields
-                .chain(needed_constant(row, Direction::Least))
-                .chain([logical(!cell.complete), evidence(row.grounds)])
-                .chain([
-                    optional(risk.map(|risk| risk.typical)),
-                    risk.map_or(String::new(), |risk| logical(risk.is_informative())),
-                    optional(share.map(|share| share.value)),
-                    optional(share.map(|share| share.low)),
-                    optional(share.map(|share| share.high)),
-                ])
-                .chain(needed_constant(row, Direction::Greatest)),
-        )
-    })
-}
-
-/// The constant that the row needs and its limits, if it is fitted in this direction.
-fn needed_constant(row: &Judgement, direction: Direction) -> [String; 3] {
-    let found = row.needed_constant.filter(|found| found.direction == direction);
-    let limits = found.map(|found| found.limits());
-    [found.and_then(|found| found.estimate), limits.map(|of| of.low), limits.map(|of| of.high)]
-        .map(|value| optional(value.filter(|value| value.is_finite())))
-}
-
-fn write_witnesses(table: &mut CellTable, cell: &CellFindings) -> Result<(), Error> {
-    cell.witnesses.iter().try_for_each(|witness| {
-        let (position, replacement) = witness.swap.unzip();
-        let indices = [witness.trial, position, replacement]
-            .map(|index| optional(index.map(|index| index as f64)));
-        let leading =
-            [cell.plan.witness_id(witness), witness.quantity.clone(), csv_number(witness.value)];
-        table.row(leading.into_iter().chain(indices).chain([witness.sample.iter().join(" ")]))
-    })
+fn trial_columns<'a>(selections: &'a [Selection<'_>]) -> Vec<&'a str> {
+    let layouts =
+        selections.iter().flat_map(|selection| &selection.layouts[..selection.main_passes]);
+    let measured = layouts.flat_map(|layout| &layout.columns).map(|column| column.name.as_str());
+    TRIAL_COLUMNS.into_iter().chain(measured).unique().collect()
 }
 
 fn write_trials(table: &mut CellTable, names: &[&str], evidence: &Evidence) -> Result<(), Error> {
     let columns: Vec<Option<&[f64]>> =
         names.iter().map(|name| evidence.series(name, None).map(|series| series.lower)).collect();
     let finished = evidence.finished_trials();
+
     for &trial in &finished {
         let weight = evidence
-            .design
+            .scheme
             .weights()
             .map_or(1.0 / finished.len() as f64, |probabilities| probabilities[trial]);
         let leading =
@@ -229,7 +132,7 @@ fn write_cells(folder: &RunFolder, swept: &[String], cells: &[CellFindings]) -> 
             .resolved
             .iter()
             .map(|(key, value)| (key.as_str(), csv_text(&value.to_string())));
-        let all = [("partial", logical(!cell.complete))]
+        let all = [("partial", (!cell.complete).text())]
             .into_iter()
             .chain(numbers.map(|(name, value)| (name, csv_number(value))));
         all.chain(settings)
@@ -237,11 +140,14 @@ fn write_cells(folder: &RunFolder, swept: &[String], cells: &[CellFindings]) -> 
             .map(|(name, value)| (name.to_owned(), value))
             .collect()
     };
+
     // These stand in every file, empty where nothing is proved.
-    let always = ["mu", "beta_proved", "diameter_proved", "chi_proved"].map(str::to_owned);
+    let always =
+        ["mu", names::BETA_PROVED, names::DIAMETER_PROVED, names::CHI_PROVED].map(str::to_owned);
     let names: Vec<String> =
         cells.iter().flat_map(fields).map(|(name, _)| name).chain(always).unique().collect();
     let mut table = CellTable::create(folder.path(), Output::CELLS, swept, &names)?;
+
     for cell in cells {
         let fields = fields(cell);
         let value = |name: &String| {

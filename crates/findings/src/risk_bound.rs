@@ -4,7 +4,7 @@
 //! sum changes from sample to sample, so its mean is a typical value and bounds nothing.
 
 use stabilab_bounds::{Guarantee, Judgement};
-use stabilab_estimator::Evidence;
+use stabilab_estimator::{Evidence, names};
 
 use crate::Ranged;
 
@@ -23,14 +23,14 @@ impl RiskBound {
     /// `None` unless the row is a proved bound on the gap, and the training risk is measured.
     pub(crate) fn of(row: &Judgement, evidence: &Evidence) -> Option<Self> {
         let bound = row.bound.filter(|_| row.guarantee != Guarantee::None)?.high;
-        let constant = evidence.constants.get("constant_risk")?;
-        let training = evidence.series(evidence.quantity("risk_train")?.column, None)?;
+        let constant = evidence.constants.get(names::CONSTANT_RISK)?;
+        let training = evidence.series(evidence.quantity(names::RISK_TRAIN)?.column, None)?;
         let [_, upper] = evidence.mean_of(training)?;
 
         // A trial that failed could have had any training risk, so it shows nothing.
         let trials = evidence.finished_trials();
         let beats = trials.iter().map(|&trial| training.ends(trial).1 + bound < constant);
-        let (value, (low, high)) = evidence.design.rate(beats)?;
+        let (value, (low, high)) = evidence.scheme.rate(beats)?;
         Some(Self {
             typical: upper.mean + bound,
             constant,

@@ -2,11 +2,10 @@
 //! a time.
 
 use stabilab_bounds::Form;
-use stabilab_estimator::{Basis, Estimate};
-use stabilab_study::csv_number;
+use stabilab_estimator::{Basis, Estimate, names};
 
 use crate::cell_table::{header, leading};
-use crate::{CellFindings, CsvTable, Findings, optional};
+use crate::{CellFindings, CsvRow, CsvTable, Findings, csv_row};
 
 /// The bound as it stands after one more step of the proof.
 pub struct Step {
@@ -35,7 +34,8 @@ impl CellFindings {
 
 /// A mean as its estimate and its two limits.
 fn limits(row: &Estimate, factor: f64) -> Option<[f64; 3]> {
-    let (value, (low, high)) = (row.estimate?, row.interval?);
+    let value = row.estimate?;
+    let (low, high) = row.interval?;
     Some([value, low, high + row.upper? - value].map(|end| factor * end))
 }
 
@@ -45,27 +45,32 @@ fn steps(cell: &CellFindings) -> Option<Vec<Step>> {
         cell.judgements.iter().find(|row| row.claim == "thm7" && row.form == Form::Printed);
     let guarantee = theorem?.bound?.high;
     let mean = |name, factor| limits(cell.estimate(name)?, factor);
-    let (gap, complexity, cv) =
-        (mean("gap_sup", 1.0)?, mean("rademacher", 2.0)?, mean("chi_bar", 1.0)?);
-    let ceiling = cell.plan.constants.get("chi_proved").unwrap_or(1.0);
+    let gap = mean(names::GAP_SUP, 1.0)?;
+    let complexity = mean(names::RADEMACHER, 2.0)?;
+    let cv = mean(names::CHI_BAR, 1.0)?;
+    let ceiling = cell.plan.constants.get(names::CHI_PROVED).unwrap_or(1.0);
     // The smaller estimate would often be the noisier one, so the upper limits choose.
-    let (through, route) = match complexity[2] <= cv[2].min(ceiling) {
-        true => ("symmetrisation", complexity),
-        false => ("cross-validation", cv),
+    let (through, route) = if complexity[2] <= cv[2].min(ceiling) {
+        ("symmetrisation", complexity)
+    } else {
+        ("cross-validation", cv)
     };
     let [expectation, low, high] = route.map(|end| end.min(ceiling));
-    let (beta, sensitivity) = (cell.estimate("beta")?, cell.estimate("gap_sensitivity")?);
-    let (m, delta) = (cell.plan.m as f64, cell.plan.settings.get("delta")?);
+    let beta = cell.estimate(names::BETA)?;
+    let sensitivity = cell.estimate(names::GAP_SENSITIVITY)?;
+    let m = cell.plan.m as f64;
+    let delta = cell.plan.settings.get(names::DELTA)?;
     let mcdiarmid = |sensitivity: f64| {
         let deviation = sensitivity * (m * (1.0 / delta).ln() / 2.0).sqrt();
         [expectation, low, high].map(|end| end + deviation)
     };
     let basis = |row: &Estimate| if row.basis == Basis::Exact { "measured" } else { "witness" };
-    let is_proved = cell.plan.constants.get("beta_proved").is_some() || beta.basis == Basis::Exact;
+    let is_proved =
+        cell.plan.constants.get(names::BETA_PROVED).is_some() || beta.basis == Basis::Exact;
     let proof = if is_proved { "proved" } else { "trivial" };
 
     // Cantelli's inequality, at the variance that the typical swap allows.
-    let efron_stein = mean("swap_variance", (1.0 - delta) / delta).map(|squared| {
+    let efron_stein = mean(names::SWAP_VARIANCE, (1.0 - delta) / delta).map(|squared| {
         let [value, below, above] = squared.map(|end| end.max(0.0).sqrt());
         let ends = [expectation + value, low + below, high + above];
         (("efron-stein", "Efron–Stein at the typical swap"), ends, "measured")
@@ -105,7 +110,8 @@ fn steps(cell: &CellFindings) -> Option<Vec<Step>> {
         ),
         (("sampling", "the allowance for sampling error"), [guarantee; 3], proof),
     ];
-    let (mut previous, total) = (quantile.value, guarantee - quantile.value);
+    let mut previous = quantile.value;
+    let total = guarantee - quantile.value;
     let step = |((name, meaning), [value, low, high], basis): (_, [f64; 3], _)| {
         let loss = value - std::mem::replace(&mut previous, value);
         Step {
@@ -121,19 +127,28 @@ fn steps(cell: &CellFindings) -> Option<Vec<Step>> {
     Some(measured.into_iter().chain(efron_stein).chain(worst_case).map(step).collect())
 }
 
+csv_row! {
+    struct SlackRow {
+        step: &'static str,
+        value: f64,
+        ci_low: f64,
+        ci_high: f64,
+        loss: f64,
+        share: Option<f64>,
+        basis: &'static str,
+    }
+}
+
 /// `None` if no cell has the inputs.
 pub(crate) fn table(findings: &Findings) -> Option<CsvTable> {
     let Findings { swept_keys, cells, .. } = findings;
-    let mut table = CsvTable::new(header(
-        swept_keys,
-        &["step", "value", "ci_low", "ci_high", "loss", "share", "basis"],
-    ));
-    for (cell, steps) in cells.iter().filter_map(|cell| Some((cell, steps(cell)?))) {
-        for step in &steps {
-            let fields = leading(&cell.plan)
-                .chain([step.name.to_owned()])
-                .chain([step.value, step.interval.0, step.interval.1, step.loss].map(csv_number));
-            table.push(fields.chain([optional(step.share), step.basis.to_owned()]));
+    let mut table = CsvTable::new(header(swept_keys, SlackRow::COLUMNS));
+    for cell in cells {
+        for Step { name, value, interval: (ci_low, ci_high), loss, share, basis, .. } in
+            steps(cell).into_iter().flatten()
+        {
+            let row = SlackRow { step: name, value, ci_low, ci_high, loss, share, basis };
+            table.push(leading(&cell.plan).chain(row.fields()));
         }
     }
     (!table.rows.is_empty()).then_some(table)

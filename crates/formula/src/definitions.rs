@@ -31,7 +31,8 @@ impl Definitions {
 
     /// The same for both sides.
     pub fn expand_sides(&self, comparison: &Comparison) -> Expanded<Comparison> {
-        let (left, right) = (self.expand(&comparison.left)?, self.expand(&comparison.right)?);
+        let left = self.expand(&comparison.left)?;
+        let right = self.expand(&comparison.right)?;
         Ok(Comparison { left, right, ..*comparison })
     }
 }
@@ -68,12 +69,14 @@ impl<'a> Expansion<'a> {
         if let Some(moment) = of.moment(name) {
             return Ok(out.add_moment(name, self.moment(moment)?));
         }
+
         let Some((_, defined)) = self.definitions.0.iter().find(|(known, _)| known == name) else {
             return Ok(Node::named(name, &mut out.names));
         };
         if self.open.contains(&name) {
             return Err(DefinitionError::Circle(name.to_owned()));
         }
+
         self.open.push(name);
         let node = match (&defined.root, &defined.moments[..]) {
             (Node::Name(_), [(_, moment)]) => out.add_moment(name, self.moment(moment)?),
@@ -88,7 +91,8 @@ impl<'a> Expansion<'a> {
             Moment::Mean(of) => Moment::Mean(self.formula(of)?),
             Moment::Variance(of) => Moment::Variance(self.formula(of)?),
             Moment::Probability(event) => {
-                let (left, right) = (self.formula(&event.left)?, self.formula(&event.right)?);
+                let left = self.formula(&event.left)?;
+                let right = self.formula(&event.right)?;
                 Moment::Probability(Comparison { left, right, ..*event })
             }
         })

@@ -15,7 +15,8 @@ fn kl(q: f64, p: f64) -> f64 {
 
 /// The largest p with kl(q, p) ≤ `budget`.
 fn kl_inverse(q: f64, budget: f64) -> f64 {
-    let (mut low, mut high) = (q, 1.0);
+    let mut low = q;
+    let mut high = 1.0;
     loop {
         let middle = low.midpoint(high);
         if middle == low || middle == high {
@@ -37,7 +38,8 @@ impl Interval {
     }
 
     pub(crate) fn kl(self, other: Self) -> Self {
-        let (q, p) = (self.probability(), other.probability());
+        let q = self.probability();
+        let p = other.probability();
         // It grows as the two move apart.
         let least = match () {
             _ if !(q.is_defined() && p.is_defined()) => return Self::UNDEFINED,

@@ -176,7 +176,8 @@ impl Node {
                 (!negative, x)
             }
             Self::Binary(operator @ (Operator::Multiply | Operator::Divide), a, b) => {
-                let ((first, a), (second, b)) = (a.unsigned(), b.unsigned());
+                let (first, a) = a.unsigned();
+                let (second, b) = b.unsigned();
                 (first ^ second, Self::Binary(*operator, Box::new(a), Box::new(b)))
             }
             other => (false, other.clone()),
@@ -229,6 +230,7 @@ impl Node {
             node.evaluate(values).as_point().filter(|x| x.is_finite() && !node.mentions(chosen))
         };
         let mut part = |node: &Self, factor: f64| node.split(factor, values, chosen, slopes);
+
         match self {
             Self::Unary(Function::Negate, x) => return part(x, -factor),
             Self::Binary(Operator::Add, a, b) => return part(a, factor) + part(b, factor),
@@ -251,6 +253,7 @@ impl Node {
             }
             _ => {}
         }
+
         Interval::point(factor) * self.evaluate(values)
     }
 }
@@ -310,7 +313,8 @@ impl Formula {
 
     /// This formula plus a number.
     pub fn plus(&self, number: f64) -> Self {
-        let (own, added) = (Box::new(self.root.clone()), Box::new(Node::Number(number)));
+        let own = Box::new(self.root.clone());
+        let added = Box::new(Node::Number(number));
         let root = Node::Binary(Operator::Add, own, added);
         Self { text: format!("{self} + {number:e}"), root, ..self.clone() }
     }
@@ -327,7 +331,8 @@ impl Formula {
     pub fn complement(&self) -> Self {
         let is_sum = self.terms().len() > 1;
         let text = if is_sum { format!("1 - ({self})") } else { format!("1 - {self}") };
-        let (one, own) = (Box::new(Node::Number(1.0)), Box::new(self.root.clone()));
+        let one = Box::new(Node::Number(1.0));
+        let own = Box::new(self.root.clone());
         Self { text, root: Node::Binary(Operator::Subtract, one, own), ..self.clone() }
     }
 

@@ -65,9 +65,10 @@ impl Interval {
 
     /// The image of a pair under a function that never falls in either argument.
     pub fn rising_with(self, other: Self, function: impl Fn(f64, f64) -> f64) -> Self {
-        match self.is_defined() && other.is_defined() {
-            true => Self::new(function(self.low, other.low), function(self.high, other.high)),
-            false => Self::UNDEFINED,
+        if self.is_defined() && other.is_defined() {
+            Self::new(function(self.low, other.low), function(self.high, other.high))
+        } else {
+            Self::UNDEFINED
         }
     }
 

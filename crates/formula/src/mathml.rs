@@ -98,6 +98,7 @@ impl Setter {
                 Binding::Negation,
             );
         }
+
         let x = self.at_least(x, Binding::Sum);
         let logarithm = |base: u8| format!("<msub><mi>log</mi><mn>{base}</mn></msub>");
         match function {
@@ -118,6 +119,7 @@ impl Setter {
         let joined = |first: Binding, between: &str, second: Binding| {
             format!("{}{between}{}", self.at_least(a, first), self.at_least(b, second))
         };
+
         match operator {
             Operator::Add => (joined(Sum, "<mo>+</mo>", Product), Sum),
             Operator::Subtract => (joined(Sum, "<mo>−</mo>", Product), Sum),

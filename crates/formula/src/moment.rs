@@ -17,7 +17,8 @@ impl Moment {
 impl Comparison {
     /// Whether it is met, up to rounding, if `side` gives the value of each side.
     pub fn is_met(&self, side: impl Fn(&Formula) -> Option<f64>) -> Option<bool> {
-        let (left, right) = (side(&self.left)?, side(&self.right)?);
+        let left = side(&self.left)?;
+        let right = side(&self.right)?;
         let is_tie = (left - right).abs() <= 1e-9 * right.abs();
         Some(match self.relation {
             Relation::AtMost => is_tie || left < right,

@@ -115,7 +115,8 @@ impl<'a> Parser<'a> {
     }
 
     fn formula(&mut self) -> Result<Formula, FormulaError> {
-        let (start, outer) = (self.rest, std::mem::replace(&mut self.open, Formula::sum([])));
+        let start = self.rest;
+        let outer = std::mem::replace(&mut self.open, Formula::sum([]));
         let root = self.sum()?;
         let text = self.read_since(start).to_owned();
         Ok(Formula { text, root, ..std::mem::replace(&mut self.open, outer) })
@@ -168,6 +169,7 @@ impl<'a> Parser<'a> {
                 self.error(format!("the formula passes the limit of {MOST_DEPTH} nested levels"))
             );
         }
+
         let node = if self.take("-") || self.take("−") {
             Node::Unary(Function::Negate, Box::new(self.signed()?))
         } else if self.take("+") {
@@ -180,6 +182,7 @@ impl<'a> Parser<'a> {
                 base
             }
         };
+
         self.depth -= 1;
         Ok(node)
     }
@@ -189,20 +192,24 @@ impl<'a> Parser<'a> {
             let inner = self.sum()?;
             return self.expect(")").map(|()| inner);
         }
+
         if self.rest.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
             return self.number();
         }
+
         let length =
             self.rest.find(|c: char| !(c.is_alphanumeric() || c == '_')).unwrap_or(self.rest.len());
         let (name, after) = self.rest.split_at(length);
         if name.is_empty() {
             return Err(self.error("expected a number, a name or `(`"));
         }
+
         if after.trim_start().starts_with('(') {
             return self.call(name);
         } else if after.trim_start().starts_with('[') {
             return self.moment(name);
         }
+
         self.take(name);
         Ok(match name {
             "e" => Node::Number(std::f64::consts::E),
@@ -233,6 +240,7 @@ impl<'a> Parser<'a> {
             "P" => |parser| parser.comparison().map(Moment::Probability),
             _ => return Err(self.error("only `E`, `Var` and `P` take square brackets")),
         };
+
         self.take(name);
         self.take("[");
         let moment = read(self)?;
@@ -251,9 +259,11 @@ impl<'a> Parser<'a> {
             let known = known.join(", ");
             return Err(self.error(format!("`{name}` is none of the functions ({known})")));
         }
+
         self.take(name);
         self.take("(");
         let mut node = self.sum()?;
+
         if let Some(&(_, function)) = function {
             node = Node::Unary(function, Box::new(node));
         } else if let Some(&(_, operator @ (Operator::Min | Operator::Max))) = operator {
@@ -264,6 +274,7 @@ impl<'a> Parser<'a> {
             self.expect(",")?;
             node = binary(operator, node, self.sum()?);
         }
+
         self.expect(")").map(|()| node)
     }
 }

@@ -45,6 +45,7 @@ fn unary(function: Function, Enclosure { value: x, slope }: Enclosure) -> (Inter
     let value = function.apply(x);
     let logarithm =
         |unit: f64| (unless_negative(x, value), slope / (Interval::point(unit) * x.non_negative()));
+
     let (value, outer) = match function {
         Function::Negate => (value, -slope),
         Function::Sqrt => (unless_negative(x, value), slope / (value + value)),
@@ -59,6 +60,7 @@ fn unary(function: Function, Enclosure { value: x, slope }: Enclosure) -> (Inter
             (value, value.as_point().map_or(Interval::ANY, |_| FLAT))
         }
     };
+
     (value, if slope == FLAT { FLAT } else { outer })
 }
 
@@ -70,7 +72,9 @@ fn binary(operator: Operator, a: Enclosure, b: Enclosure) -> (Interval, Interval
         (_, true) => b.slope,
         _ => a.slope.hull(b.slope),
     };
-    let (a_is_less, b_is_less) = (a.value.high <= b.value.low, b.value.high <= a.value.low);
+    let a_is_less = a.value.high <= b.value.low;
+    let b_is_less = b.value.high <= a.value.low;
+
     let (value, slope) = match (operator, b.value.as_point()) {
         (Operator::Add, _) => (value, a.slope + b.slope),
         (Operator::Subtract, _) => (value, a.slope - b.slope),
@@ -89,5 +93,6 @@ fn binary(operator: Operator, a: Enclosure, b: Enclosure) -> (Interval, Interval
         (Operator::Max, _) => (value, lesser_of(b_is_less, a_is_less)),
         (Operator::Kl | Operator::KlInverse, _) => (value, Interval::ANY),
     };
+
     (value, if a.slope == FLAT && b.slope == FLAT { FLAT } else { slope })
 }

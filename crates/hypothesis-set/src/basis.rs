@@ -35,7 +35,8 @@ impl<'a> Basis<'a> {
         match self {
             Self::Dense(matrix) => Lanes::of(matrix, row, block),
             Self::Coded(coded) => {
-                let ((codes, table), mut lanes) = (coded.row(row), Lanes::default());
+                let (codes, table) = coded.row(row);
+                let mut lanes = Lanes::default();
                 for (lane, &code) in lanes.0.iter_mut().zip(&codes[block * Lanes::WIDTH..]) {
                     *lane = table[usize::from(code)];
                 }
@@ -101,6 +102,7 @@ impl<'a> Basis<'a> {
         if 8 * points.len() > slopes.len() {
             return self.pull_back(slopes, direction);
         }
+
         direction.resize(self.rows(), 0.0);
         match self {
             Self::Dense(matrix) => {
@@ -126,7 +128,8 @@ fn sum_at<R: Copy>(
     out: &mut [f64],
 ) {
     for (out, top) in out.chunks_mut(4).zip((0..).step_by(4)) {
-        let (rows, mut sums) = ([0, 1, 2, 3].map(|i| row(top + i.min(out.len() - 1))), [0.0; 4]);
+        let rows = [0, 1, 2, 3].map(|i| row(top + i.min(out.len() - 1)));
+        let mut sums = [0.0; 4];
         for &j in points {
             sums.iter_mut().zip(rows).for_each(|(sum, row)| *sum += entry(row, j) * slopes[j]);
         }

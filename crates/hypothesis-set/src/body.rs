@@ -146,7 +146,8 @@ impl Ranges {
     pub(crate) fn set_symmetric(&mut self, factor: f64, sizes: &[f64]) {
         self.resize(sizes.len());
         for ((low, high), size) in self.iter_mut().zip(sizes) {
-            (*low, *high) = (-factor * size, factor * size);
+            *low = -factor * size;
+            *high = factor * size;
         }
     }
 }

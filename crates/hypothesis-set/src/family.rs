@@ -1,8 +1,9 @@
 //! What a family of data-dependent hypothesis sets is asked, and what it answers.
 
-use stabilab_learner::{Extent, FitError, Fits, Learner, Reads, Scratch, predict};
+use stabilab_learner::{Extent, FitError, Fits, Learner, Probe, Reads, Scratch, predict};
 use stabilab_linalg::{Matrix, add_scaled};
 use stabilab_sampler::{Batch, Points, Population, Row, Swap};
+use stabilab_settings::OwnQuantity;
 
 use crate::{Body, Bracket, Loss};
 
@@ -39,6 +40,22 @@ pub trait Family: Send + Sync {
     /// whole sample: those learners, and that distance.
     fn near_fits(&self) -> Option<(Vec<&dyn Learner>, f64)> {
         None
+    }
+
+    /// If the set is built around one learner's fit on the whole sample: that learner and its seed.
+    fn sole_learner(&self) -> Option<(&dyn Learner, u64)> {
+        None
+    }
+
+    /// The value at one sample of a quantity that its kind declares, or that of its sole learner.
+    fn measure(
+        &self,
+        quantity: &OwnQuantity,
+        probe: &Probe<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<f64, FitError> {
+        let (learner, seed) = self.sole_learner().ok_or_else(|| FitError::unmeasured(quantity))?;
+        learner.measure(quantity, &Probe { seed, ..*probe }, scratch)
     }
 
     /// Whether the order of a sample never matters.

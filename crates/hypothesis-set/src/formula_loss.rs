@@ -51,6 +51,7 @@ impl FormulaLoss {
             loss.certify(Interval::new(-1.0, y), y, &mut budget)?;
             loss.certify(Interval::new(y, 1.0), y, &mut budget)?;
         }
+
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
         let place = known.iter().position(|&other| *other == loss).unwrap_or_else(|| {
             known.push(Box::leak(Box::new(loss)));
@@ -82,13 +83,16 @@ impl FormulaLoss {
         let is_within = |value: Interval| value.low >= -ROOM && value.high <= 1.0 + ROOM;
         let direction = (self.unclipped(side.high, y) - self.unclipped(side.low, y)).signum();
         let mut parts = vec![side];
+
         while let Some(part) = parts.pop() {
-            let (width, middle) = (part.high - part.low, part.low.midpoint(part.high));
+            let width = part.high - part.low;
+            let middle = part.low.midpoint(part.high);
             let [first, last] = [part.low, part.high].map(|u| match self.unclipped(u, y) {
                 value if is_within(Interval::point(value)) => Ok(value),
                 value => Err(Flaw::Value { u, y, value }),
             });
-            let (first, last) = (first?, last?);
+            let first = first?;
+            let last = last?;
             if width == 0.0 {
                 continue;
             } else if (last - first).abs() > self.mu * width * (1.0 + ROOM) + 1e-14 {
@@ -126,7 +130,9 @@ impl FormulaLoss {
         out: &mut Vec<f64>,
     ) -> Result<(), FitError> {
         let level = 1e-12 * self.mu * terms.clone().map(|(c, _)| c.abs()).sum::<f64>();
-        let (mut parts, mut was_rising) = (vec![range], false);
+        let mut parts = vec![range];
+        let mut was_rising = false;
+
         for _ in 0..MOST_PARTS_TO_MAXIMISE {
             let Some(part) = parts.pop() else { return Ok(()) };
             let slopes =
@@ -143,6 +149,7 @@ impl FormulaLoss {
                 parts.extend([Interval::new(middle, part.high), Interval::new(part.low, middle)]);
             }
         }
+
         Err(FitError::NoConvergence)
     }
 

@@ -23,7 +23,8 @@ pub fn localised_gap(
     m: usize,
     delta: f64,
 ) -> Option<f64> {
-    let ((objectives, distance), mu) = (affordable_objectives(family, population)?, loss.mu()?);
+    let (objectives, distance) = affordable_objectives(family, population)?;
+    let mu = loss.mu()?;
     // The gap of a blend is the blend of the gaps only under a linear loss.
     if objectives.len() > 1 && loss.degree(population.is_binary()) != Some(1.0) {
         return None;
@@ -46,7 +47,8 @@ fn affordable_objectives(
     family: &dyn Family,
     population: &Population,
 ) -> Option<(Vec<Objective>, f64)> {
-    let ((learners, distance), d) = (family.near_fits()?, population.dimension());
+    let (learners, distance) = family.near_fits()?;
+    let d = population.dimension();
     let objectives = learners.iter().map(|learner| learner.objective()).collect::<Option<_>>()?;
     let work = population.size() as f64 * (d.max(16) as f64).powi(2);
     (d <= MOST_DIMENSIONS && work <= MOST_WORK).then_some((objectives, distance))
@@ -59,7 +61,9 @@ fn of_one_fit(
     m: f64,
     delta: f64,
 ) -> Option<f64> {
-    let (weights, labels, d) = (population.weights(), population.labels(), population.dimension());
+    let weights = population.weights();
+    let labels = population.labels();
+    let d = population.dimension();
     let x = Matrix::from_fn(labels.len(), d, |row, j| population.features()[(row, j)]);
     let (w, g) = population_fit(objective, &x, population)?;
     let (lambda, slope, predict): (_, _, fn(f64) -> f64) = match objective {
@@ -70,6 +74,7 @@ fn of_one_fit(
     let losses: Vec<f64> = (0..labels.len())
         .map(|row| loss.value(predict(dot(&w, x.row(row))), labels[row]))
         .collect();
+
     let around = |x: &Spread, g: &Spread, curvature: f64, t: f64| {
         let bousquet = |mean: f64, variance: f64, range: f64| {
             mean + (2.0 * t * (variance + 2.0 * range * mean) / m).sqrt() + range * t / (3.0 * m)
@@ -83,11 +88,13 @@ fn of_one_fit(
             reach * (x.longest + x.mean_length),
         )
     };
+
     let plain = (Spread::of(&x, weights)?, Spread::of(&g, weights)?);
     let whitened = match objective {
         Objective::Ridge { .. } => Whitened::of(&x, &g, weights, lambda),
         Objective::Logistic { .. } => None,
     };
+
     let with_share = |f: f64| {
         let t = |events: f64| (events / ((1.0 - f) * delta)).ln();
         let sharper = whitened.as_ref().map_or(f64::INFINITY, |white| {
@@ -102,6 +109,7 @@ fn of_one_fit(
         chernoff(&losses, weights, -(f * delta).ln() / m)
             + around(&plain.0, &plain.1, lambda, t(2.0)).min(sharper)
     };
+
     SHARES.map(with_share).into_iter().filter(|bound| bound.is_finite()).reduce(f64::min)
 }
 
@@ -111,8 +119,10 @@ fn population_fit(
     x: &Matrix,
     population: &Population,
 ) -> Option<(Vec<f64>, Matrix)> {
-    let (weights, labels) = (population.weights(), population.labels());
+    let weights = population.weights();
+    let labels = population.labels();
     let (Objective::Ridge { lambda } | Objective::Logistic { lambda }) = objective;
+
     // Half the first and second derivatives of the loss in the score.
     let derivatives = |score: f64, y: f64| match objective {
         Objective::Ridge { .. } => (score - y, 1.0),
@@ -121,7 +131,11 @@ fn population_fit(
             (-y * wrong / 2.0, y * y * wrong * (1.0 - wrong) / 2.0)
         }
     };
-    let (mut w, mut mean, mut step) = (vec![0.0; x.columns()], Vec::new(), Vec::new());
+
+    let mut w = vec![0.0; x.columns()];
+    let mut mean = Vec::new();
+    let mut step = Vec::new();
+
     for steps_left in (0..NEWTON_STEPS).rev() {
         let at: Vec<_> =
             (0..x.rows()).map(|row| derivatives(dot(&w, x.row(row)), labels[row])).collect();
@@ -145,7 +159,8 @@ fn population_fit(
 
 /// Σ weight(row)·v vᵀ over the rows v.
 fn second_moment(rows: &Matrix, weight: impl Fn(usize) -> f64) -> Option<Eigen> {
-    let (d, mut lower) = (rows.columns(), Matrix::default());
+    let d = rows.columns();
+    let mut lower = Matrix::default();
     let roots: Vec<f64> = (0..rows.rows()).map(|row| weight(row).sqrt()).collect();
     lower_gram(&Matrix::from_fn(rows.rows(), d, |row, j| roots[row] * rows[(row, j)]), &mut lower);
     Eigen::of_symmetric(&Matrix::from_fn(d, d, |i, j| lower[(i.max(j), i.min(j))]))
@@ -164,9 +179,11 @@ struct Spread {
 
 impl Spread {
     fn of(rows: &Matrix, weights: &[f64]) -> Option<Self> {
-        let (moment, mut mean) = (second_moment(rows, |row| weights[row])?, Vec::new());
+        let moment = second_moment(rows, |row| weights[row])?;
+        let mut mean = Vec::new();
         let lengths: Vec<f64> = (0..rows.rows()).map(|row| norm(rows.row(row))).collect();
         combine_rows(weights, rows, &mut mean);
+
         Some(Self {
             trace: lengths
                 .iter()
@@ -203,13 +220,15 @@ impl Whitened {
             product(rows, &root, &mut out);
             Spread::of(&out, weights)
         };
-        let (x, g) = (whitened(x)?, whitened(g)?);
+        let x = whitened(x)?;
+        let g = whitened(g)?;
         Some(Self { ceiling: x.longest.powi(2) + lambda / least, floor: lambda / most, x, g })
     }
 
     /// κ: the largest at which (1 − κ + κ·ln κ)/R is still `budget`, or else the floor.
     fn least_curvature(&self, budget: f64) -> f64 {
-        let (mut low, mut high) = (self.floor, 1.0);
+        let mut low = self.floor;
+        let mut high = 1.0;
         for _ in 0..40 {
             let kappa = (low + high) / 2.0;
             let is_rare = (1.0 - kappa + kappa * kappa.ln()) / self.ceiling >= budget;
@@ -221,7 +240,8 @@ impl Whitened {
 
 /// ε₁: the least over θ of (ln E exp(θ·(E ℓ − ℓ)) + budget)/θ. Every θ gives a bound.
 fn chernoff(losses: &[f64], weights: &[f64], budget: f64) -> f64 {
-    let (risk, least) = (dot(losses, weights), losses.iter().copied().fold(1.0, f64::min));
+    let risk = dot(losses, weights);
+    let least = losses.iter().copied().fold(1.0, f64::min);
     let at = |log_theta: f64| {
         let theta = log_theta.exp();
         let terms = losses
@@ -230,10 +250,13 @@ fn chernoff(losses: &[f64], weights: &[f64], budget: f64) -> f64 {
             .map(|(loss, weight)| weight * (theta * (least - loss)).exp());
         risk - least + (terms.sum::<f64>().ln() + budget) / theta
     };
+
     // A golden-section search, as the function falls and then rises.
-    let (mut far, mut other) = (-8.0, 14.0);
+    let mut far = -8.0;
+    let mut other = 14.0;
     let mut best = far + 0.618 * (other - far);
     let mut value = at(best);
+
     for _ in 0..14 {
         let next = far + 0.618 * (best - far);
         match at(next) {

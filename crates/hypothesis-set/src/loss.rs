@@ -95,11 +95,13 @@ impl Loss {
         fn weight(probability: f64, share: f64) -> f64 {
             if share == 0.0 { probability } else { 0.0 }
         }
+
         let unseen = self.sum_over(
             rows,
             #[inline(always)]
             |_, [probability, share, ..]| weight(probability, share),
         );
+
         let lost = self.sum_over(
             rows,
             #[inline(always)]
@@ -119,10 +121,12 @@ impl Loss {
 
     /// The true risk of the best constant prediction.
     pub fn constant_risk(self, population: &Population) -> f64 {
-        let (labels, weights) = (population.labels(), population.weights());
+        let labels = population.labels();
+        let weights = population.weights();
         let risk = |u: f64| {
             self.sum_over([weights, labels], |loss, [weight, y]| weight * loss.value(u, y))
         };
+
         match self {
             Self::Squared => risk(dot(weights, labels)),
             Self::Absolute => {
@@ -150,7 +154,9 @@ impl Loss {
             let farthest = greater((low - y).abs(), (high - y).abs());
             return (self.value(nearest, y), self.value(farthest, 0.0));
         }
-        let (at_low, at_high) = (self.value(low, y), self.value(high, y));
+
+        let at_low = self.value(low, y);
+        let at_high = self.value(high, y);
         if let Self::Formula(loss) = self {
             let within = loss.value(nearest, y);
             return (within.min(at_low).min(at_high), within.max(at_low).max(at_high));
@@ -232,14 +238,19 @@ impl Loss {
         const BLOCK: usize = 32 * LANES;
         let count = columns[0].len();
         assert!(columns.iter().all(|column| column.len() == count));
+
         self.specialised(
             #[inline(always)]
             |loss| {
                 // What a local copy of `term` holds stays in registers, so its loop vectorises.
-                let (term, mut total, mut terms) = (term, 0.0, [0.0; BLOCK]);
+                #[allow(clippy::redundant_locals)]
+                let term = term;
+                let mut total = 0.0;
+                let mut terms = [0.0; BLOCK];
                 for start in (0..count).step_by(BLOCK) {
                     // Cut to one length here, the columns need no check of an index below.
-                    let (length, mut parts) = (BLOCK.min(count - start), columns);
+                    let length = BLOCK.min(count - start);
+                    let mut parts = columns;
                     parts.iter_mut().for_each(|part| *part = &part[start..][..length]);
                     for j in 0..length {
                         let mut row = [0.0; COUNT];

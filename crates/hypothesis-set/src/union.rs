@@ -35,15 +35,18 @@ impl Union<'_> {
         solver: &mut Solver,
         scratch: &mut Scratch,
     ) -> Result<Vec<Bracket>, FitError> {
-        let (mut at, mut point_at) = (Points::default(), Vec::new());
+        let mut at = Points::default();
+        let mut point_at = Vec::new();
         self.population.gather(self.supersample, &mut at, &mut point_at);
         let mut c = Matrix::zeros(weights.rows(), at.count());
+
         for vector in 0..weights.rows() {
             point_at
                 .iter()
                 .zip(weights.row(vector))
                 .for_each(|(&j, weight)| c[(vector, j)] += weight);
         }
+
         // The best of each supremum over the sets of a batch; with `paired`, one set for each.
         let mut best_over = |family: &dyn Family, batch: Batch<'_>, paired: bool| {
             let mut best = vec![Bracket::exact(f64::NEG_INFINITY); c.rows()];
@@ -58,6 +61,7 @@ impl Union<'_> {
             })?;
             Ok::<_, FitError>((best, at_vertices))
         };
+
         let whole = Batch::single(self.supersample);
         let outer = match self.cover {
             Cover::Fixed => return Ok(best_over(self.family, whole, false)?.0),
@@ -76,9 +80,11 @@ impl Union<'_> {
                 (0..c.rows()).map(|vector| Bracket::exact(most(vector))).collect()
             }
         };
+
         if let Some(all) = self.all_subsamples() {
             return Ok(best_over(self.family, Batch::Listed(&all), false)?.0);
         }
+
         let (inner, _) =
             best_over(self.family, Batch::Listed(&self.favoured_subsamples(weights)), true)?;
         Ok(inner
@@ -89,14 +95,17 @@ impl Union<'_> {
     }
 
     fn all_subsamples(&self) -> Option<SampleList> {
-        let (size, unordered) = (self.supersample.len(), self.family.ignores_order());
+        let size = self.supersample.len();
+        let unordered = self.family.ignores_order();
         let choices = |i: usize| (size - i) as f64 / if unordered { (i + 1) as f64 } else { 1.0 };
+
         ((0..self.m).map(choices).product::<f64>() <= MOST_SUBSAMPLES).then(|| {
-            let (rows, mut list) =
-                (self.supersample.iter().copied().sorted(), SampleList::default());
-            match unordered {
-                true => rows.combinations(self.m).unique().for_each(|sample| list.push(sample)),
-                false => rows.permutations(self.m).unique().for_each(|sample| list.push(sample)),
+            let rows = self.supersample.iter().copied().sorted();
+            let mut list = SampleList::default();
+            if unordered {
+                rows.combinations(self.m).unique().for_each(|sample| list.push(sample))
+            } else {
+                rows.permutations(self.m).unique().for_each(|sample| list.push(sample))
             }
             list
         })

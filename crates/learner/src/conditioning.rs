@@ -30,15 +30,18 @@ pub(crate) fn check_condition(
             *entry *= norm(&factor.row(i)[..=i]) / length;
         }
     };
+
     // Inverse iteration, from a start that no pattern in the data is orthogonal to.
     probe.clear();
     probe.extend((1..=size).map(|i| (i as f64).powi(2).sin()));
+
     for _ in 0..4 {
         let length = norm(probe);
         scale(probe, length);
         solve_factored(factor, probe);
         scale(probe, 1.0);
     }
+
     if norm(probe) <= WORST_CONDITION { Ok(()) } else { Err(FitError::NoConvergence) }
 }
 

@@ -4,7 +4,8 @@ use std::error::Error;
 use std::sync::Arc;
 
 use stabilab_linalg::{Coded, Matrix, clip, clipped_product, vectorised};
-use stabilab_sampler::{Batch, Points, Population, Row};
+use stabilab_sampler::{Batch, Points, Population, Row, Swap};
+use stabilab_settings::OwnQuantity;
 
 use crate::{Extent, Scratch};
 
@@ -66,6 +67,17 @@ pub trait Learner: Send + Sync {
         Ok(false)
     }
 
+    /// The value at one sample of a quantity that its kind declares.
+    fn measure(
+        &self,
+        quantity: &OwnQuantity,
+        probe: &Probe<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<f64, FitError> {
+        let _ = (probe, scratch);
+        Err(FitError::unmeasured(quantity))
+    }
+
     /// Its objective, if it is a linear fit under a penalty.
     fn objective(&self) -> Option<Objective> {
         None
@@ -109,6 +121,21 @@ pub trait Learner: Send + Sync {
         let _ = r;
         None
     }
+}
+
+/// A sample at which a learner or a family is asked for a quantity of its own.
+#[derive(Clone, Copy, Debug)]
+pub struct Probe<'a> {
+    /// Where the rows come from.
+    pub population: &'a Population,
+    /// S.
+    pub sample: &'a [Row],
+    /// The trial's swaps.
+    pub swaps: &'a [Swap],
+    /// Their weights in a mean, which add up to 1.
+    pub swap_weights: &'a [f64],
+    /// The seed that its fits have.
+    pub seed: u64,
 }
 
 /// A request for several fits.
@@ -229,6 +256,7 @@ pub fn predict(
     if learner.stays_within_unit() {
         return Ok(());
     }
+
     let any_nan = vectorised(
         #[inline(always)]
         || {
@@ -242,5 +270,18 @@ pub fn predict(
             any_nan
         },
     );
+
     if any_nan { Err(FitError::NotANumber) } else { Ok(()) }
+}
+
+impl FitError {
+    /// Of a kind that declares this quantity, and does not measure it.
+    pub fn unmeasured(quantity: &OwnQuantity) -> Self {
+        Self::saying(format!("`{}` is declared, but nothing measures it", quantity.name))
+    }
+
+    /// An error that stops the run with these words.
+    pub fn saying(words: String) -> Self {
+        Self::Other(Box::<dyn Error + Send + Sync>::from(words).into())
+    }
 }

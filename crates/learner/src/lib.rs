@@ -44,6 +44,7 @@ mod linear;
 mod logistic;
 mod mean;
 mod network;
+mod own_quantities;
 mod ridge;
 mod scratch;
 mod sgd;
@@ -56,7 +57,7 @@ pub use kernel_ridge::KernelRidge;
 pub use kind::LearnerKind;
 pub use knn::Knn;
 pub use learner::{
-    FitError, Fits, Learner, Objective, Reads, fit_weights, predict, predict_codes,
+    FitError, Fits, Learner, Objective, Probe, Reads, fit_weights, predict, predict_codes,
     predict_with_weights,
 };
 pub use linear::is_wide;

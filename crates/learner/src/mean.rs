@@ -18,6 +18,7 @@ pub(crate) const KIND: LearnerKind = LearnerKind {
         assumes: "",
     },
     keys: &[],
+    quantities: &[],
     build: |_, _| Ok(Arc::new(Mean)),
 };
 

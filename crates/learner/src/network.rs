@@ -121,9 +121,12 @@ impl Training {
         combine_rows(&parameters.output, units, residuals);
         add_scaled(residuals, -1.0, labels);
         let rate = 2.0 * step / labels.len() as f64;
-        let (hidden, scale) = (units.rows() as f64, parameters.scale());
+        let hidden = units.rows() as f64;
+        let scale = parameters.scale();
+
         for (unit, output) in parameters.output.iter_mut().enumerate() {
-            let (values, gain) = (units.row_mut(unit), scale * *output);
+            let values = units.row_mut(unit);
+            let gain = scale * *output;
             *output -= rate * dot(values, residuals);
             // From here the row holds the derivative by the unit's input; tanh′ = 1 − tanh².
             for (value, residual) in values.iter_mut().zip(&*residuals) {
@@ -131,6 +134,7 @@ impl Training {
             }
             parameters.bias[unit] -= rate * sum(values);
         }
+
         product(units, rows, input_gradient);
         for unit in 0..units.rows() {
             add_scaled(parameters.input.row_mut(unit), -rate, input_gradient.row(unit));

@@ -25,8 +25,11 @@ pub(crate) const KIND: LearnerKind = LearnerKind {
         assumes: "If step ≤ 8/r², its sensitivity is s = r²·step·epochs.",
     },
     keys: &[STEP, EPOCHS, RADIUS],
+    quantities: &[],
     build: |table, _| {
-        let (step, epochs, radius) = (table.real(STEP)?, table.count(EPOCHS)?, table.real(RADIUS)?);
+        let step = table.real(STEP)?;
+        let epochs = table.count(EPOCHS)?;
+        let radius = table.real(RADIUS)?;
         Ok(Arc::new(Sgd { step, epochs, radius }))
     },
 };
@@ -86,6 +89,7 @@ impl Sgd {
     ) -> Result<(), FitError> {
         let mut stream = ChaCha8Rng::seed_from_u64(seed);
         weights.fill(0.0);
+
         // The norm is measured only when the steps since it last was could have left the ball.
         let mut norm_bound = 0.0;
         for _ in 0..self.epochs {
@@ -94,7 +98,8 @@ impl Sgd {
                 order.swap(last, stream.random_range(0..=last as u32) as usize);
             }
             for &row in &*order {
-                let (x, y) = (population.x(row), population.y(row));
+                let x = population.x(row);
+                let y = population.y(row);
                 let push = self.step * y * sigmoid(-y * dot(weights, x));
                 add_scaled(weights, push, x);
                 norm_bound += push.abs() * population.radius();

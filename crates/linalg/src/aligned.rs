@@ -51,7 +51,8 @@ impl Aligned {
 
 impl Clone for Aligned {
     fn clone(&self) -> Self {
-        let (mut copy, length) = (Self::default(), self.room());
+        let mut copy = Self::default();
+        let length = self.room();
         copy.make_room(length);
         copy.part_mut(0, length).copy_from_slice(self.part(0, length));
         copy

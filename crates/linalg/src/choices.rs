@@ -37,13 +37,16 @@ impl<'c, F: Fn(usize) -> &'c [bool]> WithSimd for Choices<'_, F> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
         let Self { matrix, right, takes_second, solutions, buffer } = self;
-        let (lanes, n, count) = (S::F64_LANES, right.len() / 2, solutions.rows());
+        let lanes = S::F64_LANES;
+        let n = right.len() / 2;
+        let count = solutions.rows();
         let size = n.next_multiple_of(2);
         let height = size + TILE;
         buffer.make_room((size * height + n) * lanes);
         let (flags, entries) =
             buffer.part_mut(0, (size * height + n) * lanes).split_at_mut(n * lanes);
-        let (zero, one) = (simd.splat_f64s(0.0), simd.splat_f64s(1.0));
+        let zero = simd.splat_f64s(0.0);
+        let one = simd.splat_f64s(1.0);
         for first in (0..count).step_by(lanes) {
             for lane in 0..lanes {
                 // Spare lanes repeat the last row.
@@ -70,10 +73,12 @@ impl<'c, F: Fn(usize) -> &'c [bool]> WithSimd for Choices<'_, F> {
             for (i, &own) in masks[..n].iter().enumerate() {
                 let (upper, _) = matrix.row(2 * i).as_chunks();
                 let (lower, _) = matrix.row(2 * i + 1).as_chunks();
-                let (upper, lower, others) = (&upper[..=i], &lower[..=i], &masks[..=i]);
+                let upper = &upper[..=i];
+                let lower = &lower[..=i];
+                let others = &masks[..=i];
                 for j in 0..others.len() {
-                    let (upper, lower) =
-                        (chosen(simd, others[j], upper[j]), chosen(simd, others[j], lower[j]));
+                    let upper = chosen(simd, others[j], upper[j]);
+                    let lower = chosen(simd, others[j], lower[j]);
                     registers[j * height + i] = simd.select_f64s(own, lower, upper);
                 }
             }
@@ -112,7 +117,8 @@ mod tests {
     /// Every width of register, whichever this machine has, with NaN above the diagonal.
     #[test]
     fn each_choice_is_solved_as_if_alone() {
-        let (mut rng, buffer) = (ChaCha8Rng::seed_from_u64(0), &mut Aligned::default());
+        let mut rng = ChaCha8Rng::seed_from_u64(0);
+        let buffer = &mut Aligned::default();
         for n in (1..=MOST_PAIRS).rev() {
             let count = 1 + n % 11;
             let points = Matrix::from_fn(2 * n, 7, |_, _| rng.random_range(-1.0..1.0));
@@ -144,7 +150,8 @@ mod tests {
     fn only_a_choice_that_is_not_positive_definite_is_refused() {
         let matrix = Matrix::from_fn(2, 2, |i, j| [[1.0, 0.0], [0.0, -1.0]][i][j]);
         for choice in [[false], [true]] {
-            let (solutions, buffer) = (&mut Matrix::zeros(1, 2), &mut Aligned::default());
+            let solutions = &mut Matrix::zeros(1, 2);
+            let buffer = &mut Aligned::default();
             let outcome = solve_choices((&matrix, &[1.0; 2]), |_| &choice, solutions, buffer);
             assert_eq!(outcome.is_err(), choice[0]);
         }

@@ -62,11 +62,13 @@ impl Cholesky<'_> {
     ) {
         const HEIGHT: usize = 6;
         let width = 2 * S::F64_LANES;
-        let (depth, last) = (packed.len() / width, self.size - 1);
+        let depth = packed.len() / width;
+        let last = self.size - 1;
         for j in 0..width {
             let row = &self.a.row(last.min(start + j))[first..][..depth];
             packed.chunks_exact_mut(width).zip(row).for_each(|(line, &entry)| line[j] = entry);
         }
+
         let pairs = &S::as_simd_f64s(packed).0.as_chunks::<2>().0[..depth];
         for top in (start..self.size).step_by(HEIGHT) {
             let mut rows: [&[f64]; HEIGHT] = [&[]; HEIGHT];
@@ -99,7 +101,8 @@ impl Cholesky<'_> {
     /// Factorises the panel's diagonal block, and divides the rows below by it.
     #[inline(always)]
     fn finish_panel(&mut self, start: usize, width: usize) -> Result<(), NotPositiveDefinite> {
-        let (mut block, mut reciprocals) = ([[0.0; WIDEST]; WIDEST], [0.0; WIDEST]);
+        let mut block = [[0.0; WIDEST]; WIDEST];
+        let mut reciprocals = [0.0; WIDEST];
         for i in 0..width.min(self.size - start) {
             let row = &mut self.a.row_mut(start + i)[start..][..=i];
             substitute(&mut row[..i], &block, &reciprocals);
@@ -108,6 +111,7 @@ impl Cholesky<'_> {
             reciprocals[i] = 1.0 / row[i];
             block[i][..i].copy_from_slice(&row[..i]);
         }
+
         for i in start + width..self.size {
             substitute(&mut self.a.row_mut(i)[start..][..width], &block, &reciprocals);
         }

@@ -68,6 +68,7 @@ impl Coded {
         out.clear();
         out.resize(self.columns, 0.0);
         let mut weighted = (0..self.rows()).filter(|&i| weights[i] != 0.0).peekable();
+
         while let Some(&first) = weighted.peek() {
             // Four rows share each pass over the sums.
             let mut next = || {
@@ -98,7 +99,9 @@ impl WithSimd for ProductsWith<'_> {
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { coded, vector, out } = self;
         let pairs = S::as_simd_f64s(vector).0.as_chunks::<2>().0;
-        let (step, done) = (2 * S::F64_LANES, 2 * S::F64_LANES * pairs.len());
+        let step = 2 * S::F64_LANES;
+        let done = 2 * S::F64_LANES * pairs.len();
+
         for (out, top) in out.chunks_mut(2).zip((0..).step_by(2)) {
             // A last odd row is taken twice.
             let rows = [coded.row(top), coded.row(top + out.len() - 1)];
@@ -126,7 +129,8 @@ impl WithSimd for ProductsWith<'_> {
 #[inline(always)]
 fn look_up(codes: &[u8], table: &[f64; Coded::VALUES], out: &mut [f64]) {
     // In fours, which become one register.
-    let ((four_codes, rest), (fours, others)) = (codes.as_chunks::<4>(), out.as_chunks_mut::<4>());
+    let (four_codes, rest) = codes.as_chunks::<4>();
+    let (fours, others) = out.as_chunks_mut::<4>();
     let value = |code: u8| table[usize::from(code)];
     for (four, &codes) in fours.iter_mut().zip(four_codes) {
         four.iter_mut().zip(codes).for_each(|(one, code)| *one = value(code));

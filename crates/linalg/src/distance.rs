@@ -29,9 +29,12 @@ impl WithSimd for Distances<'_> {
         // A panel of `right` stays in cache while every row of `left` passes over it.
         const PANEL: usize = 64;
         let Self { left, right, out } = self;
-        let (rows, columns, depth) = (left.rows(), right.columns(), right.rows());
+        let rows = left.rows();
+        let columns = right.columns();
+        let depth = right.rows();
         let (entries, stride) = right.raw();
         let width = 2 * S::F64_LANES;
+
         for first in (0..columns).step_by(PANEL) {
             for top in (0..rows).step_by(HEIGHT) {
                 // A short last strip repeats its last row.

@@ -40,6 +40,7 @@ impl Eigen {
             drop(frame);
             return Self::of_symmetric(matrix);
         }
+
         // The products are freed before the decomposition, which is the peak of the memory.
         let symmetric = {
             let [mut turned, mut half, mut within] = <[Matrix; 3]>::default();
@@ -48,6 +49,7 @@ impl Eigen {
             product(&half, &turned, &mut within);
             Matrix::from_fn(frame.rows(), frame.rows(), |i, j| within[(i.max(j), i.min(j))])
         };
+
         Self::of_symmetric(&symmetric)?.within(&frame).measured_against(matrix)
     }
 
@@ -69,9 +71,10 @@ impl Eigen {
     /// absolute entry.
     fn by_jacobi(matrix: &Matrix, size: f64) -> Option<Self> {
         let n = matrix.rows();
-        let (mut a, mut vectors) =
-            (matrix.clone(), Matrix::from_fn(n, n, |i, j| f64::from(i == j)));
+        let mut a = matrix.clone();
+        let mut vectors = Matrix::from_fn(n, n, |i, j| f64::from(i == j));
         let negligible = f64::EPSILON * size / n as f64;
+
         for _ in 0..MOST_SWEEPS {
             let mut is_diagonal = true;
             for (p, q) in (0..n).flat_map(|p| (p + 1..n).map(move |q| (p, q))) {
@@ -89,7 +92,8 @@ impl Eigen {
 
     /// How far the vectors are from orthonormal.
     fn skew(&self) -> f64 {
-        let (n, products) = (self.values.len(), self.with_values(|_| 1.0));
+        let n = self.values.len();
+        let products = self.with_values(|_| 1.0);
         let entries = (0..n).flat_map(|i| (0..n).map(move |j| (i, j)));
         entries.map(|(i, j)| (products[(i, j)] - f64::from(i == j)).abs()).fold(0.0, f64::max)
     }
@@ -130,7 +134,9 @@ impl Eigen {
 
 /// Rotates coordinates p and q so that the entry between them becomes 0.
 fn annihilate(a: &mut Matrix, vectors: &mut Matrix, p: usize, q: usize) {
-    let (app, aqq, apq) = (a[(p, p)], a[(q, q)], a[(p, q)]);
+    let app = a[(p, p)];
+    let aqq = a[(q, q)];
+    let apq = a[(p, q)];
     let cotangent = (aqq - app) / (2.0 * apq);
     let tangent = cotangent.signum() / (cotangent.abs() + (cotangent * cotangent + 1.0).sqrt());
     let cosine = 1.0 / (tangent * tangent + 1.0).sqrt();
@@ -139,8 +145,11 @@ fn annihilate(a: &mut Matrix, vectors: &mut Matrix, p: usize, q: usize) {
         (vectors[(p, j)], vectors[(q, j)]) = turned(vectors[(p, j)], vectors[(q, j)]);
         (a[(p, j)], a[(q, j)]) = turned(a[(p, j)], a[(q, j)]);
     }
-    (a[(p, p)], a[(q, q)]) = (app - tangent * apq, aqq + tangent * apq);
-    (a[(p, q)], a[(q, p)]) = (0.0, 0.0);
+
+    a[(p, p)] = app - tangent * apq;
+    a[(q, q)] = aqq + tangent * apq;
+    a[(p, q)] = 0.0;
+    a[(q, p)] = 0.0;
     for j in 0..a.rows() {
         (a[(j, p)], a[(j, q)]) = (a[(p, j)], a[(q, j)]);
     }
@@ -156,11 +165,14 @@ mod tests {
 
     #[test]
     fn sparse_matrices_of_low_rank_are_decomposed() {
-        let (mut rng, mut qr_failed, mut qr_wrong) = (ChaCha8Rng::seed_from_u64(0), 0, 0);
+        let mut rng = ChaCha8Rng::seed_from_u64(0);
+        let mut qr_failed = 0;
+        let mut qr_wrong = 0;
         for _ in 0..600 {
             // A few one-hot rows, as a small sample of a categorical table has.
-            let (rows, groups, levels) =
-                (rng.random_range(1..6), rng.random_range(1..16), rng.random_range(1..8));
+            let rows = rng.random_range(1..6);
+            let groups = rng.random_range(1..16);
+            let levels = rng.random_range(1..8);
             let hot: Vec<usize> = (0..rows * groups).map(|_| rng.random_range(0..levels)).collect();
             let n = groups * levels;
             let x = Matrix::from_fn(rows, n, |i, j| {

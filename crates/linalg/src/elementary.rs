@@ -35,7 +35,8 @@ fn split_exp(x: f64) -> (f64, f64) {
     const LN_2_HEAD: f64 = 0.693_147_180_369_123_8;
     const LN_2_TAIL: f64 = 1.908_214_929_270_587_7e-10;
     const TAYLOR: [f64; 14] = {
-        let (mut terms, mut k) = ([1.0; 14], 1);
+        let mut terms = [1.0; 14];
+        let mut k = 1;
         while k < terms.len() {
             terms[k] = terms[k - 1] / k as f64;
             k += 1;
@@ -48,7 +49,8 @@ fn split_exp(x: f64) -> (f64, f64) {
     let rounded = x * LOG2_E + ROUNDER;
     let exponent = rounded - ROUNDER;
     let t = (x - exponent * LN_2_HEAD) - exponent * LN_2_TAIL;
-    let (t2, t4) = (t * t, (t * t) * (t * t));
+    let t2 = t * t;
+    let t4 = (t * t) * (t * t);
     let tail = cubic(&TAYLOR[2..], t, t2)
         + t4 * (cubic(&TAYLOR[6..], t, t2) + t4 * cubic(&TAYLOR[10..], t, t2));
     (f64::from_bits(rounded.to_bits().wrapping_add(1023) << 52), t + t2 * tail)

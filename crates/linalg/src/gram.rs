@@ -24,9 +24,11 @@ pub fn add_lower_gram(vectors: &Matrix, out: &mut Matrix) {
 }
 
 fn gram(vectors: &Matrix, adds: bool, out: &mut Matrix) {
-    let ((entries, stride), count) = (vectors.raw(), vectors.rows());
+    let (entries, stride) = vectors.raw();
+    let count = vectors.rows();
     for first in (0..count.max(1)).step_by(BLOCK) {
-        let (chosen, adds) = (first..count.min(first + BLOCK), adds || first > 0);
+        let chosen = first..count.min(first + BLOCK);
+        let adds = adds || first > 0;
         Arch::new().dispatch(Gram { entries, stride, labels: None, chosen, out, adds });
     }
 }
@@ -39,10 +41,11 @@ pub fn lower_moments<T>(
     (chosen, index): (&[T], impl Fn(&T) -> usize + Copy),
     out: &mut Matrix,
 ) {
-    let (stride, labels) = (out.rows() - 1, Some(labels));
+    let stride = out.rows() - 1;
+    let labels = Some(labels);
     for first in (0..chosen.len().max(1)).step_by(BLOCK) {
-        let (chosen, adds) =
-            (chosen[first..chosen.len().min(first + BLOCK)].iter().map(index), first > 0);
+        let chosen = chosen[first..chosen.len().min(first + BLOCK)].iter().map(index);
+        let adds = first > 0;
         Arch::new().dispatch(Gram { entries: features, stride, labels, chosen, out, adds });
     }
 }
@@ -69,9 +72,10 @@ impl<I: Iterator<Item = usize> + Clone> WithSimd for Gram<'_, I> {
 impl<I: Iterator<Item = usize> + Clone> Tiled for Gram<'_, I> {
     #[inline(always)]
     fn tile<S: Simd, const HEIGHT: usize>(&mut self, simd: S, top: usize, column: usize) {
-        match self.labels.is_some() && top + HEIGHT == self.out.rows() {
-            true => self.fill::<S, HEIGHT, true>(simd, top, column),
-            false => self.fill::<S, HEIGHT, false>(simd, top, column),
+        if self.labels.is_some() && top + HEIGHT == self.out.rows() {
+            self.fill::<S, HEIGHT, true>(simd, top, column)
+        } else {
+            self.fill::<S, HEIGHT, false>(simd, top, column)
         }
     }
 }
@@ -85,25 +89,32 @@ impl<I: Iterator<Item = usize> + Clone> Gram<'_, I> {
         top: usize,
         column: usize,
     ) {
-        let (width, features) = (2 * S::F64_LANES, HEIGHT - usize::from(LABELLED));
+        let width = 2 * S::F64_LANES;
+        let features = HEIGHT - usize::from(LABELLED);
         let mut sums = [[simd.splat_f64s(0.0); 2]; HEIGHT];
+
         if self.adds {
             for (i, sums) in sums.iter_mut().enumerate() {
                 let earlier = &self.out.padded_row(top + i)[column..][..width];
                 sums.copy_from_slice(S::as_simd_f64s(earlier).0);
             }
         }
-        let (entries, stride, labels) = (self.entries, self.stride, self.labels.unwrap_or(&[]));
+
+        let entries = self.entries;
+        let stride = self.stride;
+        let labels = self.labels.unwrap_or(&[]);
         let reach = (top + features).max(column + width);
+
         for index in self.chosen.clone() {
             let vector = &entries[index * stride..][..reach];
-            let (across, (b, _)) =
-                (&vector[top..][..features], S::as_simd_f64s(&vector[column..][..width]));
+            let across = &vector[top..][..features];
+            let (b, _) = S::as_simd_f64s(&vector[column..][..width]);
             for i in 0..HEIGHT {
                 let factor = if i < features { across[i] } else { labels[index] };
                 add_multiple(simd, &mut sums[i], factor, b);
             }
         }
+
         for (i, sums) in sums.iter().enumerate() {
             let target = &mut self.out.padded_row_mut(top + i)[column..][..width];
             S::as_mut_simd_f64s(target).0.copy_from_slice(sums);
@@ -126,8 +137,8 @@ mod tests {
         for (size, is_labelled) in (1..75).flat_map(|size| [(size, false), (size, true)]) {
             let entry = |_, j| if j <= size { rng.random_range(-1.0..1.0) } else { f64::NAN };
             let rows = Matrix::from_fn(5, size + OVERHANG, entry);
-            let (labels, (entries, stride)) =
-                ([0, 1, 2, 3, 4].map(|k| rows[(k, size)]), rows.raw());
+            let labels = [0, 1, 2, 3, 4].map(|k| rows[(k, size)]);
+            let (entries, stride) = rows.raw();
             let labels = is_labelled.then_some(&labels[..]);
             let side = size + usize::from(is_labelled);
             for width in WIDTHS {

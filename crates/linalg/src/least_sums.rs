@@ -33,7 +33,8 @@ impl LeastSums {
         self.cuts.clear();
         self.cuts.extend(cuts);
         self.windows.clear();
-        (self.reach, self.blocks) = (reach, 0);
+        self.reach = reach;
+        self.blocks = 0;
     }
 
     /// Adds a block of lists, each in rising order.
@@ -84,11 +85,13 @@ impl<'r, R: Fn(usize) -> [&'r [f64]; 2], E: FnMut(usize, &[Lanes])> WithSimd for
             *sums;
         window.resize(2 * count, Lanes::default());
         shifts.resize(1 + cuts.len(), Lanes::default());
+
         for block in 0..blocks {
             let mut total = Lanes::default();
             for i in 0..count {
                 let [old, new] = rows(i);
-                let (old, new) = (Lanes(old.as_chunks().0[block]), Lanes(new.as_chunks().0[block]));
+                let old = Lanes(old.as_chunks().0[block]);
+                let new = Lanes(new.as_chunks().0[block]);
                 total = total.with(new.with(old, |new, old| new - old), |sum, step| sum + step);
             }
             shifts[0] = total;
@@ -122,8 +125,11 @@ fn replace<S: Simd>(
     [old, new]: [&[f64; Lanes::WIDTH]; 2],
     shift: &mut Lanes,
 ) {
-    let (old, new, half) = (S::as_simd_f64s(old).0, S::as_simd_f64s(new).0, window.len() / 2);
+    let old = S::as_simd_f64s(old).0;
+    let new = S::as_simd_f64s(new).0;
+    let half = window.len() / 2;
     let mut below = Lanes::default();
+
     for part in 0..Lanes::WIDTH / S::F64_LANES {
         let limit = without(simd, old[part], window, half - 1, part);
         let step = simd.sub_f64s(simd.min_f64s(new[part], limit), simd.min_f64s(old[part], limit));
@@ -131,6 +137,7 @@ fn replace<S: Simd>(
         *shift = simd.add_f64s(*shift, step);
         S::as_mut_simd_f64s(&mut below.0).0[part] = without(simd, old[part], window, 0, part);
     }
+
     for place in 1..window.len() - 1 {
         for part in 0..Lanes::WIDTH / S::F64_LANES {
             let above = without(simd, old[part], window, place, part);
@@ -161,7 +168,8 @@ mod tests {
     /// Every cut and every width of register. Whole numbers make ties, and keep the sums exact.
     #[test]
     fn shifts_equal_those_of_the_lists_sorted_again() {
-        let (mut rng, sums) = (ChaCha8Rng::seed_from_u64(0), &mut LeastSums::default());
+        let mut rng = ChaCha8Rng::seed_from_u64(0);
+        let sums = &mut LeastSums::default();
         for (length, count) in (1..12).flat_map(|length| (0..=length).map(move |c| (length, c))) {
             let mut draw = |_, _| f64::from(rng.random_range(-6..6));
             let before = Matrix::from_fn(length, 2 * Lanes::WIDTH, &mut draw);

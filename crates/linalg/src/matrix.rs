@@ -42,7 +42,8 @@ impl Matrix {
         let blocks = columns.div_ceil(PADDING);
         // With an even number of blocks, the entries of a column would share few cache sets.
         self.stride = PADDING * if blocks >= 8 { blocks | 1 } else { blocks };
-        (self.rows, self.columns) = (rows, columns);
+        self.rows = rows;
+        self.columns = columns;
         self.entries.make_room(rows * self.stride);
     }
 

@@ -31,6 +31,7 @@ pub fn combine_rows(weights: &[f64], matrix: &Matrix, out: &mut Vec<f64>) {
     const WIDTH: usize = 16;
     out.resize(matrix.columns().next_multiple_of(WIDTH), 0.0);
     let (entries, stride) = matrix.raw();
+
     vectorised(
         #[inline(always)]
         || {
@@ -45,6 +46,7 @@ pub fn combine_rows(weights: &[f64], matrix: &Matrix, out: &mut Vec<f64>) {
             }
         },
     );
+
     out.truncate(matrix.columns());
 }
 
@@ -62,7 +64,9 @@ impl<const TRANSPOSED: bool> WithSimd for Product<'_, TRANSPOSED> {
     fn with_simd<S: Simd>(mut self, simd: S) {
         // A panel of `right` stays in cache while every row of `left` passes over it.
         const PANEL: usize = 64;
-        let (rows, columns) = (self.out.rows(), self.out.columns());
+        let rows = self.out.rows();
+        let columns = self.out.columns();
+
         for first in (0..columns).step_by(PANEL) {
             let end = columns.min(first + PANEL);
             let pairs = first / (2 * S::F64_LANES)..end.div_ceil(2 * S::F64_LANES);
@@ -93,6 +97,7 @@ impl<const TRANSPOSED: bool> Product<'_, TRANSPOSED> {
         let depth = self.right.rows();
         let (right, right_stride) = self.right.raw();
         let (left, left_stride) = self.left.raw();
+
         // Filled by a loop: `array::from_fn` hides the lengths, and leaves bounds checks below.
         let mut left_rows = [left; HEIGHT];
         if !TRANSPOSED {
@@ -100,6 +105,7 @@ impl<const TRANSPOSED: bool> Product<'_, TRANSPOSED> {
                 *left_row = &self.left.row(row + i)[..depth];
             }
         }
+
         for pair in pairs {
             let mut sums = [[simd.splat_f64s(0.0); 2]; HEIGHT];
             let offset = 2 * pair * S::F64_LANES;
@@ -116,7 +122,8 @@ impl<const TRANSPOSED: bool> Product<'_, TRANSPOSED> {
                 }
             }
             if self.clips {
-                let (least, most) = (simd.splat_f64s(-1.0), simd.splat_f64s(1.0));
+                let least = simd.splat_f64s(-1.0);
+                let most = simd.splat_f64s(1.0);
                 for sum in sums.as_flattened_mut() {
                     *sum = simd.min_f64s(simd.max_f64s(*sum, least), most);
                 }

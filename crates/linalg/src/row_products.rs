@@ -27,12 +27,15 @@ impl WithSimd for RowProducts<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { left, right, out } = self;
-        let (size, whole) = (left.rows(), left.columns() / S::F64_LANES);
+        let size = left.rows();
+        let whole = left.columns() / S::F64_LANES;
+
         for top in (0..size).step_by(HEIGHT) {
             for first in (0..size.min(top + HEIGHT)).step_by(WIDTH) {
                 // A short last tile repeats its last row.
                 let nothing = <&[S::f64s]>::default();
-                let (mut a, mut b) = ([nothing; HEIGHT], [nothing; WIDTH]);
+                let mut a = [nothing; HEIGHT];
+                let mut b = [nothing; WIDTH];
                 for (i, a) in a.iter_mut().enumerate() {
                     *a = &S::as_simd_f64s(left.row((top + i).min(size - 1))).0[..whole];
                 }
@@ -77,10 +80,13 @@ impl<'r, F: Fn(usize) -> &'r [f64]> WithSimd for ProductsWith<'_, F> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { vector, row, out } = self;
-        let (pairs, count) = (S::as_simd_f64s(vector).0.as_chunks::<2>().0, out.len());
+        let pairs = S::as_simd_f64s(vector).0.as_chunks::<2>().0;
+        let count = out.len();
         let done = 2 * pairs.len() * S::F64_LANES;
+
         for (out, top) in out.chunks_mut(HEIGHT).zip((0..).step_by(HEIGHT)) {
-            let (mut rows, mut row_pairs) = ([vector; HEIGHT], [pairs; HEIGHT]);
+            let mut rows = [vector; HEIGHT];
+            let mut row_pairs = [pairs; HEIGHT];
             for i in 0..HEIGHT {
                 rows[i] = &row((top + i).min(count - 1))[..vector.len()];
                 row_pairs[i] = &S::as_simd_f64s(rows[i]).0.as_chunks().0[..pairs.len()];

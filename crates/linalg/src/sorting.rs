@@ -65,19 +65,25 @@ impl SortingNetwork {
         if self.length == length {
             return;
         }
+
         self.length = length;
         self.comparators.clear();
         let top = length.next_power_of_two() / 2;
         let mut p = top;
+
         while p > 0 {
-            let (mut q, mut r, mut d) = (top, 0, p);
+            let mut q = top;
+            let mut r = 0;
+            let mut d = p;
             loop {
                 let firsts = (0..length - d).filter(|i| i & p == r);
                 self.comparators.extend(firsts.map(|i| (i as u32, (i + d) as u32)));
                 if q == p {
                     break;
                 }
-                (d, q, r) = (q - p, q / 2, p);
+                d = q - p;
+                q /= 2;
+                r = p;
             }
             p /= 2;
         }
@@ -99,7 +105,8 @@ impl WithSimd for Exchanges<'_> {
         }
         for &(i, j) in self.comparators {
             let (earlier, later) = self.runs.split_at_mut(j as usize);
-            let ([a, b, c, d], [e, f, g, h]) = (&mut earlier[i as usize], &mut later[0]);
+            let [a, b, c, d] = &mut earlier[i as usize];
+            let [e, f, g, h] = &mut later[0];
             exchange(simd, [a, b, c, d, e, f, g, h], MERGE);
         }
     }

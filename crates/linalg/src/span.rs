@@ -8,11 +8,15 @@ const NEGLIGIBLE: f64 = 2e-14;
 /// An orthonormal basis, one vector a row, for the span of the rows of `vectors`. By Gram–Schmidt
 /// with the longest remainder first, so its cost follows the rank.
 pub fn orthonormal_span(mut vectors: Matrix) -> Matrix {
-    let (count, length) = (vectors.rows(), vectors.columns());
+    let count = vectors.rows();
+    let length = vectors.columns();
     let mut lengths: Vec<f64> = (0..count).map(|i| norm(vectors.row(i))).collect();
     let least = NEGLIGIBLE * lengths.iter().copied().fold(0.0, f64::max);
+
     // The basis takes the place of the first rows, so that no second matrix is needed.
-    let (mut rank, mut unit) = (0, Vec::new());
+    let mut rank = 0;
+    let mut unit = Vec::new();
+
     while rank < count.min(length)
         && let Some(longest) = (rank..count).max_by(|&a, &b| lengths[a].total_cmp(&lengths[b]))
         && lengths[longest] > least
@@ -37,6 +41,7 @@ pub fn orthonormal_span(mut vectors: Matrix) -> Matrix {
             *remaining = norm(vectors.row(i));
         }
     }
+
     vectors.truncate(rank);
     vectors
 }

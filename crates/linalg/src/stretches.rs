@@ -64,17 +64,20 @@ impl<'a, P: Fn(usize) -> (&'a [f64], f64)> WithSimd for Pass<'_, P> {
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { buffers: Stretches { block, tiles }, count, dimension, pair, mut edges, totals } =
             self;
-        let (side, width) = (dimension + 1, 2 * S::F64_LANES);
+        let side = dimension + 1;
+        let width = 2 * S::F64_LANES;
         let entries: usize = (0..dimension).step_by(width).map(|top| (side - top) * width).sum();
         tiles.make_room(entries * (totals.len() + 1));
         let tiles = tiles.part_mut(0, entries * (totals.len() + 1));
         tiles.fill(0.0);
         totals.iter_mut().for_each(|total| total.reshape(side, side));
+
         for first in (0..count.max(1)).step_by(BLOCK) {
             let end = count.min(first + BLOCK);
             block.reshape(end - first, side);
             for place in first..end {
-                let ((x, y), row) = (pair(place), block.row_mut(place - first));
+                let (x, y) = pair(place);
+                let row = block.row_mut(place - first);
                 row[..dimension].copy_from_slice(x);
                 row[dimension] = y;
             }
@@ -101,17 +104,22 @@ struct Block<'a> {
 impl Tiled for Block<'_> {
     #[inline(always)]
     fn tile<S: Simd, const HEIGHT: usize>(&mut self, simd: S, top: usize, column: usize) {
-        let (width, running) = (2 * S::F64_LANES, self.totals.len());
+        let width = 2 * S::F64_LANES;
+        let running = self.totals.len();
         let (own, later) =
             std::mem::take(&mut self.tiles).split_at_mut((running + 1) * HEIGHT * width);
         self.tiles = later;
         let (own, _) = S::as_mut_simd_f64s(own).0.as_chunks_mut::<2>().0.as_chunks_mut::<HEIGHT>();
         let (mut pairs, stride) = self.pairs.raw();
+
         // Said once, this spares the loop below its bounds checks.
         assert!(
             top < stride && top + HEIGHT <= stride && column < stride && column + width <= stride
         );
-        let (mut sums, mut place, mut edges) = (own[running], self.first, self.edges.iter());
+        let mut sums = own[running];
+        let mut place = self.first;
+        let mut edges = self.edges.iter();
+
         loop {
             let edge = edges.next();
             let mut before;
@@ -131,6 +139,7 @@ impl Tiled for Block<'_> {
             }
             place = edge.place;
         }
+
         own[running] = sums;
         if self.is_last {
             for (total, tile) in self.totals.iter_mut().zip(own) {
@@ -154,7 +163,8 @@ mod tests {
     /// Every width of register, whichever this machine has, with buffers that hold older numbers.
     #[test]
     fn totals_equal_the_plain_sums_over_their_stretches() {
-        let (mut rng, buffers) = (ChaCha8Rng::seed_from_u64(0), &mut Stretches::default());
+        let mut rng = ChaCha8Rng::seed_from_u64(0);
+        let buffers = &mut Stretches::default();
         let counts = [0, 1, BLOCK - 1, BLOCK, BLOCK + 1, 2 * BLOCK, 300].into_iter().cycle();
         for (dimension, count) in (1..40).zip(counts) {
             let pairs = Matrix::from_fn(count, dimension + 1, |_, _| rng.random_range(-1.0..1.0));

@@ -8,6 +8,7 @@ pub fn solve_factored(factor: &Matrix, b: &mut [f64]) {
         let row = factor.row(i);
         b[i] = (b[i] - dot(&row[..i], &b[..i])) / row[i];
     }
+
     vectorised(
         #[inline(always)]
         || {

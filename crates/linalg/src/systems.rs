@@ -86,6 +86,7 @@ fn interleave<S: Simd>(group: &[Matrix], sizes: &[usize; LANES], size: usize, ou
             entries.iter_mut().zip(rows).for_each(|(entry, row)| *entry = row[j]);
         }
     }
+
     for (j, column) in out.chunks_exact_mut(column_length).enumerate() {
         // A pair of columns is worked on from the same row, so the second needs one entry more.
         column[(j & !1) * lanes..j * lanes].fill(0.0);
@@ -108,9 +109,12 @@ pub(crate) fn eliminate<S: Simd>(simd: S, entries: &mut [S::f64s], size: usize) 
     for j in (0..size).step_by(2) {
         let (earlier, later) = entries.split_at_mut(j * height);
         let (left, right) = later[..2 * height].split_at_mut(height);
-        let (mut left_scale, mut right_scale, mut link) = (one, one, one);
+        let mut left_scale = one;
+        let mut right_scale = one;
+        let mut link = one;
         for top in (j..=size).step_by(TILE) {
-            let (left, right) = (&mut left[top..][..TILE], &mut right[top..][..TILE]);
+            let left = &mut left[top..][..TILE];
+            let right = &mut right[top..][..TILE];
             let mut rest: [_; TILE] = std::array::from_fn(|i| [left[i], right[i]]);
             let mut columns = &*earlier;
             while let Some((column, later)) = columns.split_at_checked(height) {
@@ -133,7 +137,8 @@ pub(crate) fn eliminate<S: Simd>(simd: S, entries: &mut [S::f64s], size: usize) 
                 right[i] = simd.mul_f64s(unscaled, right_scale);
             }
         }
-        (left[j], right[j + 1]) = (left_scale, right_scale);
+        left[j] = left_scale;
+        right[j + 1] = right_scale;
     }
 }
 
@@ -141,12 +146,14 @@ pub(crate) fn eliminate<S: Simd>(simd: S, entries: &mut [S::f64s], size: usize) 
 pub(crate) fn substitute_back<S: Simd>(simd: S, entries: &mut [S::f64s], size: usize) {
     let height = size + TILE;
     let mut solution = [simd.splat_f64s(0.0); MOST_IN_LANES];
+
     // Two columns at a time, so that one sum moves while the other waits.
     for pair in (0..size / 2).rev() {
         let j = 2 * pair;
         let (left, right) = entries[j * height..].split_at_mut(height);
-        let (left, right, solution) =
-            (&mut left[..=size], &mut right[..=size], &mut solution[..size]);
+        let left = &mut left[..=size];
+        let right = &mut right[..=size];
+        let solution = &mut solution[..size];
         let mut rest = [left[size], right[size]];
         // The newest unknown comes last, so that the rest of the sum need not wait for it.
         for i in (j + 2..size).rev() {
@@ -156,6 +163,7 @@ pub(crate) fn substitute_back<S: Simd>(simd: S, entries: &mut [S::f64s], size: u
         solution[j + 1] = simd.mul_f64s(rest[1], right[j + 1]);
         rest[0] = simd.negate_mul_add_e_f64s(left[j + 1], solution[j + 1], rest[0]);
         solution[j] = simd.mul_f64s(rest[0], left[j]);
-        (left[size], right[size]) = (solution[j], solution[j + 1]);
+        left[size] = solution[j];
+        right[size] = solution[j + 1];
     }
 }

@@ -40,11 +40,13 @@ fn reduce(
     join: impl Fn(f64, f64) -> f64,
 ) -> f64 {
     assert_eq!(a.len(), b.len());
-    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let (a_blocks, a_rest) = a.as_chunks::<16>();
+    let (b_blocks, b_rest) = b.as_chunks::<16>();
     let rest = (a_rest.iter().zip(b_rest)).fold(0.0, |total, (&x, &y)| join(total, term(x, y)));
     if a_blocks.is_empty() {
         return rest;
     }
+
     let partial = vectorised(
         #[inline(always)]
         || {
@@ -57,6 +59,7 @@ fn reduce(
             partial
         },
     );
+
     let quarter =
         |k: usize| join(join(partial[k], partial[k + 4]), join(partial[k + 8], partial[k + 12]));
     join(join(join(quarter(0), quarter(2)), join(quarter(1), quarter(3))), rest)

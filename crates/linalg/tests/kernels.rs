@@ -14,11 +14,13 @@ fn products_equal_the_triple_loop_at_every_shape() {
     let (mut out, mut turned, mut out_turned) = <(Matrix, Matrix, Matrix)>::default();
     for _ in 0..200 {
         let [rows, depth, columns] = [20, 40, 200].map(|most| rng.random_range(1..most));
-        let (left, right) = (random(&mut rng, rows, depth), random(&mut rng, depth, columns));
+        let left = random(&mut rng, rows, depth);
+        let right = random(&mut rng, depth, columns);
         product(&left, &right, &mut out);
         turned.transpose_from(&left);
         transposed_product(&turned, &right, &mut out_turned);
-        let (mut combined, mut clipped) = (Vec::new(), Matrix::default());
+        let mut combined = Vec::new();
+        let mut clipped = Matrix::default();
         clipped_product(&left, &right, &mut clipped);
         for i in 0..rows {
             assert_eq!(out.row(i), out_turned.row(i));
@@ -36,7 +38,8 @@ fn products_equal_the_triple_loop_at_every_shape() {
 #[test]
 fn an_entry_does_not_depend_on_the_rest_of_its_batch() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
-    let (left, right) = (random(&mut rng, 17, 33), random(&mut rng, 33, 150));
+    let left = random(&mut rng, 17, 33);
+    let right = random(&mut rng, 33, 150);
     let (mut whole, mut one) = <(Matrix, Matrix)>::default();
     product(&left, &right, &mut whole);
     for (i, j) in [(0, 0), (7, 64), (16, 149)] {
@@ -51,7 +54,8 @@ fn reductions_equal_plain_loops_at_every_length() {
     let mut rng = ChaCha8Rng::seed_from_u64(2);
     for length in 0..70 {
         let pair = random(&mut rng, 2, length);
-        let (a, b) = (pair.row(0), pair.row(1));
+        let a = pair.row(0);
+        let b = pair.row(1);
         assert!((dot(a, b) - a.iter().zip(b).map(|(x, y)| x * y).sum::<f64>()).abs() < 1e-13);
         assert!((sum(a) - a.iter().sum::<f64>()).abs() < 1e-13);
         assert_eq!(max_abs(a), a.iter().fold(0.0, |most, x| x.abs().max(most)));
@@ -62,7 +66,8 @@ fn reductions_equal_plain_loops_at_every_length() {
 fn solutions_and_eigenvectors_satisfy_their_equations() {
     let mut rng = ChaCha8Rng::seed_from_u64(3);
     for n in 1..40 {
-        let (factor, mut gram) = (random(&mut rng, n + 5, n), Matrix::default());
+        let factor = random(&mut rng, n + 5, n);
+        let mut gram = Matrix::default();
         transposed_product(&factor, &factor, &mut gram);
         let mut solution = factor.row(0).to_vec();
         solve_positive_definite(&mut gram.clone(), &mut solution).unwrap();
@@ -83,7 +88,8 @@ fn row_products_and_short_copies_equal_plain_loops() {
     let mut rng = ChaCha8Rng::seed_from_u64(4);
     for _ in 0..100 {
         let [rows, columns] = [14, 40].map(|most| rng.random_range(1..most));
-        let (left, right) = (random(&mut rng, rows, columns), random(&mut rng, rows, columns));
+        let left = random(&mut rng, rows, columns);
+        let right = random(&mut rng, rows, columns);
         let before = random(&mut rng, rows, rows);
         let mut after = before.clone();
         add_lower_row_products(&left, &right, &mut after);
@@ -112,7 +118,8 @@ fn a_low_rank_matrix_has_a_span_and_eigenvalues_of_its_rank() {
         for (i, j) in (0..rank).flat_map(|i| (0..rank).map(move |j| (i, j))) {
             assert!((dot(span.row(i), span.row(j)) - f64::from(i == j)).abs() < 1e-13);
         }
-        let (low, full) = (Eigen::of_low_rank(&matrix).unwrap(), Eigen::of_symmetric(&matrix));
+        let low = Eigen::of_low_rank(&matrix).unwrap();
+        let full = Eigen::of_symmetric(&matrix);
         let expected: Vec<f64> =
             full.unwrap().values.into_iter().filter(|value| value.abs() > 1e-12).collect();
         assert!(low.values.len() == expected.len() && low.residual < 1e-12);
@@ -122,7 +129,8 @@ fn a_low_rank_matrix_has_a_span_and_eigenvalues_of_its_rank() {
 
 #[test]
 fn rows_start_on_a_cache_line_after_growth_and_in_a_clone() {
-    let (mut rng, mut grown) = (ChaCha8Rng::seed_from_u64(6), Matrix::default());
+    let mut rng = ChaCha8Rng::seed_from_u64(6);
+    let mut grown = Matrix::default();
     for size in 1..40 {
         let source = random(&mut rng, size, size);
         grown.copy_from(&source);

@@ -36,7 +36,8 @@ fn gram_matrices_equal_the_full_product_below_the_diagonal() {
 
 #[test]
 fn sorted_lanes_equal_each_list_sorted_alone() {
-    let (mut rng, mut network) = (ChaCha8Rng::seed_from_u64(9), SortingNetwork::default());
+    let mut rng = ChaCha8Rng::seed_from_u64(9);
+    let mut network = SortingNetwork::default();
     for length in (0..80).chain([257, 3, 1000]) {
         let mut draw = |_| f64::from(rng.random_range(-40..40));
         let given: Vec<_> = (0..length).map(|_| Lanes(std::array::from_fn(&mut draw))).collect();
@@ -81,7 +82,8 @@ fn a_factor_multiplies_back_and_leaves_the_upper_triangle_alone() {
             }
         }
         let mut columns = random(&mut rng, n, 1 + n % 37);
-        let (before, mut after) = (columns.clone(), Matrix::default());
+        let before = columns.clone();
+        let mut after = Matrix::default();
         solve_factored_columns(&factor, &mut columns);
         product(&whole, &columns, &mut after);
         for i in 0..n {
@@ -92,7 +94,8 @@ fn a_factor_multiplies_back_and_leaves_the_upper_triangle_alone() {
 
 #[test]
 fn systems_side_by_side_are_solved_as_each_alone() {
-    let (mut rng, mut buffer) = (ChaCha8Rng::seed_from_u64(3), Vec::new());
+    let mut rng = ChaCha8Rng::seed_from_u64(3);
+    let mut buffer = Vec::new();
     for count in 1..20 {
         let sizes: Vec<usize> = (0..count).map(|_| rng.random_range(1..60)).collect();
         let systems: Vec<_> = sizes.iter().map(|n| positive_definite(&mut rng, n + 1).1).collect();

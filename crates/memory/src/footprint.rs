@@ -38,7 +38,8 @@ impl Footprint {
 
     /// Whether it fits on so many threads.
     pub fn check(self, threads: usize) -> Result<(), Shortage> {
-        let (needed, room) = (self.total(threads), Room::with_threads(threads));
+        let needed = self.total(threads);
+        let room = Room::with_threads(threads);
         if needed <= room.bytes { Ok(()) } else { Err(Shortage { needed, room }) }
     }
 

@@ -110,6 +110,7 @@ impl Line {
             kind: kind.to_owned(),
             sensitivities: Mutex::default(),
         });
+
         Custom::new(identity.to_owned(), move |place, count| {
             let counts_errors = place.loss == Loss::ZeroOne;
             Arc::new(Remote {
@@ -174,7 +175,9 @@ impl Learner for Remote {
         let mut rows = Vec::new();
         let sample = |index| (row_bytes(fits.batch.sample(index, &mut rows)), fits.seed(index));
         let samples = (0..fits.batch.count()).map(sample).collect();
-        let (kind, population, at) = (kind.clone(), population.clone(), row_bytes(fits.at.rows()));
+        let kind = kind.clone();
+        let population = population.clone();
+        let at = row_bytes(fits.at.rows());
         let counts_errors = self.counts_errors;
         let answer = line.ask(|reply| {
             Message::Fit(Batch { kind, population, samples, at, counts_errors, reply })
@@ -185,6 +188,7 @@ impl Learner for Remote {
         if values.len() != fits.batch.count() * fits.at.count() {
             return Err(failure("the number of predictions is wrong"));
         }
+
         for (index, values) in values.chunks(fits.at.count().max(1)).enumerate() {
             let out = predictions.row_mut(index);
             out.iter_mut().zip(values).for_each(|(out, &bytes)| *out = f64::from_ne_bytes(bytes));
@@ -224,11 +228,14 @@ impl Family for RemoteFamily {
     ) -> Result<(), FitError> {
         let population =
             self.population.get_or_init(|| self.line.introduce(sets.population)).clone();
-        let (mut buffer, rows, at) = (Vec::new(), sets.population.size(), sets.at.rows());
+        let mut buffer = Vec::new();
+        let rows = sets.population.size();
+        let at = sets.at.rows();
         let samples = (0..sets.batch.count())
             .map(|index| row_bytes(sets.batch.sample(index, &mut buffer)))
             .collect();
         let answers = self.line.ask(|reply| Message::Sets { population, samples, reply });
+
         for (index, answer) in
             answers.ok_or_else(|| failure("the run was stopped"))?.iter().enumerate()
         {

@@ -59,10 +59,12 @@ pub(crate) struct GivenColumns {
 
 impl GivenColumns {
     pub(crate) fn structure(&self) -> Result<Structure, Error> {
-        let (group, order, spelling) =
-            (self.group.stated(), self.order.stated(), Spelling::Keyword);
+        let group = self.group.stated();
+        let order = self.order.stated();
+        let spelling = Spelling::Keyword;
         let mut features: Vec<Cells> = self.features.iter().map(GivenCells::cells).collect();
         let candidates: Vec<Cells> = self.candidates.iter().map(GivenCells::cells).collect();
+
         let identifier = match (&group, order.named()) {
             (Stated::Nothing, None) => {
                 let places = find_identifier(&candidates, spelling).map_err(refusal)?;
@@ -70,6 +72,7 @@ impl GivenColumns {
             }
             _ => None,
         };
+
         // A row's own number or name is no part of what a copy repeats.
         features.retain(|column| !column.names_rows());
         let all = features.iter().chain(&candidates);

@@ -39,8 +39,11 @@ pub(crate) fn falsify(
     let mut options = FalsifyOptions::new(claim, out);
     let candidates = candidates.unwrap_or(FalsifyOptions::usual_candidates(any_family));
     options.effort = duration.map_or(Effort::Candidates(candidates), Effort::Time);
-    (options.form, options.any_family, options.keep) = (form, any_family, keep);
-    (options.seed, options.threads) = (seed, threads);
+    options.form = form;
+    options.any_family = any_family;
+    options.keep = keep;
+    options.seed = seed;
+    options.threads = threads;
     let found =
         serve(study, identities, host, options.stop.clone(), move |study, extensions, line| {
             stabilab_falsify::falsify(study, extensions, &options, line)
@@ -48,6 +51,7 @@ pub(crate) fn falsify(
     let instance = found.instance.map(|Instance { m, kinds, settings, judgement, .. }| {
         (m, kinds, settings, judgement.measured, judgement.bound.map(|bound| bound.high))
     });
+
     Ok((
         found.refuted,
         [found.tally.candidates, found.tally.tested, found.tally.marginal],

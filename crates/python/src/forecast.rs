@@ -57,19 +57,23 @@ pub(crate) fn forecast(
     stop: &Arc<AtomicBool>,
 ) -> Result<Forecast, Error> {
     let counter = Arc::new(Counter { fits: AtomicU64::new(0), stop: stop.clone() });
-    let (mut extensions, shared) = (extensions.clone(), counter.clone());
+    let mut extensions = extensions.clone();
+    let shared = counter.clone();
     let stand_in = Custom::new(String::new(), move |_, _| shared.clone() as _);
     extensions.learners.values_mut().for_each(|learner| *learner = stand_in.clone());
 
-    let (mut all, mut forecast) = (study.cells(&extensions)?, Forecast::default());
+    let mut all = study.cells(&extensions)?;
+    let mut forecast = Forecast::default();
     for (index, plan) in all.plan.cells.clone().iter().enumerate() {
-        let (cell, selection) = (all.take(index, study, &extensions)?, study.selection(plan));
+        let cell = all.take(index, study, &extensions)?;
+        let selection = study.selection(plan);
         let simulation = cell.simulation(&selection);
         let table = |layout| Records::new(layout, plan.trials.min(MOST_TABULATED_TRIALS));
         let mut tables: Vec<Records> = simulation.layouts().into_iter().map(table).collect();
-        let (wanted, mut outcomes) =
-            (vec![true; tables.len()], vec![Outcome::default(); tables.len()]);
-        let (mut worker, rehearsed) = (simulation.worker(), plan.trials.min(REHEARSED_TRIALS));
+        let wanted = vec![true; tables.len()];
+        let mut outcomes = vec![Outcome::default(); tables.len()];
+        let mut worker = simulation.worker();
+        let rehearsed = plan.trials.min(REHEARSED_TRIALS);
         for trial in 0..rehearsed {
             worker.run(trial, &wanted, &mut outcomes)?;
             tables.iter_mut().zip(&outcomes).for_each(|(table, found)| table.record(trial, found));

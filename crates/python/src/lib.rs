@@ -33,7 +33,7 @@ mod _native {
     #[pymodule_export]
     use crate::run::run;
     #[pymodule_export]
-    use crate::study::{GivenTable, Study, is_missing};
+    use crate::study::{GivenTable, Study, is_missing, leaves_rows_out};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

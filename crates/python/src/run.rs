@@ -24,7 +24,8 @@ pub(crate) fn run(
     host: &Bound<'_, PyAny>,
 ) -> PyResult<(Vec<String>, Vec<String>)> {
     let mut options = RunOptions::new(out);
-    (options.threads, options.fresh) = (threads, fresh);
+    options.threads = threads;
+    options.fresh = fresh;
     let rehearses = !host.getattr("quiet")?.is_truthy()?;
     serve(study, identities, host, options.stop.clone(), move |study, extensions, line| {
         compute(study, extensions, &options, line, rehearses)
@@ -54,10 +55,14 @@ fn compute(
             return Err(Error::Failed("the run was stopped".to_owned()));
         }
     }
+
     let findings = stabilab_engine::run(study, extensions, options, line);
     // A failed run keeps its finished trials, so it keeps their clips too.
     let clips = stabilab_engine::settle_clips(extensions, &options.out, options.fresh);
-    let (findings, mut cautions, mut refuted) = (findings?, clips?, Vec::new());
+    let findings = findings?;
+    let mut cautions = clips?;
+    let mut refuted = Vec::new();
+
     for cell in &findings.cells {
         let swept = findings.swept_keys.iter().zip(&cell.plan.swept);
         let swept: String = swept.map(|(key, value)| format!(", {key} = {value}")).collect();

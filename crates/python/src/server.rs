@@ -121,6 +121,7 @@ impl Server<'_, '_> {
         let py = self.host.py();
         let receiver = &self.receiver;
         let mut waiting = Waiting::default();
+
         loop {
             let wait = match (waiting.batches.is_empty() && waiting.refits.is_empty(), self.gathers)
             {
@@ -146,7 +147,8 @@ impl Server<'_, '_> {
     }
 
     fn pass_on(&self, message: Message, waiting: &mut Waiting) -> PyResult<()> {
-        let (host, py) = (self.host, self.host.py());
+        let host = self.host;
+        let py = self.host.py();
         match message {
             Message::Notice(text) => drop(host.call_method1("notice", (text,))?),
             Message::Warning(text) => drop(host.call_method1("warning", (text,))?),
@@ -197,6 +199,7 @@ impl Server<'_, '_> {
         if batches.is_empty() {
             return Ok(());
         }
+
         let bytes = |bytes: &[u8]| PyBytes::new(self.host.py(), bytes);
         let requests = batches.iter().map(|batch| {
             let samples = batch.samples.iter().map(|(rows, seed)| (bytes(rows), *seed));
@@ -208,6 +211,7 @@ impl Server<'_, '_> {
                 batch.counts_errors,
             )
         });
+
         let answers: Vec<Option<PyBackedBytes>> =
             self.host.call_method1("fit", (requests.collect::<Vec<_>>(),))?.extract()?;
         for (batch, answer) in batches.iter().zip(answers) {

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
+use stabilab_estimator::designs;
 use stabilab_hypothesis_set::families::Fixed;
 use stabilab_learner::Mean;
 use stabilab_sampler::Population;
 use stabilab_study::{Custom, Error, Extensions};
-use stabilab_table::{Handover, Spelling, TableOptions, TableReport};
+use stabilab_table::{Handover, Search, Spelling, Stated, TableOptions, TableReport};
 
 use crate::bridge::CUSTOM;
 use crate::convert::{document, float_bytes, raise};
@@ -31,6 +32,12 @@ impl From<HandedOver> for Handover {
 #[pyfunction]
 pub(crate) fn is_missing(text: &str) -> bool {
     stabilab_table::is_missing(text)
+}
+
+/// Whether the design of this name takes its risk on the rows that a sample leaves out.
+#[pyfunction]
+pub(crate) fn leaves_rows_out(sampling: &str) -> bool {
+    designs::named(sampling).and_then(stabilab_study::search_of).is_some()
 }
 
 /// A study that has been read, with the table that stands in for its `[data]`, if any.
@@ -78,6 +85,7 @@ impl Study {
         extensions.learners.extend(kinds.into_iter().map(|kind| (kind, stand_in.clone())));
         let stand_in = Custom::new(String::new(), |_, _| Arc::new(Fixed::Stumps) as _);
         extensions.families.extend(family.then(|| (CUSTOM.to_owned(), stand_in)));
+
         let read = || -> Result<Vec<GivenTable>, Error> {
             self.file.cells(&extensions)?;
             self.file
@@ -88,6 +96,7 @@ impl Study {
                 })
                 .collect()
         };
+
         py.detach(read).map_err(raise)
     }
 }
@@ -118,6 +127,7 @@ impl GivenTable {
         options.handover = handover;
         let (table, given) = stabilab_table::Table::read_with_given(bytes, &options)
             .map_err(|error| Error::Input(format!("the data: {error}")))?;
+
         Ok(Self {
             population: Arc::new(table.population),
             report: table.report,
@@ -147,7 +157,7 @@ impl GivenTable {
             let mut options = stabilab_study::table_options(keys)?;
             options.row_names = Some(row_names);
             options.spelling = Spelling::Keyword;
-            options.search = is_holdout.then(stabilab_study::holdout_search);
+            options.search = is_holdout.then_some(Search { order: Stated::None });
             Self::read(content, options, handover.map(Handover::from))
         };
         py.detach(read).map_err(raise)

@@ -40,6 +40,7 @@ fn rate(fit: &FreeConstant<'_>) -> String {
             fit.why_no_exponent().unwrap_or_default()
         );
     };
+
     let verb = if fit.direction == Direction::Least { "needs" } else { "allows" };
     let moves = |how: &str| {
         let power = hundredths(exponent) + &within(interval, hundredths);
@@ -49,6 +50,7 @@ fn rate(fit: &FreeConstant<'_>) -> String {
     let [from, to] = [fit.needed[0], fit.needed[fit.needed.len() - 1]].map(|(m, needed)| {
         format!("{} at m = {m}", needed.estimate.map_or_else(String::new, brief))
     });
+
     match trend {
         Trend::WrongRate => {
             format!("has the wrong rate over these sizes: {}, from {from} to {to}.", moves(way))
@@ -72,6 +74,7 @@ fn constant(fit: &FreeConstant<'_>) -> String {
     let value = value + &within(fit.limits, brief);
     let direction = fit.direction.name();
     let m = fit.cell.plan.m;
+
     match (fit.needed.len(), fit.left_out) {
         (1, _) => format!("The {direction} C that serves m = {m} is {value}."),
         (count, 0) => {

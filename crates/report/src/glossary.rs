@@ -2,18 +2,18 @@
 
 use itertools::Itertools;
 use stabilab_bounds::{Claim, Form, Verdict, ledger};
-use stabilab_estimator::{Grounds, Quantity, QuantityKind};
+use stabilab_estimator::{Grounds, Quantity, QuantityKind, names};
 use stabilab_findings::Findings;
 use stabilab_study::{ANALYSES, About, Term};
 
 /// The letters of the paper, for the names of formulas.
 pub(crate) const LETTERS: [(&str, &str); 13] = [
-    ("gap_sup", "Ψ"),
-    ("beta", "β"),
-    ("chi", "χ"),
-    ("diameter", "Δ"),
-    ("rademacher", "ℜ"),
-    ("swap_variance", "V"),
+    (names::GAP_SUP, "Ψ"),
+    (names::BETA, "β"),
+    (names::CHI, "χ"),
+    (names::DIAMETER, "Δ"),
+    (names::RADEMACHER, "ℜ"),
+    (names::SWAP_VARIANCE, "V"),
     ("delta", "δ"),
     ("epsilon", "ε"),
     ("eta", "η"),
@@ -41,7 +41,7 @@ const WORDS: [(&str, &str); 20] = [
         "The mean loss, from 0 to 1. True risk is over the whole population, and sample risk over the m points drawn.",
     ),
     (
-        "constant_risk",
+        names::CONSTANT_RISK,
         "The true risk of the best prediction that ignores the features. A learner has learned something if its risk on unseen rows is lower.",
     ),
     (
@@ -134,6 +134,7 @@ impl Explanation {
             false => "as its mean over the trials, with a 95 % interval",
         };
         let sort = format!("quantity of {study}");
+
         Self { title: quantity.meaning, ..Self::about(quantity.name, sort, quantity.about) }
             .with("Reported", shown)
             .with(
@@ -163,6 +164,7 @@ impl Explanation {
             };
             all = all.with(label, claim.to_string());
         }
+
         let places = ["Theorem", "Lemma", "Proposition", "Appendix", "§", "proof of"];
         let source = match first.source {
             "lecture" => "the lecture on stability by Jess Sorrell".to_owned(),
@@ -171,6 +173,7 @@ impl Explanation {
             }
             source => source.to_owned(),
         };
+
         let source = if first.form == Form::Derived {
             format!("this project, building on {source}")
         } else {
@@ -218,13 +221,15 @@ pub fn glossary() -> Vec<Explanation> {
 
 /// The part of it that a study's report uses. The claims are explained where they are stated.
 pub(crate) fn of_study(findings: &Findings) -> Vec<Explanation> {
-    let (analysis, cells) = (findings.study.analysis, &findings.cells);
+    let analysis = findings.study.analysis;
+    let cells = &findings.cells;
     let is_named = |term: &&Term| {
         let settings = cells.iter().flat_map(|cell| &cell.plan.resolved);
         let mut kinds =
             settings.filter(|(key, _)| key.ends_with(".kind") && key.contains(term.sort));
         kinds.any(|(_, kind)| kind.to_string() == term.name)
     };
+
     let measured = analysis
         .quantities()
         .filter(|of| cells.iter().any(|cell| cell.estimate(of.name).is_some()));

@@ -64,6 +64,7 @@ fn vacuous(cell: &CellFindings, least: f64) -> String {
         ),
         None => "None is known to fall below 1 at a larger m".to_owned(),
     };
+
     format!(
         "Every proved bound is vacuous: the least is {}, and a gap cannot exceed 1. {outlook}.",
         at_most(least)

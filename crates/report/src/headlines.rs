@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use stabilab_bounds::{Form, Judgement, Reason, Verdict};
-use stabilab_estimator::{Basis, Estimate, Group};
+use stabilab_estimator::{Basis, Estimate, Group, names};
 use stabilab_findings::{CellFindings, Findings, Rate, Topic, Trend, rates};
 
 use crate::words::{
@@ -40,6 +40,7 @@ pub fn headlines(findings: &Findings) -> Vec<String> {
             .map(|count| findings.cells.iter().map(count).sum::<usize>());
         sentences.push(format!("These results are partial: {done} of {planned} trials are done."));
     }
+
     sentences.extend(verdicts(findings));
     let lines = findings.lines();
     let described = if lines.len() > MOST_DESCRIBED_LINES {
@@ -50,6 +51,7 @@ pub fn headlines(findings: &Findings) -> Vec<String> {
     for line in &described {
         sentences.push(describe_cell(findings, &line[line.len() - 1]));
     }
+
     if let [line] = described[..] {
         sentences.extend(stability(&line[line.len() - 1]));
         sentences.extend(falls(line));
@@ -136,6 +138,7 @@ fn refutation(findings: &Findings, own: &[Placed<'_>], (cell, row): Placed<'_>) 
             bound_range(bound)
         )
     });
+
     format!(
         "{} is refuted{} in {} of {}. At {}, {}.",
         claim_name(row),
@@ -195,6 +198,7 @@ pub fn cautions(findings: &Findings) -> Vec<(Topic, String)> {
             by_topic.entry(topic).or_insert((0, cell, text)).0 += 1;
         }
     }
+
     let placed = |(topic, (count, cell, text)): (Topic, (usize, &CellFindings, String))| {
         let cells = match (count, place(findings, cell)) {
             _ if count == findings.cells.len() && topic.is_of_the_design() => String::new(),
@@ -204,13 +208,14 @@ pub fn cautions(findings: &Findings) -> Vec<(Topic, String)> {
         };
         (topic, text + &cells)
     };
+
     by_topic.into_iter().map(placed).collect()
 }
 
 /// What a cell measured, and what is guaranteed there.
 pub fn describe_cell(findings: &Findings, cell: &CellFindings) -> String {
     let mut values = risks(cell);
-    let gap = cell.estimate("gap_sup").filter(|row| row.estimate.is_some());
+    let gap = cell.estimate(names::GAP_SUP).filter(|row| row.estimate.is_some());
     values.extend(gap.map(|row| format!("the mean gap Ψ is {}", estimate(row))));
     if values.is_empty() {
         let is_shown =
@@ -237,7 +242,8 @@ fn risks(cell: &CellFindings) -> Vec<String> {
         let whose = if row.basis == Basis::BestFound { " of the best member found" } else { "" };
         format!("the {name}{whose} is {}", estimate(row))
     };
-    let constant = cell.plan.constants.get("constant_risk");
+    let constant = cell.plan.constants.get(names::CONSTANT_RISK);
+
     let unseen = cell.unseen_risk().zip(constant).map(|(row, constant)| {
         format!(
             "{}, against {} for the best constant",
@@ -245,15 +251,19 @@ fn risks(cell: &CellFindings) -> Vec<String> {
             brief(constant)
         )
     });
-    let others = [cell.whole_risk(), cell.estimate("error_rate")].into_iter().flatten();
+
+    let others = [cell.whole_risk(), cell.estimate(names::ERROR_RATE)].into_iter().flatten();
     let others = others.filter(|row| row.estimate.is_some());
     unseen.into_iter().chain(others.map(|row| said(cell.symbol(row.quantity), row))).collect()
 }
 
 fn stability(cell: &CellFindings) -> Option<String> {
-    let beta = cell.estimate("beta")?;
-    let (witness, upper, m) = (beta.estimate?, beta.upper?, cell.plan.m);
-    Some(match cell.plan.constants.get("beta_proved") {
+    let beta = cell.estimate(names::BETA)?;
+    let witness = beta.estimate?;
+    let upper = beta.upper?;
+    let m = cell.plan.m;
+
+    Some(match cell.plan.constants.get(names::BETA_PROVED) {
         _ if (upper - witness).abs() < 1e-10 => format!("At m = {m}, β is {}.", brief(upper)),
         Some(_) => format!(
             "At m = {m}, β is at least {}, the worst case found, and at most {} by proof.",
@@ -270,8 +280,8 @@ fn stability(cell: &CellFindings) -> Option<String> {
 fn falls(line: &[CellFindings]) -> Vec<String> {
     let sentence = |rate: Rate| {
         let subject = match rate.quantity.name {
-            "gap_sup" => "The mean gap",
-            "beta" => "The worst β found",
+            names::GAP_SUP => "The mean gap",
+            names::BETA => "The worst β found",
             _ => return None,
         };
         let interval = rate
@@ -287,5 +297,6 @@ fn falls(line: &[CellFindings]) -> Vec<String> {
             theory.unwrap_or_default()
         ))
     };
+
     rates(line).into_iter().filter_map(sentence).collect()
 }

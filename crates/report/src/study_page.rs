@@ -21,6 +21,7 @@ pub(crate) fn of(findings: &Findings, figures: &[Drawn]) -> String {
     let lines = findings.lines();
     let mut page = Page::new(&findings.study.name);
     page.paragraph(overview(findings));
+
     page.heading("Findings");
     page.list(headlines(findings).into_iter().chain(costliest_step(findings)));
     cautions(findings)
@@ -29,8 +30,10 @@ pub(crate) fn of(findings: &Findings, figures: &[Drawn]) -> String {
     let by_name = |name: &&str| figures.iter().find(|figure| figure.name == *name);
     let leading = LEADING.iter().filter_map(by_name).take(2).collect_vec();
     page.figures(leading.iter().copied());
+
     page.heading("Verdicts");
     verdicts(&mut page, findings);
+
     page.heading("Figures");
     if figures.is_empty() {
         page.paragraph("There is nothing to draw, as no trial gave a value.");
@@ -41,24 +44,30 @@ pub(crate) fn of(findings: &Findings, figures: &[Drawn]) -> String {
             lines.len()
         ));
     }
+
     page.figures(
         figures.iter().filter(|figure| leading.iter().all(|shown| shown.name != figure.name)),
     );
+
     page.heading("Measurements");
     page.paragraph(
         "a ± b is a 95 % interval. For a worst case, a … b runs from the worst that was found, which is \
          a lower bound, up to what is proved. Elsewhere it is what a solver or the inputs leave open.",
     );
+
     for line in lines.iter().take(MOST_TABLES) {
         let summary = Some(setting(findings, &line[0])).filter(|swept| !swept.is_empty());
         page.folded(summary.as_deref().unwrap_or("Every cell"), lines.len() == 1, |page| {
             cells(page, line)
         });
     }
+
     more(&mut page, lines.len(), "settings", "summary.csv and claims.csv");
     data(&mut page, findings);
+
     page.heading("Glossary");
     page.glossary(&glossary::of_study(findings));
+
     page.heading("To repeat it");
     page.paragraph(format!(
         "Save this as study.toml and run “stabilab run study.toml”. With stabilab {} on the same kind \
@@ -86,15 +95,18 @@ fn overview(findings: &Findings) -> String {
         Some(if values.next().is_some() { first + ", …" } else { first })
             .filter(|text| !text.is_empty())
     };
+
     let settings = [
         ("family.kind", "Family"),
         ("adaptive.analyst", "Analyst"),
         ("loss.kind", "Loss"),
         ("seed", "Seed"),
     ];
+
     let settings =
         settings.iter().filter_map(|(key, name)| Some(format!(" {name}: {}.", distinct(key)?)));
     let trials = findings.cells.iter().map(|cell| cell.done).sum();
+
     format!(
         "{}, with {} in all.{}",
         counted(findings.cells.len(), "cell"),
@@ -132,9 +144,11 @@ fn verdicts(page: &mut Page, findings: &Findings) {
             }
         }
     }
+
     if claims.is_empty() {
         return page.paragraph("No claim is about what this study measures.");
     }
+
     page.paragraph(
         "Each claim gets a verdict in each cell. Its slack is the lower end of its bound, over what was \
          measured. The glossary below defines the symbols and the verdicts.",
@@ -143,6 +157,7 @@ fn verdicts(page: &mut Page, findings: &Findings) {
     claims.sort_by_key(|(claim, rows)| {
         (!has(rows, Verdict::Refuted), claim.form != Form::User, !claim.guarantees)
     });
+
     page.claims(claims.into_iter().map(|(claim, rows)| {
         let notable = [
             Verdict::Refuted,
@@ -178,6 +193,7 @@ fn cells(page: &mut Page, whole: &[CellFindings]) {
             .chain(line.iter().map(|cell| format!("m = {}", cell.plan.m)))
             .collect_vec()
     };
+
     let measured = rates(whole).into_iter().map(|rate| {
         let name = Field::from(rate.quantity.name)
             .above(&rate.quantity.meaning.replace("true risk", line[0].risk_name()));
@@ -186,10 +202,12 @@ fn cells(page: &mut Page, whole: &[CellFindings]) {
             .map(|cell| cell.estimate(rate.quantity.name).map_or(String::new(), estimate).into());
         once(name).chain(values).chain((line.len() > 1).then(|| exponents(&rate))).collect()
     });
+
     if !line[0].estimates.is_empty() {
         let last = (line.len() > 1).then(|| "Exponent in m".to_owned());
         page.table(header("Quantity").into_iter().chain(last), measured);
     }
+
     let verdict = |row: &Judgement| {
         let name = row.verdict.name();
         let sides = row
@@ -204,6 +222,7 @@ fn cells(page: &mut Page, whole: &[CellFindings]) {
         let is_unsettled = row.verdict == Verdict::Inconclusive && sides.is_some();
         if is_unsettled { field.above(&note) } else { field }
     };
+
     let judged = line[0].judgements.iter().enumerate().map(|(index, first)| {
         let verdicts =
             line.iter().map(|cell| cell.judgements.get(index).map_or("".into(), verdict));
@@ -225,16 +244,9 @@ fn data(page: &mut Page, findings: &Findings) {
     if findings.data.is_empty() {
         page.paragraph("Each trial draws its own data, as the study below describes.");
     }
-    let drawn = |is_holdout: bool| match is_holdout {
-        false => {
-            "Samples are drawn from these rows with replacement, and true risk is the mean over them. "
-        }
-        true => {
-            "A holdout draws its sample without replacement, and its risk is the mean over the rows left out. "
-        }
-    };
-    let drawing: String =
-        findings.cells.iter().map(|cell| cell.plan.is_holdout()).unique().map(drawn).collect();
+
+    let designs = findings.cells.iter().map(|cell| cell.plan.nature.design.words).unique();
+    let drawing: String = designs.map(|words| format!("{words} ")).collect();
     for data in findings.data.iter().take(MOST_TABLES) {
         page.paragraph(format!(
             "From {}: {} in {}, with {}. {}",
@@ -268,5 +280,6 @@ fn data(page: &mut Page, findings: &Findings) {
             }
         });
     }
+
     more(page, findings.data.len(), "populations", "cells.csv");
 }

@@ -19,6 +19,7 @@ pub fn brief(value: f64) -> String {
         }
         (_, rounded) => rounded.unwrap_or(value).to_string(),
     };
+
     text.replace('-', "−")
 }
 
@@ -91,8 +92,8 @@ pub(crate) fn with_margin(value: f64, margin: f64) -> String {
     let last = (power(value.abs().max(margin)) - 2).max(power(margin / 2.0));
     let margin = (margin / 10f64.powi(last) - 1e-9).ceil().max(1.0) * 10f64.powi(last);
     let scale = Some(power(value.abs().max(margin))).filter(|scale| !(-4..6).contains(scale));
-    let (unit, decimals) =
-        (10f64.powi(scale.unwrap_or(0)), (scale.unwrap_or(0) - last).max(0) as usize);
+    let unit = 10f64.powi(scale.unwrap_or(0));
+    let decimals = (scale.unwrap_or(0) - last).max(0) as usize;
     let rounded = (value / 10f64.powi(last)).round() * 10f64.powi(last) + 0.0;
     let both =
         format!("{:.decimals$} ± {:.decimals$}", rounded / unit, margin / unit).replace('-', "−");
@@ -120,6 +121,7 @@ pub fn estimate(row: &Estimate) -> String {
     let [value, upper] = [value, row.upper.unwrap_or(f64::INFINITY)]
         .map(|end| if end.abs() < 1e-13 { 0.0 } else { end });
     let ends = range(value, upper);
+
     match (row.basis, row.margin()) {
         (Basis::Witness, _) => ends,
         (_, None) => format!("{ends} ± ?"),
@@ -181,9 +183,12 @@ pub(crate) fn short_value(value: &str) -> String {
 
 /// The swept values of a cell; empty if the study sweeps nothing.
 pub fn setting(findings: &Findings, cell: &CellFindings) -> String {
-    let one = |(key, value): (&String, &String)| match value.starts_with('{') {
-        true => short_value(value),
-        false => format!("{} = {}", short_key(key), short_value(value)),
+    let one = |(key, value): (&String, &String)| {
+        if value.starts_with('{') {
+            short_value(value)
+        } else {
+            format!("{} = {}", short_key(key), short_value(value))
+        }
     };
     findings.swept_keys.iter().zip(&cell.plan.swept).map(one).join(", ")
 }

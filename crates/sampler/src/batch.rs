@@ -22,7 +22,8 @@ pub struct Signs {
 
 /// The bits of each byte, from the lowest.
 static BITS: [[bool; 8]; 256] = {
-    let (mut bits, mut index) = ([[false; 8]; 256], 0);
+    let mut bits = [[false; 8]; 256];
+    let mut index = 0;
     while index < 8 * 256 {
         bits[index / 8][index % 8] = (index / 8) >> (index % 8) & 1 == 1;
         index += 1;
@@ -158,7 +159,8 @@ impl<'a> Batch<'a> {
 
     /// The same samples with their relation forgotten, for the plain path.
     pub fn to_list(&self) -> SampleList {
-        let (mut list, mut buffer) = (SampleList::default(), Vec::new());
+        let mut list = SampleList::default();
+        let mut buffer = Vec::new();
         for index in 0..self.count() {
             list.push(self.sample(index, &mut buffer).iter().copied());
         }

@@ -64,6 +64,7 @@ impl Generator {
         if self.dimension == 0 {
             return Err(PopulationError::Shape);
         }
+
         let mut stream = stream(seed, Purpose::Population, 0, 0);
         let mut features = vec![0.0; self.size * self.dimension];
         let labels = (features.chunks_exact_mut(self.dimension).enumerate())

@@ -32,9 +32,10 @@ impl Points {
         self.ranks.clear();
         point_at.resize(sample.len(), 0);
         self.rows.clear();
-        match size <= ROWS_FOR_EACH_DRAW * sample.len() {
-            true => self.set_rows_by_marking(size, sample, point_at),
-            false => self.set_rows_by_sorting(sample, point_at),
+        if size <= ROWS_FOR_EACH_DRAW * sample.len() {
+            self.set_rows_by_marking(size, sample, point_at)
+        } else {
+            self.set_rows_by_sorting(sample, point_at)
         }
     }
 
@@ -75,7 +76,8 @@ impl Points {
         sites: &[Row],
         binary: bool,
     ) {
-        let (rows, d) = (&self.rows, features.len() / labels.len());
+        let rows = &self.rows;
+        let d = features.len() / labels.len();
         self.features.set_columns(d, rows.len(), |j| &features[rows[j].index() * d..]);
         self.labels.clear();
         self.labels.extend(rows.iter().map(|row| labels[row.index()]));
@@ -130,7 +132,8 @@ impl Points {
 }
 
 fn keep_repeated_sites(sorted: &mut Vec<(Row, u32)>) {
-    let (mut kept, mut previous) = (0, None);
+    let mut kept = 0;
+    let mut previous = None;
     for index in 0..sorted.len() {
         let entry = sorted[index];
         if previous == Some(entry.0) || sorted.get(index + 1).is_some_and(|next| next.0 == entry.0)
@@ -152,10 +155,12 @@ mod tests {
 
     #[test]
     fn the_points_are_the_sorted_distinct_rows_by_either_method() {
-        let (mut stream, mut points, mut point_at) =
-            (Stream::seed_from_u64(0), Points::default(), Vec::new());
+        let mut stream = Stream::seed_from_u64(0);
+        let mut points = Points::default();
+        let mut point_at = Vec::new();
         for _ in 0..300 {
-            let (size, m) = (stream.random_range(1..200), stream.random_range(0..30));
+            let size = stream.random_range(1..200);
+            let m = stream.random_range(0..30);
             let sample: Vec<_> = (0..m).map(|_| Row::new(stream.random_range(0..size))).collect();
             points.set_rows(size, &sample, &mut point_at);
             assert!(points.rows.iter().eq(std::collections::BTreeSet::from_iter(&sample)));

@@ -62,8 +62,10 @@ impl Population {
         let labels = labels.to_vec();
         let weights = weights.map_or_else(|| vec![1.0; labels.len()], |weights| weights.to_vec());
         check(dimension, &features, &labels, &weights)?;
+
         // Adding 0 turns −0 into 0, so that equal rows have equal bits.
         features.iter_mut().for_each(|value| *value += 0.0);
+
         // Weights that already sum to 1 keep their bits, so that a written population reads back.
         let normalised = (weights.iter().sum::<f64>() - 1.0).abs() < 1e-14;
         let heaviest = weights.iter().copied().fold(0.0, f64::max);
@@ -76,6 +78,7 @@ impl Population {
             *sum += weight;
             Some(*sum)
         };
+
         let mut population = Self {
             cumulative: (weights.iter().any(|&weight| weight != weights[0]))
                 .then(|| weights.iter().scan(0.0, running_sum).collect()),
@@ -92,6 +95,7 @@ impl Population {
             points: OnceLock::new(),
             orders: OnceLock::new(),
         };
+
         population.radius =
             population.rows().map(|row| norm(population.x(row))).fold(0.0, f64::max);
         population.sites = population.find_sites();
@@ -292,6 +296,7 @@ impl Population {
         let mut hasher = Sha256::new();
         hasher.update((self.dimension() as u64).to_le_bytes());
         let mut bytes = Vec::new();
+
         for (row, weight) in self.rows().zip(&self.weights) {
             bytes.clear();
             let values = self.x(row).iter().copied().chain([self.y(row) + 0.0, *weight]);
@@ -301,6 +306,7 @@ impl Population {
                 .for_each(|groups| bytes.extend((groups.of(row) as u64).to_le_bytes()));
             hasher.update(&bytes);
         }
+
         format!("{:x}", hasher.finalize())
     }
 }
@@ -335,13 +341,17 @@ fn check(
     if rows == 0 || rows * dimension != features.len() || u32::try_from(rows).is_err() {
         return Err(PopulationError::Shape);
     }
+
     for (what, found) in [("labels", labels.len()), ("weights", weights.len())] {
         if found != rows {
             return Err(PopulationError::Length { rows, found, what });
         }
     }
+
     for (index, x) in features.chunks(dimension).enumerate() {
-        let (row, label, weight) = (index + 1, labels[index], weights[index]);
+        let row = index + 1;
+        let label = labels[index];
+        let weight = weights[index];
         if let Some(&value) = x.iter().find(|v| v.is_nan() || v.abs() > LARGEST_FEATURE) {
             return Err(PopulationError::Feature { row, value });
         }

@@ -37,8 +37,10 @@ impl Ranks {
     pub const NUMBERS_FOR_EACH: f64 = 1.25 + 1.0 / RUN as f64;
 
     pub(crate) fn of(values: &[f64]) -> Self {
-        let (mut high, mut low) = (vec![0; values.len()], vec![0; values.len()]);
+        let mut high = vec![0; values.len()];
+        let mut low = vec![0; values.len()];
         let mut sorted = Vec::with_capacity(values.len());
+
         for (chunk, start) in values.chunks(Self::CHUNK).zip((0..).step_by(Self::CHUNK)) {
             let mut keyed: Vec<(f64, usize)> = chunk.iter().copied().zip(start..).collect();
             keyed.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
@@ -47,6 +49,7 @@ impl Ranks {
                 sorted.push(value);
             }
         }
+
         let marks = sorted.chunks_exact(RUN).map(|run| run[RUN - 1]).collect();
         Self { high, low, sorted, marks }
     }

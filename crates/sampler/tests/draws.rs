@@ -19,7 +19,8 @@ fn weighted() -> Population {
 #[test]
 fn the_streams_are_those_of_stored_runs() {
     let uniform = Generator::new(GeneratorKind::Hypercube).population(7).unwrap();
-    let (mut rows, mut signs) = (Vec::new(), Signs::default());
+    let mut rows = Vec::new();
+    let mut signs = Signs::default();
     let mut drawn = |population: &Population| {
         population.draw_sample(6, &mut stream(1, Purpose::Sample, 6, 2), &mut rows);
         rows.iter().map(|row| row.index()).collect::<Vec<_>>()
@@ -44,7 +45,8 @@ fn the_streams_are_those_of_stored_runs() {
 
 #[test]
 fn rows_are_drawn_by_weight() {
-    let (population, mut rows) = (weighted(), Vec::new());
+    let population = weighted();
+    let mut rows = Vec::new();
     population.draw_sample(100_000, &mut stream(0, Purpose::Sample, 0, 0), &mut rows);
     for (index, expected) in [0.1, 0.2, 0.3, 0.4].into_iter().enumerate() {
         let share = rows.iter().filter(|row| row.index() == index).count() as f64 / 1e5;
@@ -54,7 +56,9 @@ fn rows_are_drawn_by_weight() {
 
 #[test]
 fn points_know_which_of_them_share_an_x() {
-    let (population, mut points, mut point_at) = (weighted(), Points::default(), Vec::new());
+    let population = weighted();
+    let mut points = Points::default();
+    let mut point_at = Vec::new();
     population.gather(&[2, 3, 0, 2].map(Row::new), &mut points, &mut point_at);
     assert_eq!((points.features().row(0), point_at), (&[1.0, 1.0, 0.0][..], vec![1, 2, 0, 1]));
     assert_eq!(points.shared_sites().map(Vec::from_iter).collect::<Vec<_>>(), [[0, 1]]);

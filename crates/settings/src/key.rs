@@ -82,6 +82,22 @@ impl About {
     pub const NOTHING: Self = Self { words: "", formula: "", source: "", assumes: "" };
 }
 
+/// A number that a learner or a family measures of itself, such as a norm. Several kinds may
+/// declare the same one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct OwnQuantity {
+    /// Its name in study files and output.
+    pub name: &'static str,
+    /// What it is, in a few words.
+    pub meaning: &'static str,
+    /// The same at length.
+    pub about: About,
+    /// The least and the most that it can be. Either may be infinite.
+    pub range: [f64; 2],
+    /// Whether it is a mean over swaps, and not a value of the sample alone.
+    pub is_over_swaps: bool,
+}
+
 /// Something that a table names by its `kind`.
 #[derive(Clone, Copy, Debug)]
 pub struct Kind<'a, Build> {
@@ -91,6 +107,8 @@ pub struct Kind<'a, Build> {
     pub about: About,
     /// The table's other keys.
     pub keys: &'a [Key<'a>],
-    /// Reads them, and builds it.
+    /// What it can measure of itself.
+    pub quantities: &'a [OwnQuantity],
+    /// Reads its keys, and builds it.
     pub build: Build,
 }

@@ -20,7 +20,7 @@ mod reader;
 mod setting;
 mod words;
 
-pub use key::{About, Domain, Key, Kind, NOT_NEGATIVE, POSITIVE, PROBABILITY, Range};
+pub use key::{About, Domain, Key, Kind, NOT_NEGATIVE, OwnQuantity, POSITIVE, PROBABILITY, Range};
 pub use node::{Content, Entry, Fault, Node, Read, Span};
 pub use reader::{Reader, Scope};
 pub use setting::{Setting, Value};

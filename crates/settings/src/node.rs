@@ -122,6 +122,7 @@ impl Node {
                 Entry { key: "kind".into(), key_span: self.span.clone(), node: self.clone() };
             self.content = Content::Table(vec![kind]);
         }
+
         let (key, rest) =
             path.split_once('.').map_or((path, None), |(key, rest)| (key, Some(rest)));
         let inner = match &mut self.content {
@@ -143,6 +144,7 @@ impl Node {
             }
             _ => None,
         };
+
         let inner = inner.ok_or_else(|| Fault {
             span: key_span.clone(),
             cause: format!("`{path}` is sought inside something that is not a table"),

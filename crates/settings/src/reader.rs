@@ -72,9 +72,10 @@ impl<'a> Reader<'a> {
         let keys: Vec<&str> = keys.into_iter().collect();
         let unknown = self.node.entries().iter().find(|entry| !keys.contains(&entry.key.as_str()));
         let Some(entry) = unknown else { return Ok(()) };
-        let fix = match !self.prefix.is_empty() && self.scope.top_keys.contains(&&*entry.key) {
-            true => "it belongs at the top of the file, above the first [table]".to_owned(),
-            false => nearest(&entry.key, keys),
+        let fix = if !self.prefix.is_empty() && self.scope.top_keys.contains(&&*entry.key) {
+            "it belongs at the top of the file, above the first [table]".to_owned()
+        } else {
+            nearest(&entry.key, keys)
         };
         let cause = format!("unknown key `{}{}`", self.prefix, entry.key);
         Err(Fault { span: entry.key_span.clone(), cause, fix })
@@ -127,12 +128,14 @@ impl<'a> Reader<'a> {
                 );
             }
         };
+
         let formula = Formula::parse(text).map_err(|error| {
             node.fault(
                 format!("cannot read this formula: {error}"),
                 "write it like \"12/m^0.25\" or \"ceil(m/2)\"",
             )
         })?;
+
         let variables = self.scope.variables.borrow();
         let value_of = |name: &str| self.scope.variable(name);
         if let Some(name) = formula.names().iter().find(|name| value_of(name).is_none()) {
@@ -141,12 +144,14 @@ impl<'a> Reader<'a> {
                 nearest(name, variables.iter().map(|(known, _)| *known)),
             ));
         }
+
         let undefined = || {
             node.fault(
                 format!("this formula has no finite value{}", self.at_m(node)),
                 "change it, or leave out that m",
             )
         };
+
         formula.number(value_of).filter(|value| value.is_finite()).ok_or_else(undefined)
     }
 
@@ -171,6 +176,7 @@ impl<'a> Reader<'a> {
             },
             _ => return Ok(value),
         };
+
         let cause = format!("`{}` is {}{}", key.name, csv_number(value), self.at_m(node));
         Err(node.fault(cause, format!("{} must be {must_be}", key.meaning)))
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use stabilab_estimator::{Evidence, Layout, Mode, Setup, Status, Subject, Witness};
+use stabilab_estimator::{Evidence, Layout, Mode, Setup, Status, Subject, Witness, names};
 use stabilab_study::{CellPlan, Error, Pilot, Selection, Study};
 
 use crate::atomic::read_json;
@@ -113,7 +113,8 @@ impl CellStore<'_> {
         if size == 0 {
             return Ok(None);
         }
-        let gap = &Setup::passes(&["gap_sup"], &self.cell.constants, Mode::MonteCarlo)[0].layout;
+        let gap =
+            &Setup::passes(&[names::GAP_SUP], &self.cell.constants, Mode::MonteCarlo)[0].layout;
         let table = self.journal(gap).read(size)?;
         let pilot = Pilot::new(self.study, self.cell, &table.columns()[0]);
         Ok(pilot.filter(|_| !table.statuses().contains(&Status::Missing)))
@@ -126,7 +127,8 @@ impl CellStore<'_> {
 
     /// All that is stored, and how it came about.
     pub fn evidence(&self, selection: &Selection<'_>) -> Result<(Evidence, Provenance), Error> {
-        let (trials, witnesses) = (self.planned_trials()?, self.witnesses(selection)?);
+        let trials = self.planned_trials()?;
+        let witnesses = self.witnesses(selection)?;
         let journals: Vec<Journal> = selection.layouts.iter().map(|of| self.journal(of)).collect();
         // A last stage follows every trial. Otherwise one missing trial stands for those after it.
         let length = match witnesses {
@@ -151,7 +153,8 @@ impl CellStore<'_> {
 
     fn witness_basis(&self, selection: &Selection<'_>) -> Result<String, Error> {
         let names: Vec<&str> = selection.quantities.iter().map(|quantity| quantity.name).collect();
-        let (trials, search) = (self.planned_trials()?, self.study.search);
+        let trials = self.planned_trials()?;
+        let search = self.study.search;
         Ok(format!("{trials} trials, search = {search}, of {}", names.join(" ")))
     }
 
@@ -170,7 +173,8 @@ impl CellStore<'_> {
         selection: &Selection<'_>,
         witnesses: Vec<Witness>,
     ) -> Result<(), Error> {
-        let (path, basis) = (self.folder.join(WITNESSES), self.witness_basis(selection)?);
+        let path = self.folder.join(WITNESSES);
+        let basis = self.witness_basis(selection)?;
         let text = serde_json::to_string(&LastStage { basis, witnesses });
         write_atomically(&path, text.map_err(Error::writing(&path))?)
     }

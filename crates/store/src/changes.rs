@@ -45,6 +45,7 @@ impl StoredCell {
         let differs =
             |key: &&String| self.settings.get(*key).is_some_and(|old| *old != new.settings[*key]);
         let mut keys: Vec<&String> = new.settings.keys().filter(differs).collect();
+
         // A generator's content follows from the seed and its keys, which may be formulas of m.
         let is_generated = new.settings.contains_key("data.size");
         let follows = |key: &&String| {
@@ -54,13 +55,16 @@ impl StoredCell {
             || (is_generated && self.m != new.m)
             || (self.line != new.line && new.line.keys().any(|key| is_under(key, "data")));
         keys.retain(|key| !(is_swept(key) || (content_is_explained && *key == CONTENT)));
+
         let describe = |key: &String| match key.as_str() {
             CONTENT => OTHER_CONTENT.to_owned(),
             _ => {
-                let (old, new) = (&self.settings[key], &new.settings[key]);
+                let old = &self.settings[key];
+                let new = &new.settings[key];
                 format!("{} ({old} → {new})", key.trim_end_matches(".kind"))
             }
         };
+
         let mut found: Vec<String> = keys.into_iter().map(describe).collect();
         let is_rescaled = self.settings.contains_key(SCALING) != new.settings.contains_key(SCALING);
         if found.is_empty() && !is_rescaled && (self.m, &self.line) == (new.m, &new.line) {

@@ -65,9 +65,10 @@ fn final_name(path: &Path) -> &str {
 fn is_pass(name: &str) -> bool {
     let shape = |name: &str| {
         let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || "-.e".contains(c));
-        match name.contains(|c: char| c.is_ascii_digit()) {
-            true => format!("{stem}-#"),
-            false => name.to_owned(),
+        if name.contains(|c: char| c.is_ascii_digit()) {
+            format!("{stem}-#")
+        } else {
+            name.to_owned()
         }
     };
     static KNOWN: LazyLock<Vec<String>> =

@@ -31,10 +31,12 @@ impl RunFolder {
                 path.display()
             ))
         };
+
         fs::create_dir_all(path).map_err(unusable)?;
         if !is_unused(path).map_err(unusable)? {
             return Self::open(path);
         }
+
         let _lock = lock(path)?;
         // Another run may have come and gone since the folder was seen empty.
         let manifest =
@@ -159,6 +161,7 @@ pub fn lock(folder: &Path) -> Result<Option<File>, Error> {
         }
         file => file.map_err(Error::writing(&path))?,
     };
+
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),
         Err(TryLockError::WouldBlock) => Err(Error::Input(format!(

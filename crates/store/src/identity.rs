@@ -1,6 +1,7 @@
 //! Which study a run folder belongs to.
 
 use serde::{Deserialize, Serialize};
+use stabilab_estimator::names;
 use stabilab_study::{CellPlan, Error, MOST_TRIALS, Plan, Study};
 
 use crate::atomic::{self, read_json, write_json};
@@ -29,15 +30,18 @@ impl RunFolder {
         if changed == [OTHER_CONTENT] && self.why_data_may_differ().is_some() {
             changed.clear();
         }
+
         if !self.manifest.has_known_numerics() && !stored.is_empty() {
             changed.push(format!(
                 "the version of the numerics ({} → {NUMERICS})",
                 self.manifest.numerics
             ));
         }
+
         if changed.is_empty() {
             return Ok(());
         }
+
         let restoring = self.stored_study().ok().and_then(|(_, stored)| restoring(&stored, plan));
         Err(Error::Input(format!(
             "{} holds trials of another study, and is left as it is. What changed: {}. \
@@ -51,13 +55,16 @@ impl RunFolder {
     /// Whether this folder's last run was of the same cells and measurements; if not, why not.
     pub fn check_same_study(&self, study: &Study, plan: &Plan) -> Result<(), String> {
         let (own_study, own) = self.stored_study().map_err(|error| error.to_string())?;
-        let (own_study, study) = (own_study.limited_to(study), &study.limited_to(&own_study));
+        let own_study = own_study.limited_to(study);
+        let study = &study.limited_to(&own_study);
         if !self.manifest.has_known_numerics() {
             return Err("its trials come from another version of the numerics".to_owned());
         }
+
         if own.cells.len() != plan.cells.len() {
             return Err(format!("they have {} and {} cells", own.cells.len(), plan.cells.len()));
         }
+
         for (a, b) in own.cells.iter().zip(&plan.cells) {
             if let Some((key, _)) = a
                 .resolved
@@ -80,20 +87,24 @@ impl RunFolder {
                 );
             }
         }
+
         let judged = |study: &Study| {
             study.own_claims().map(|claim| format!("{} {claim}", claim.id)).collect::<Vec<_>>()
         };
+
         let how = |study: &Study, plan: &Plan| {
             let settings: Vec<_> = plan
                 .cells
                 .iter()
-                .map(|cell| (cell.settings.get("delta"), cell.parameters.clone()))
+                .map(|cell| (cell.settings.get(names::DELTA), cell.parameters.clone()))
                 .collect();
             (study.name.clone(), study.precision, study.search, judged(study), settings)
         };
-        match how(&own_study, &own) == how(study, plan) {
-            true => Ok(()),
-            false => Err("they differ in name, delta, precision, search or claims".to_owned()),
+
+        if how(&own_study, &own) == how(study, plan) {
+            Ok(())
+        } else {
+            Err("they differ in name, delta, precision, search or claims".to_owned())
         }
     }
 

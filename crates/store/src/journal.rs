@@ -44,17 +44,20 @@ impl Journal {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Survey::default()),
             file => BufReader::with_capacity(1 << 16, file.map_err(Error::reading(&self.path))?),
         };
-        let (mut line, mut outcome, mut survey) =
-            (Vec::new(), Outcome::default(), Survey::default());
+        let mut line = Vec::new();
+        let mut outcome = Outcome::default();
+        let mut survey = Survey::default();
         reader.read_until(b'\n', &mut line).map_err(Error::reading(&self.path))?;
         survey.tidy = line == self.header().as_bytes();
+
         loop {
             line.clear();
             if reader.read_until(b'\n', &mut line).map_err(Error::reading(&self.path))? == 0 {
                 return Ok(survey);
             }
             let Some(trial) = parse_line(&line, self.layout.columns.len(), &mut outcome) else {
-                (survey.damaged, survey.tidy) = (survey.damaged + 1, false);
+                survey.damaged += 1;
+                survey.tidy = false;
                 continue;
             };
             survey.tidy &= trial >= survey.length;
@@ -122,8 +125,11 @@ impl Journal {
         for journal in others.iter().chain([self]) {
             journal.scan(|trial, outcome| table.record(trial, outcome))?;
         }
-        let (mut file, mut line) = (Pending::create(&self.path)?, self.header());
+
+        let mut file = Pending::create(&self.path)?;
+        let mut line = self.header();
         file.write_all(line.as_bytes()).map_err(Error::writing(&self.path))?;
+
         for (trial, &status) in table
             .statuses()
             .iter()
@@ -138,6 +144,7 @@ impl Journal {
             );
             file.write_all(line.as_bytes()).map_err(Error::writing(&self.path))?;
         }
+
         file.commit(length > 0)
     }
 
@@ -145,8 +152,8 @@ impl Journal {
     pub fn appender(&self) -> Result<Appender<'_>, Error> {
         let file =
             OpenOptions::new().append(true).open(&self.path).map_err(Error::writing(&self.path))?;
-        let (writer, columns) =
-            (BufWriter::with_capacity(1 << 16, file), self.layout.columns.len());
+        let writer = BufWriter::with_capacity(1 << 16, file);
+        let columns = self.layout.columns.len();
         Ok(Appender { path: &self.path, writer, columns, line: String::new() })
     }
 }
@@ -200,6 +207,7 @@ fn parse_line(line: &[u8], columns: usize, outcome: &mut Outcome) -> Option<usiz
     if u32::from_str_radix(check, 16).ok()? != crc32fast::hash(content.as_bytes()) {
         return None;
     }
+
     let mut fields = content.strip_suffix(',')?.split(',');
     let trial = fields.next()?.parse().ok().filter(|&trial| trial < MOST_TRIALS)?;
     outcome.status = Status::parse(fields.next()?)?;

@@ -134,6 +134,7 @@ pub(crate) fn read_manifest(folder: &Path) -> Result<Manifest, Error> {
     if found.is_null() && !cell_folders(&folder.join(STORE))?.is_empty() {
         return Ok(Manifest { numerics: 1, ..Manifest::default() });
     }
+
     if found["product"] != PRODUCT {
         let state = if folder.exists() {
             "is not a run folder of stabilab, and is left as it is"
@@ -145,6 +146,7 @@ pub(crate) fn read_manifest(folder: &Path) -> Result<Manifest, Error> {
             folder.display()
         )));
     }
+
     if found["format"].as_u64().is_some_and(|format| format > u64::from(FORMAT)) {
         return Err(Error::Input(format!(
             "{} has format {}, from stabilab {}, and this release reads formats up to {FORMAT}; upgrade stabilab",
@@ -153,5 +155,6 @@ pub(crate) fn read_manifest(folder: &Path) -> Result<Manifest, Error> {
             found["version"].as_str().unwrap_or("of a later date"),
         )));
     }
+
     serde_json::from_value(found).map_err(Error::reading(&path))
 }

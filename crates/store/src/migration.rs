@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use stabilab_estimator::{Evidence, Status};
+use stabilab_estimator::{Evidence, Needs, Status, designs, names};
 use stabilab_hypothesis_set::{Bracket, Loss};
 use stabilab_study::{CellPlan, Error, Plan, Study};
 
@@ -67,12 +67,12 @@ pub(crate) fn update_plan(folder: &Path, study: &mut Study, plan: &mut Plan) {
         let added = (edition > 1).then_some(SECOND_DEFAULT);
         study.defaults = Some(FIRST_DEFAULTS.into_iter().chain(added).map(str::to_owned).collect());
     }
-    if plan.cells.iter().any(CellPlan::is_holdout) {
-        spell_out_holdout(study);
-    }
     for cell in &mut plan.cells {
         let data = cell.data.and_then(|data| plan.data.get(data));
         update_cell(cell, data.is_some_and(|data| data.binary));
+    }
+    if plan.cells.iter().any(|cell| cell.nature.scores_rows_left_out()) {
+        spell_out_holdout(study);
     }
 }
 
@@ -90,20 +90,25 @@ fn spell_out_holdout(study: &mut Study) {
 }
 
 fn update_cell(cell: &mut CellPlan, is_binary: bool) {
-    cell.traits.extend(is_binary.then(|| "labels=classes".to_owned()));
-    let is_scaled = cell.written.contains_key("data.target") && !cell.has("custom");
-    if cell.is_holdout() && is_scaled {
-        cell.traits.push("scaling=table".to_owned());
+    // Its nature was among its traits.
+    cell.nature.has_two_classes = is_binary;
+    cell.nature.is_custom = cell.has("custom");
+    if cell.has("sampling=holdout") {
+        cell.nature.design = &designs::HOLDOUT;
+        cell.nature.offers =
+            if cell.has("ghost=none") { Needs::UnseenRows } else { Needs::GhostSample };
+        cell.nature.is_scaled_by_table =
+            cell.written.contains_key("data.target") && !cell.nature.is_custom;
     }
 
     let losses = [("loss=absolute", Loss::Absolute), ("loss=squared", Loss::Squared)];
     let loss = losses.into_iter().find(|(name, _)| cell.has(name));
-    cell.constants.set("loss_degree", loss.and_then(|(_, loss)| loss.degree(is_binary)));
+    cell.constants.set(names::LOSS_DEGREE, loss.and_then(|(_, loss)| loss.degree(is_binary)));
 
     // Where a set is chosen from a list, `hypotheses` counted the whole list.
     let is_chosen =
         ["family.slack", "family.sets"].iter().any(|key| cell.written.contains_key(*key));
-    if let Some(listed) = cell.constants.get("hypotheses").filter(|_| is_chosen) {
+    if let Some(listed) = cell.constants.get(names::HYPOTHESES).filter(|_| is_chosen) {
         cell.constants.set_most_members(Bracket::new(1.0, listed));
     }
 }
@@ -182,11 +187,10 @@ impl RunFolder {
         let Ok((_, stored)) = self.stored_study() else { return Vec::new() };
         let is_kept = |old: &&CellPlan| plan.cells.iter().any(|new| new.id == old.id);
         let mut replaced = stored.cells.iter().filter(|old| !is_kept(old));
+        let is_scaled_by_table = |cell: &CellPlan| cell.nature.is_scaled_by_table;
         let mut notices = Vec::new();
 
-        if replaced.clone().any(CellPlan::is_scaled_by_table)
-            && !plan.cells.iter().any(CellPlan::is_scaled_by_table)
-        {
+        if replaced.clone().any(is_scaled_by_table) && !plan.cells.iter().any(is_scaled_by_table) {
             notices.push(
                 "The stored holdout took its scaling from the whole table. It is computed anew, with each \
                  sample's own. The old trials stay in the store; scaling = \"table\" goes on with them."

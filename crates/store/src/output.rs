@@ -27,7 +27,8 @@ impl<'a> Output<'a> {
 
     /// Its path, if it is there and we wrote it.
     pub fn written(self, folder: &Path) -> Option<PathBuf> {
-        let (path, mut head) = (folder.join(self.name), Vec::new());
+        let path = folder.join(self.name);
+        let mut head = Vec::new();
         File::open(Some(&path).filter(|path| path.is_file())?)
             .ok()?
             .take(HEAD)
@@ -41,9 +42,10 @@ impl<'a> Output<'a> {
     /// Its path, unless something of the user's is there.
     pub fn check(self, folder: &Path) -> Result<PathBuf, Error> {
         let path = folder.join(self.name);
-        match path.symlink_metadata().is_ok() && self.written(folder).is_none() {
-            true => Err(Error::in_the_way(&path)),
-            false => Ok(path),
+        if path.symlink_metadata().is_ok() && self.written(folder).is_none() {
+            Err(Error::in_the_way(&path))
+        } else {
+            Ok(path)
         }
     }
 

@@ -4,14 +4,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use stabilab_estimator::{Constants, Curve, Layout, Mode, Quantity, Setup, Simulation, Subject};
+use stabilab_estimator::{
+    Constants, Curve, Layout, Mode, Quantity, Setup, Simulation, Subject, names,
+};
 use stabilab_memory::Footprint;
 use stabilab_sampler::Population;
 use stabilab_settings::{About, Key, Kind, Read, Reader};
 
 use crate::family_files::FamilyFiles;
 use crate::populations::Populations;
-use crate::{Extensions, Selection};
+use crate::{Extensions, Nature, Selection};
 
 /// A kind of study.
 #[derive(Debug)]
@@ -82,13 +84,18 @@ pub(crate) struct Catalogue {
 impl Catalogue {
     pub(crate) const fn of<S: Subject>() -> Self {
         Self {
-            quantities: || S::MEASUREMENTS.iter().map(|of| of.quantities).collect(),
+            quantities: || {
+                let declared =
+                    S::declared().iter().map(|(quantity, _)| std::slice::from_ref(quantity));
+                S::MEASUREMENTS.iter().map(|of| of.quantities).chain(declared).collect()
+            },
             layouts: |names, constants, mode| {
                 S::passes(names, constants, mode).into_iter().map(|pass| pass.layout).collect()
             },
             every_pass: || {
                 let passes = S::MEASUREMENTS.iter().map(|of| (of.pass)(&Constants::default()));
-                passes.map(|pass| (pass.layout, pass.curve)).collect()
+                let declared = S::declared().iter().map(|(_, pass)| pass.clone());
+                passes.chain(declared).map(|pass| (pass.layout, pass.curve)).collect()
             },
         }
     }
@@ -115,6 +122,7 @@ impl Context<'_> {
 pub(crate) struct Draft {
     /// What decides the claims about it, such as `loss=absolute`.
     pub(crate) traits: Vec<String>,
+    pub(crate) nature: Nature,
     /// The tables whose numbers a claim may name, such as `family.`. A later one wins.
     pub(crate) named_tables: &'static [&'static str],
     pub(crate) constants: Constants,
@@ -162,7 +170,8 @@ pub(crate) trait Runner: Send + Sync {
 
 /// δ and the numbers that have been read directly under these tables.
 pub(crate) fn named_numbers(top: &Reader<'_>, tables: &[&str]) -> Constants {
-    let (recorded, mut numbers) = (top.scope.settings.borrow(), Constants::default());
+    let recorded = top.scope.settings.borrow();
+    let mut numbers = Constants::default();
     for table in tables {
         for (key, setting) in recorded.iter() {
             if let Some(short) = key.strip_prefix(table).filter(|short| !short.contains('.')) {
@@ -170,6 +179,6 @@ pub(crate) fn named_numbers(top: &Reader<'_>, tables: &[&str]) -> Constants {
             }
         }
     }
-    numbers.set("delta", recorded.get("delta").and_then(|setting| setting.value.number()));
+    numbers.set(names::DELTA, recorded.get("delta").and_then(|setting| setting.value.number()));
     numbers
 }

@@ -10,12 +10,12 @@ use stabilab_settings::{Fault, Node, Read, Reader, Scope, Value, nearest};
 
 use crate::analysis::{Context, Draft, named_numbers};
 use crate::claims::read_parameters;
-use crate::holdout::{SAMPLING, SCALING};
 use crate::keys::DELTA;
 use crate::populations::Populations;
 use crate::precision::COARSEST_PRECISION;
+use crate::sampling::{SAMPLING, SCALING};
 use crate::study::TOP_KEYS;
-use crate::{CellPlan, Error, Extensions, Plan, ReadyCell, Study, holdout, labels};
+use crate::{CellPlan, Error, Extensions, Plan, ReadyCell, Study};
 
 /// The outlook stops at 10 to this power.
 const OUTLOOK_DECADES: u32 = 12;
@@ -42,10 +42,12 @@ impl Cells {
         if let Some(kept) = self.kept[index].take() {
             return Ok(kept);
         }
-        let (plan, context) =
-            (&self.plan.cells[index], &mut study.context(extensions, &mut self.populations));
+
+        let plan = &self.plan.cells[index];
+        let context = &mut study.context(extensions, &mut self.populations);
         let read = (study.sweep.line(&study.root, plan.line))
             .and_then(|(document, _)| study.read_cell(&document, plan.m, context));
+
         match read.map_err(|fault| study.source.error(fault))? {
             (again, cell) if again.id == plan.id => Ok(cell),
             _ => Err(Error::Input(
@@ -75,7 +77,10 @@ impl Study {
         let mut populations = Populations::default();
         let error = |fault| self.source.error(fault);
         let context = &mut self.context(extensions, &mut populations);
-        let (mut plan, mut kept, mut bytes) = (Plan::default(), Vec::new(), 0.0);
+        let mut plan = Plan::default();
+        let mut kept = Vec::new();
+        let mut bytes = 0.0;
+
         for (line, swept) in self.sweep.lines(&self.root).enumerate() {
             let (document, swept) = swept.map_err(error)?;
             for (place, &m) in self.sizes.iter().enumerate() {
@@ -90,6 +95,7 @@ impl Study {
                 plan.cells.push(planned);
             }
         }
+
         self.check_names(&plan.cells)
             .and_then(|()| self.check_verified(&plan.cells))
             .map_err(error)?;
@@ -108,7 +114,9 @@ impl Study {
     /// Each claim under `verify` must be about some cell.
     fn check_verified(&self, cells: &[CellPlan]) -> Read<()> {
         let is_checked = |id: &str| {
-            cells.iter().any(|cell| self.choose(&cell.traits).1.iter().any(|claim| claim.id == id))
+            cells.iter().any(|cell| {
+                self.choose(&cell.traits, cell.nature).1.iter().any(|claim| claim.id == id)
+            })
         };
         if let Some((id, span)) = self.verify.iter().find(|(id, _)| !is_checked(id)) {
             let cause = format!("`{id}` is not about this {}", self.analysis.subject);
@@ -128,16 +136,17 @@ impl Study {
         let scope = Scope::at(m, &TOP_KEYS);
         let top = Reader::new(document, &scope);
         self.refuse_unused(&top, context.extensions)?;
-        let Draft { traits, named_tables, constants, data, mut runner } =
+        let Draft { traits, nature, named_tables, constants, data, mut runner } =
             (self.analysis.read)(&top, m, context)?;
         for quantity in self.analysis.quantities().filter(|quantity| self.names(quantity)) {
-            holdout::check(&top, &traits, quantity)?;
-            labels::check(&top, &traits, quantity)?;
+            nature.check(&top, quantity)?;
         }
+
         let settings = scope.settings.borrow().clone();
         // Trials do not depend on δ.
         let own = || settings.iter().filter(|(key, _)| *key != DELTA.name);
         let resolved = own().map(|(key, setting)| (key.clone(), setting.value.clone())).collect();
+
         let mut plan = CellPlan {
             id: cell_id(m, &resolved),
             repeat: 0,
@@ -147,13 +156,15 @@ impl Study {
             data,
             trials: self.trials,
             precision: self.precision.map(|asked| asked.min(COARSEST_PRECISION)),
-            parameters: read_parameters(&top, &self.choose(&traits).1, &self.verify)?,
+            parameters: read_parameters(&top, &self.choose(&traits, nature).1, &self.verify)?,
             traits,
+            nature,
             written: own().map(|(key, setting)| (key.clone(), setting.written.clone())).collect(),
             resolved,
             settings: named_numbers(&top, named_tables),
             constants,
         };
+
         let selection = self.selection(&plan);
         plan.trials = runner.prepare(&top, &selection, context)?.unwrap_or(plan.trials);
         let footprint = runner.footprint(&selection);
@@ -161,12 +172,13 @@ impl Study {
     }
 
     fn refuse_unused(&self, top: &Reader<'_>, extensions: &Extensions) -> Read<()> {
-        for key in [SAMPLING.name, SCALING.name] {
-            if !self.analysis.uses(SAMPLING.name) && top.get(key).is_some() {
+        for key in [SAMPLING, SCALING.name] {
+            if !self.analysis.uses(SAMPLING) && top.get(key).is_some() {
                 let cause = format!("{} has no rows to hold out", self.analysis.noun);
                 return Err(top.fault(key, cause, format!("remove `{key}`")));
             }
         }
+
         for &(key, reason) in self.analysis.unused {
             let cause = || format!("{} {reason}", self.analysis.noun);
             let is_set = match key {
@@ -206,6 +218,7 @@ impl Study {
             cells.iter().flat_map(|cell| cell.settings.iter().chain(cell.constants.iter()));
         let constants = numbers.map(|(name, _)| name).unique();
         let quantities = || self.analysis.quantities().map(|quantity| quantity.name);
+
         let known: Vec<&str> = quantities()
             .chain(constants)
             .chain(self.analysis.optional.iter().copied())
@@ -218,6 +231,7 @@ impl Study {
         let is_of_a_sample = |name: &&String| {
             self.analysis.quantities().any(|of| of.name == *name && of.kind == QuantityKind::Sample)
         };
+
         for (claim, span) in &self.claims {
             let fault = |cause, fix| Err(Fault { span: span.clone(), cause, fix });
             let mut defined = claim.definitions.0.iter().map(|(name, _)| name.as_str());

@@ -1,9 +1,9 @@
 //! Chooses what a cell measures and judges, from what its study asks for.
 
 use stabilab_bounds::{Claim, ledger};
-use stabilab_estimator::{Count, Group, Needs, Quantity};
+use stabilab_estimator::{Count, Group, Needs, Quantity, names};
 
-use crate::{CellPlan, Check, Pilot, Selection, Study, holdout, labels};
+use crate::{CellPlan, Check, Nature, Pilot, Selection, Study};
 
 impl Study {
     /// Whether its `measure` lists this quantity.
@@ -34,7 +34,11 @@ impl Study {
     }
 
     /// The quantities and claims of a cell with these traits.
-    pub(crate) fn choose(&self, traits: &[String]) -> (Vec<&'static Quantity>, Vec<&Claim>) {
+    pub(crate) fn choose(
+        &self,
+        traits: &[String],
+        nature: Nature,
+    ) -> (Vec<&'static Quantity>, Vec<&Claim>) {
         let about = || ledger().iter().filter(|claim| claim.is_about(traits));
         let is_verified = |claim: &&Claim| self.verify.iter().any(|(id, _)| *id == claim.id);
         let is_asked = |quantity: &Quantity| {
@@ -44,21 +48,22 @@ impl Study {
                     .filter(is_verified)
                     .chain(self.own_claims())
                     .any(|claim| claim.needs(quantity))
-                || (quantity.name == "gap_sup" && self.precision.is_some())
+                || (quantity.name == names::GAP_SUP && self.precision.is_some())
         };
-        let (mut measured, mut absent) = (Vec::new(), Vec::new());
+
+        let mut measured = Vec::new();
+        let mut absent = Vec::new();
         for together in (self.analysis.catalogue.quantities)() {
             for quantity in together {
                 let qualifies = quantity.group == Group::Qualifier && together.iter().any(is_asked);
                 if !(qualifies || is_asked(quantity)) {
                     absent.push(quantity);
-                } else if quantity.needs <= holdout::offers(traits)
-                    && labels::suit(traits, quantity)
-                {
+                } else if nature.suits(quantity) {
                     measured.push(quantity);
                 }
             }
         }
+
         let is_free = |claim: &Claim| {
             claim.simulation.is_none() && !absent.iter().any(|quantity| claim.needs(quantity))
         };
@@ -68,20 +73,25 @@ impl Study {
 
     /// What a cell of this study measures and judges.
     pub fn selection(&self, cell: &CellPlan) -> Selection<'_> {
-        let ((quantities, claims), constants) = (self.choose(&cell.traits), cell.constants.clone());
+        let (quantities, claims) = self.choose(&cell.traits, cell.nature);
+        let constants = cell.constants.clone();
         let names: Vec<&str> = quantities.iter().map(|quantity| quantity.name).collect();
         let mut layouts = (self.analysis.catalogue.layouts)(&names, &constants, self.mode);
-        let (main_passes, mut simulated, mut checks) = (layouts.len(), Vec::new(), Vec::new());
+        let main_passes = layouts.len();
+        let mut simulated = Vec::new();
+        let mut checks = Vec::new();
+
         // The family's own numbers, such as how many bags are given, hide its learner's.
         let mut shared = cell.settings.clone();
         cell.settings.iter().for_each(|(name, _)| shared.set(name, constants.get(name)));
+
         for claim in claims {
             let settings = cell
                 .parameters
                 .get(&claim.id)
                 .into_iter()
                 .fold(shared.clone(), |all, own| all.with(own));
-            let is_simulated = holdout::offers(&cell.traits) == Needs::Population;
+            let is_simulated = cell.nature.design.is_independent;
             let pass = claim.simulation.filter(|_| is_simulated).map(|pass| {
                 let pass = pass(&constants.clone().with(&settings));
                 layouts.iter().position(|known| known.name == pass.layout.name).unwrap_or_else(
@@ -94,6 +104,7 @@ impl Study {
             });
             checks.push(Check { claim, settings, pass });
         }
+
         Selection {
             quantities,
             layouts,
@@ -102,9 +113,9 @@ impl Study {
             simulated,
             constants,
             mode: self.mode,
-            is_holdout: cell.is_holdout(),
+            design: cell.nature.design,
             count: if Pilot::may_stop_early(self, cell) { Count::ByPilot } else { Count::Fixed },
-            lacks_ghost: cell.lacks_ghost() && self.measure.is_none(),
+            lacks_ghost: cell.nature.offers < Needs::GhostSample && self.measure.is_none(),
         }
     }
 }

@@ -49,6 +49,7 @@ fn read_claim(table: &Reader<'_>, id: &str) -> Read<(Claim, Span)> {
                 return Err(table.fault("id", cause, "write, say, mean = \"gap_sup <= chi_bar\""));
             }
         };
+
     let sides = read_comparison(key, node, "gap_sup <= 2*rademacher + 1/sqrt(m)")?;
     match (sides.relation, key) {
         (Relation::Below, _) => {
@@ -63,14 +64,17 @@ fn read_claim(table: &Reader<'_>, id: &str) -> Read<(Claim, Span)> {
         }
         _ => {}
     }
+
     let mut claim = Claim::new(id, Form::User, sides, statement);
     for given in table.get("given").map_or(&[][..], Node::items) {
         claim.assumptions.push(read_comparison("given", given, "m >= 10")?);
     }
+
     let claim = (claim.defining(read_definitions(table)?))
         .map_err(|error| table.fault("let", error.to_string(), "simplify the definitions"))?;
     let is_free = |side: &Formula| side.plain_names().contains(&FREE_CONSTANT);
     let is_equality = claim.statement == Statement::Equality;
+
     if claim.assumptions.iter().any(|given| is_free(&given.left) || is_free(&given.right))
         || (is_equality && claim.has_free_constant())
     {
@@ -97,6 +101,7 @@ fn read_definitions(table: &Reader<'_>) -> Read<Definitions> {
     if !matches!(node.content, Content::Table(_)) {
         return Err(node.fault("`let` must be a table of formulas", EXAMPLE));
     }
+
     let define = |Entry { key, key_span, node }: &Entry| {
         if !Formula::parse(key).is_ok_and(|name| name.plain_names() == [key]) {
             let fix =
@@ -111,6 +116,7 @@ fn read_definitions(table: &Reader<'_>) -> Read<Definitions> {
             .map_err(|error| node.fault(format!("cannot read this formula: {error}"), EXAMPLE))?;
         Ok((key.clone(), formula))
     };
+
     node.entries().iter().map(define).collect::<Read<_>>().map(Definitions)
 }
 
@@ -125,6 +131,7 @@ pub(crate) fn read_parameters(
     if let Some(given) = &given {
         given.allow(with_parameters().map(|claim| claim.id.as_str()))?;
     }
+
     let mut all = BTreeMap::new();
     for claim in with_parameters() {
         let node = given.as_ref().and_then(|given| given.get(&claim.id));

@@ -96,9 +96,11 @@ impl Origin {
         if let Some((name, generator)) = generator_kinds().find(|(name, _)| *name == kind) {
             return Ok(Self::Generated(name, read_generator(table, generator)?, seed));
         }
+
         if kind == "penguins" {
             return Ok(Self::Penguins(read_options(table, &[])?));
         }
+
         table.allow([TABLE_KEYS, &["path"]].concat())?;
         let path =
             table.require("path", "path = \"data.csv\", relative to this file")?.text("path")?;
@@ -113,6 +115,7 @@ impl Origin {
                 Some(table.report),
             )
         };
+
         match self {
             Self::File(path, options) => Ok(from_table(
                 read_table_file(path, options)?,
@@ -145,6 +148,7 @@ pub(crate) fn read_up_to(path: &Path, most: u64, fix: &str) -> Result<Vec<u8>, E
     let file = File::open(path).map_err(Error::reading(path))?;
     let stated = file.metadata().map_or(0, |metadata| metadata.len());
     let mut bytes = Vec::new();
+
     if stated <= most {
         Footprint::shared(stated as f64).check(1).map_err(|shortage| {
             Error::Input(format!("{} needs {shortage}; {fix}", path.display()))
@@ -152,6 +156,7 @@ pub(crate) fn read_up_to(path: &Path, most: u64, fix: &str) -> Result<Vec<u8>, E
         bytes.reserve(stated as usize + 1);
         file.take(most + 1).read_to_end(&mut bytes).map_err(Error::reading(path))?;
     }
+
     if stated.max(bytes.len() as u64) > most {
         return Err(Error::Input(format!(
             "{} is larger than the limit of {} MiB; {fix}",
@@ -171,11 +176,13 @@ fn read_generator(table: &Reader<'_>, mut generator: Generator) -> Read<Generato
     } else {
         table.allow_only(&[SIZE, DIMENSION, NOISE, SCALE])?;
     }
+
     generator.size = read(SIZE, generator.size as f64)? as usize;
     generator.dimension = read(DIMENSION, generator.dimension as f64)? as usize;
     let noise = if matches!(generator.kind, GeneratorKind::Hypercube) { FLIPS } else { NOISE };
     generator.noise = read(noise, generator.noise)?;
     generator.scaled = table.choice(SCALE)? == "auto";
+
     if generator.size as f64 * generator.dimension as f64 > MOST_GENERATED_ENTRIES {
         return Err(table.fault(
             "size",
@@ -183,6 +190,7 @@ fn read_generator(table: &Reader<'_>, mut generator: Generator) -> Read<Generato
             "lower one of them",
         ));
     }
+
     let needed = Footprint::shared(population_bytes(generator.size, generator.dimension));
     needed.check(1).map_err(|shortage| {
         table.fault(
@@ -202,12 +210,14 @@ pub(crate) fn read_options(table: &Reader<'_>, other_keys: &[&str]) -> Read<Tabl
         }
         _ => node.text(key).map(Column::Name),
     };
+
     let columns = |key: &str| {
         table
             .get(key)
             .map(|list| list.items().iter().map(|node| column(key, node)).collect())
             .transpose()
     };
+
     let mut options = TableOptions::new(column(
         "target",
         table.require("target", "target = \"quality\", or a column's number")?,
@@ -218,6 +228,7 @@ pub(crate) fn read_options(table: &Reader<'_>, other_keys: &[&str]) -> Read<Tabl
         None => list.items().iter().map(|node| table.check(WEIGHTS, node)).collect(),
     };
     options.weights = table.get(WEIGHTS.name).map(weights).transpose()?;
+
     options.group = match table.get("group").map(|node| column("group", node)).transpose()? {
         None => Stated::Nothing,
         Some(Column::Name(name)) if name == NO_GROUP => Stated::None,
@@ -228,6 +239,7 @@ pub(crate) fn read_options(table: &Reader<'_>, other_keys: &[&str]) -> Read<Tabl
     options.ignore = columns("ignore")?.unwrap_or_default();
     options.categorical = columns("categorical")?.unwrap_or_default();
     options.as_is = columns("as_is")?.unwrap_or_default();
+
     options.missing = match table.choice(MISSING)? {
         _ if table.get(MISSING.name).is_none() => Missing::Unstated,
         "drop" => Missing::Drop,
@@ -235,6 +247,7 @@ pub(crate) fn read_options(table: &Reader<'_>, other_keys: &[&str]) -> Read<Tabl
         "keep" => Missing::Keep,
         _ => Missing::Error,
     };
+
     let markers =
         |list: &Node| list.items().iter().map(|node| node.text("missing_values")).collect();
     options.missing_values = table.get("missing_values").map(markers).transpose()?;
@@ -244,6 +257,7 @@ pub(crate) fn read_options(table: &Reader<'_>, other_keys: &[&str]) -> Read<Tabl
     options.header = table.flag("header")?;
     options.one_header = table.flag("one_header")?.unwrap_or_default();
     options.sheet = table.text("sheet")?;
+
     let encoding = |label: String| {
         let unknown = || {
             table.fault(
@@ -254,6 +268,7 @@ pub(crate) fn read_options(table: &Reader<'_>, other_keys: &[&str]) -> Read<Tabl
         };
         encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)
     };
+
     options.encoding = table.text("encoding")?.map(encoding).transpose()?;
     // Keys that only undo an inference are not recorded, so that a stored run's cells keep their ids.
     for key in [

@@ -92,18 +92,22 @@ pub(crate) fn read_kind<T: ?Sized, B: Copy>(
     custom: &BTreeMap<String, Custom<T>>,
     place: Place,
 ) -> Read<Arc<T>> {
-    let built_in = built_in.iter().map(|&Kind { name, about, keys, build }| Kind {
+    let built_in = built_in.iter().map(|&Kind { name, about, keys, quantities, build }| Kind {
         name,
         about,
         keys,
+        quantities,
         build: Ok(build),
     });
+
     let custom = custom.iter().map(|(name, own)| Kind {
         name,
         about: About::NOTHING,
         keys: &[],
+        quantities: &[],
         build: Err(own),
     });
+
     table.kind(built_in.chain(custom))?.map_or_else(
         |own| {
             table.record("identity", &own.identity, None);

@@ -35,12 +35,14 @@ impl FamilyFiles<'_> {
                 })?
                 .into(),
         };
+
         let dropped = self.data.table.as_ref().map_or(0, |table| table.dropped);
         let expected = (content == Content::Predictions && dropped == 0).then_some(self.data.rows);
         let mut rows = read_numbers(&bytes, expected).map_err(|error| {
             let line = error.line.map_or(String::new(), |line| format!("line {line}: "));
             refuse(line + &error.cause, error.fix)
         })?;
+
         match content {
             Content::Predictions => {
                 self.to_labels(&mut rows, dropped).map_err(|[cause, fix]| refuse(cause, fix))?
@@ -56,6 +58,7 @@ impl FamilyFiles<'_> {
                 }
             }
         }
+
         let mut hasher = Sha256::new_with_prefix((rows.len() as u64).to_le_bytes());
         rows.iter().flatten().for_each(|value| hasher.update((value + 0.0).to_le_bytes()));
         table.record(&format!("{key}_content"), format!("{:x}", hasher.finalize()), None);
@@ -74,6 +77,7 @@ impl FamilyFiles<'_> {
                 "give one row for each row of the data, and one column for each hypothesis".into(),
             ]);
         }
+
         let [negative, positive] =
             match self.data.table.as_ref().and_then(|table| table.label_units) {
                 Some(LabelUnits::Line(ends)) => ends,
@@ -87,6 +91,7 @@ impl FamilyFiles<'_> {
                 }
                 _ => [-1.0, 1.0],
             };
+
         for (row, values) in rows.iter_mut().enumerate() {
             for value in values {
                 if !(negative.min(positive)..=negative.max(positive)).contains(value) {

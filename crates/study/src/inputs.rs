@@ -22,7 +22,8 @@ pub fn table_options(keys: &str) -> Result<TableOptions, Error> {
 impl Study {
     /// The bytes and options of each different table that the study reads. Check it first.
     pub fn tables(&self) -> Result<Vec<(Vec<u8>, TableOptions)>, Error> {
-        let (mut seen, mut tables) = (Vec::new(), Vec::new());
+        let mut seen = Vec::new();
+        let mut tables = Vec::new();
         for origin in self.origins().map_err(|fault| self.source.error(fault))? {
             let key = format!("{origin:?}");
             match origin {

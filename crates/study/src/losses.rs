@@ -24,6 +24,7 @@ pub(crate) const LOSSES: [Kind<ReadLoss>; 5] = [
             assumes: "It is Lipschitz, with μ = 1/2.",
         },
         keys: &[],
+        quantities: &[],
         build: |_, _| Ok(Loss::Absolute),
     },
     Kind {
@@ -35,6 +36,7 @@ pub(crate) const LOSSES: [Kind<ReadLoss>; 5] = [
             assumes: "It is Lipschitz, with μ = 1.",
         },
         keys: &[],
+        quantities: &[],
         build: |_, _| Ok(Loss::Squared),
     },
     Kind {
@@ -46,6 +48,7 @@ pub(crate) const LOSSES: [Kind<ReadLoss>; 5] = [
             assumes: "It is Lipschitz, with μ = 1/margin.",
         },
         keys: &[MARGIN],
+        quantities: &[],
         build: |table, _| Ok(Loss::Ramp { margin: table.real(MARGIN)? }),
     },
     Kind {
@@ -57,6 +60,7 @@ pub(crate) const LOSSES: [Kind<ReadLoss>; 5] = [
             assumes: "It is not Lipschitz, so most stability proofs do not apply.",
         },
         keys: &[],
+        quantities: &[],
         build: |_, _| Ok(Loss::ZeroOne),
     },
     Kind {
@@ -69,6 +73,7 @@ pub(crate) const LOSSES: [Kind<ReadLoss>; 5] = [
                 are checked at every label.",
         },
         keys: &[FORMULA, MU],
+        quantities: &[],
         build: read_formula,
     },
 ];
@@ -80,15 +85,18 @@ fn read_formula(table: &Reader<'_>, labels: &[f64]) -> Read<Loss> {
     let formula = Formula::parse(&text).map_err(|error| {
         node.fault(format!("cannot read this formula: {error}"), format!("write it like {EXAMPLE}"))
     })?;
+
     if let Some(name) = formula.names().iter().find(|name| !["u", "y"].contains(&name.as_str())) {
         return Err(node.fault(
             format!("`{name}` has no value here"),
             "name only the prediction u and the label y",
         ));
     }
+
     table.record(FORMULA.name, text.replace(' ', ""), Some(text.as_str().into()));
     table.require(MU.name, "mu = 1, the most that the loss changes for each unit of u")?;
     let mu = table.real(MU)?;
+
     FormulaLoss::certified(formula, mu, labels).map(Loss::Formula).map_err(|flaw| match flaw {
         Flaw::Value { u, y, value } => {
             let value = if value.is_nan() { "has no value".to_owned() } else { format!("is {value}") };
@@ -111,7 +119,8 @@ pub(crate) fn check_sets(
     top: &Reader<'_>,
     Setup { population, family, loss, m, .. }: &Setup,
 ) -> Read<()> {
-    let (mut sample, mut refusal) = (Vec::new(), None);
+    let mut sample = Vec::new();
+    let mut refusal = None;
     if let Loss::Formula(_) = loss {
         population.draw_sample(*m, &mut stream(0, Purpose::Sample, *m, 0), &mut sample);
         let sets = Sets::new(population, Batch::single(&sample), population.points());
@@ -136,6 +145,7 @@ pub(crate) fn check_signs(top: &Reader<'_>, data: &DataPlan, population: &Popula
         Some(_) => "set `positive` under [data] to the class that is +1",
         None => "give the classes the labels -1 and 1",
     };
+
     Err(top.fault(
         "loss",
         format!("this loss scores the sign of a label, and {cause}"),

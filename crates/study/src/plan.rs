@@ -7,6 +7,8 @@ use stabilab_estimator::{Constants, Witness};
 use stabilab_settings::Value;
 use stabilab_table::TableReport;
 
+use crate::Nature;
+
 /// Every cell of a study, as checked.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
@@ -58,6 +60,9 @@ pub struct CellPlan {
     pub precision: Option<f64>,
     /// Its family and its choices, such as `loss=absolute`, which decide the claims about it.
     pub traits: Vec<String>,
+    /// Its design, its labels and whose code it runs.
+    #[serde(default)]
+    pub nature: Nature,
     /// Each setting that its trials depend on, by dotted key, as written.
     pub written: BTreeMap<String, String>,
     /// The same with formulas evaluated.
@@ -76,7 +81,7 @@ impl Plan {
         let is_table =
             cell.data.and_then(|data| self.data.get(data)).is_some_and(|data| data.table.is_some());
         let is_shipped = cell.written.get("data.kind").is_some_and(|kind| kind == "penguins");
-        is_table && !is_shipped && !cell.is_holdout()
+        is_table && !is_shipped && !cell.nature.scores_rows_left_out()
     }
 
     /// Numbers the cells that share an id. That is not stored.

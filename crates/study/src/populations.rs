@@ -8,8 +8,8 @@ use stabilab_sampler::Population;
 use stabilab_settings::{Fault, Read, Reader};
 
 use crate::data::Origin;
-use crate::holdout;
 use crate::keys::read_seed;
+use crate::sampling::{read_design, search_of};
 use crate::{DataPlan, Error, Extensions};
 
 #[derive(Default)]
@@ -36,8 +36,10 @@ impl Populations {
             }
             _ => Ok(self.origin(top, folder, extensions)?),
         };
+
         let key = format!("{:?}", origin.as_ref().ok());
         let index = self.known.iter().take_while(|(known, _)| *known != key).count();
+
         // The last one goes before the next is made.
         self.latest = self.known.get(index).and_then(|(_, held)| held.upgrade());
         let population = if let Some(held) = &self.latest {
@@ -49,8 +51,10 @@ impl Populations {
                     (given.clone(), "data from the calling program".into(), table.clone())
                 }
             };
-            let (hash, binary) = (population.content_hash(), population.is_binary());
-            let (rows, dimension) = (population.size(), population.dimension());
+            let hash = population.content_hash();
+            let binary = population.is_binary();
+            let rows = population.size();
+            let dimension = population.dimension();
             if index == self.known.len() {
                 self.plans.push(DataPlan { description, hash, rows, dimension, binary, table });
                 self.known.push((key, Weak::new()));
@@ -61,6 +65,7 @@ impl Populations {
             self.known[index].1 = Arc::downgrade(&population);
             self.latest.insert(population).clone()
         };
+
         top.record("data.content", &self.plans[index].hash, None);
         Ok((index, population))
     }
@@ -74,7 +79,7 @@ impl Populations {
             Origin::Generated(..) => {}
             Origin::File(_, options) | Origin::Penguins(options) => {
                 options.handover.clone_from(&extensions.handover);
-                options.search = holdout::is_asked(top).then(holdout::holdout_search);
+                options.search = search_of(read_design(top)?);
             }
         }
         Ok(origin)

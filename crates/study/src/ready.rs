@@ -38,8 +38,8 @@ impl ReadyCell {
         search: bool,
     ) -> Result<Vec<Witness>, FitError> {
         let Some(setup) = self.setup() else { return Ok(Vec::new()) };
-        let (tables, trials) =
-            (&tables[..selection.main_passes], tables.first().map_or(0, |of| of.statuses().len()));
+        let trials = tables.first().map_or(0, |of| of.statuses().len());
+        let tables = &tables[..selection.main_passes];
         find_witnesses(
             setup,
             &selection.quantities,

@@ -2,8 +2,8 @@
 
 use stabilab_bounds::{Claim, STUDY_ERROR};
 use stabilab_estimator::{
-    Constants, Count, Design, Evidence, Layout, Mode, Pass, Quantity, Records, Setup, Subject,
-    Witness,
+    Constants, Count, Design, Evidence, Layout, Mode, Pass, Quantity, Records, Scheme, Setup,
+    Subject, Witness,
 };
 
 /// What one cell measures and judges.
@@ -21,7 +21,7 @@ pub struct Selection<'a> {
     pub(crate) simulated: Vec<Pass<Setup>>,
     pub(crate) constants: Constants,
     pub(crate) mode: Mode,
-    pub(crate) is_holdout: bool,
+    pub(crate) design: &'static Design,
     pub(crate) count: Count,
 }
 
@@ -39,15 +39,16 @@ impl Selection<'_> {
 
     /// What these records, one for each layout, and these witnesses show.
     pub fn evidence(&self, tables: Vec<Records>, witnesses: Vec<Witness>) -> Evidence {
-        let design = match self.mode {
+        let scheme = match self.mode {
             // The first pass of an enumeration is each sample's probability.
-            Mode::Exhaustive => Design::Enumeration(tables[0].columns()[0].clone()),
-            _ if self.is_holdout => Design::Holdout(self.count),
-            _ => Design::IndependentDraws(self.count),
+            Mode::Exhaustive => Scheme::Enumeration(tables[0].columns()[0].clone()),
+            _ if !self.design.is_independent => Scheme::DependentPoints(self.count),
+            _ => Scheme::IndependentPoints(self.count),
         };
-        let (quantities, constants) = (self.quantities.clone(), self.constants.clone());
+        let quantities = self.quantities.clone();
+        let constants = self.constants.clone();
         let planned = tables.first().map_or(0, |table| table.statuses().len());
-        Evidence { quantities, design, planned, tables, witnesses, constants }
+        Evidence { quantities, scheme, planned, tables, witnesses, constants }
     }
 }
 

@@ -15,6 +15,7 @@ fn node(spanned: &Spanned<DeValue<'_>>) -> Read<Node> {
         cause: cause.into(),
         fix: fix.into(),
     };
+
     let content = match spanned.get_ref() {
         DeValue::String(text) => Content::Text(text.to_string()),
         DeValue::Integer(integer) => i64::from_str_radix(integer.as_str(), integer.radix())
@@ -93,6 +94,7 @@ impl Source {
         let (line_start, line) = self.line_at(start);
         let number = self.text[..start].matches('\n').count() + 1;
         let within = |offset: usize| line.floor_char_boundary(offset.saturating_sub(line_start));
+
         if fault.span == (0..0)
             || !line.chars().all(|c| c == '\t' || !c.is_control())
             || line.len() > 200
@@ -100,6 +102,7 @@ impl Source {
             let place = if fault.span == (0..0) { path } else { format!("{path}:{number}") };
             return Error::Input(format!("{place}: {}; {}", fault.cause, fault.fix));
         }
+
         let marked = AnnotationKind::Primary.span(within(start)..within(fault.span.end.max(start)));
         let report = (Level::ERROR.no_name().primary_title(&fault.cause))
             .element(Snippet::source(line).line_start(number).path(&path).annotation(marked))

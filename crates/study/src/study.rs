@@ -9,8 +9,8 @@ use stabilab_settings::{Key, Node, Read, Reader, Scope, Span};
 
 use crate::analyses::ANALYSES;
 use crate::family_files::FILE_KEYS;
-use crate::holdout::SAMPLING;
 use crate::keys::{M, MODE, PRECISION, TRIALS};
+use crate::sampling::{SAMPLING, read_design};
 use crate::source::Source;
 use crate::sweep::Sweep;
 use crate::{Analysis, Error, claims, data, to_toml};
@@ -90,6 +90,7 @@ impl Study {
         let top = Reader::new(&root, &scope);
         top.allow(TOP_KEYS.iter().copied())?;
         let stem = source.path.file_stem().map_or("study".into(), |stem| stem.to_string_lossy());
+
         let names = |key: &str, choices: Vec<&'static str>| {
             let named = |node: &Node| {
                 let name = top.choose(Key::choice(key, &choices, ""), node)?;
@@ -99,6 +100,7 @@ impl Study {
                 .map(|list| list.items().iter().map(named).collect::<Read<Vec<_>>>())
                 .transpose()
         };
+
         let sizes = read_sizes(&top)?;
         let sweep = Sweep::read(&top, sizes.len(), &TOP_KEYS[FIXED_KEYS.len()..])?;
         let has = |table: &str| {
@@ -109,10 +111,12 @@ impl Study {
             ANALYSES.iter().rfind(|analysis| has(analysis.table)).unwrap_or(&ANALYSES[0]);
         let measure =
             names("measure", analysis.quantities().map(|quantity| quantity.name).collect())?;
+
         // A search repeats rows, which those who ask for a holdout want to avoid.
-        let may_hold_out = has(SAMPLING.name)
-            && (root.get(SAMPLING.name).is_none() || top.choice(SAMPLING)? != SAMPLING.default);
+        let may_hold_out =
+            has(SAMPLING) && (root.get(SAMPLING).is_none() || !read_design(&top)?.is_independent);
         let searches = analysis.uses("search") && !may_hold_out;
+
         let study = Self {
             name: top.text("name")?.unwrap_or(stem.into_owned()),
             trials: top.count(TRIALS)?,
@@ -134,10 +138,12 @@ impl Study {
             source: source.clone(),
             root: root.clone(),
         };
+
         if study.mode == Mode::Exhaustive && study.precision.is_some() {
             let cause = "an exhaustive study has no sampling error";
             return Err(top.fault("precision", cause, "remove `precision`"));
         }
+
         let is_idle = study.verify.is_empty() && study.claims.is_empty();
         if is_idle && study.measure.as_ref().is_some_and(Vec::is_empty) {
             let first = analysis.quantities().next().map_or("", |quantity| quantity.name);
@@ -187,8 +193,10 @@ impl Study {
             ]
             .map(|(key, value)| (key.to_owned(), value)),
         );
+
         table.retain(|key, _| self.analysis.uses(key) || ["mode", "search"].contains(&key));
         table.extend(self.precision.map(|precision| ("precision".to_owned(), precision.into())));
+
         // A program may have changed these since the file was read.
         let fields = ["name", "trials", "m", "mode", "search", "precision"];
         for entry in

@@ -30,6 +30,7 @@ impl Sweep {
             }
             sweep.add_axes(top, "", table, keys)?;
         }
+
         let cells =
             sweep.0.iter().map(|axis| axis.values.len() as f64).product::<f64>() * sizes as f64;
         if cells > MOST_CELLS as f64 {
@@ -106,11 +107,13 @@ impl Sweep {
     pub(crate) fn line(&self, root: &Node, line: usize) -> Read<(Node, Vec<String>)> {
         let unswept = root.entries().iter().filter(|entry| entry.key != "sweep").cloned().collect();
         let mut document = Node { content: Content::Table(unswept), span: root.span.clone() };
-        let (mut values, mut stride) = (Vec::new(), self.line_count());
+        let mut values = Vec::new();
+        let mut stride = self.line_count();
         for axis in &self.0 {
             stride /= axis.values.len();
             values.push(&axis.values[line / stride % axis.values.len()]);
         }
+
         // A whole table goes in before any key inside it.
         for (axis, &value) in self.0.iter().zip(&values).sorted_by_key(|(axis, _)| axis.key.len()) {
             document.set(&axis.key, &axis.key_span, value.clone())?;

@@ -91,7 +91,9 @@ fn the_unmangled_study_is_accepted() {
 fn the_resolved_study_has_the_fields_as_a_program_left_them() {
     let text = format!("search = true\nprecision = 0.1\n{STUDY}");
     let mut study = Study::parse(&text, "any.toml".as_ref()).unwrap();
-    (study.trials, study.search, study.precision) = (7, false, None);
+    study.trials = 7;
+    study.search = false;
+    study.precision = None;
     let stored = Study::parse(&study.resolved(), "any.toml".as_ref()).unwrap();
     assert_eq!((stored.trials, stored.search, stored.precision), (7, false, None));
 }

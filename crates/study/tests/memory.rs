@@ -15,7 +15,8 @@ const NEGLIGIBLE: f64 = 4e5;
 /// The stated and the measured bytes; `None` if the study is refused.
 fn stated_and_measured(text: &str) -> Option<(f64, f64)> {
     let study = Study::parse(text, "study.toml".as_ref()).unwrap();
-    let (extensions, mut stated) = (Extensions::default(), None);
+    let extensions = Extensions::default();
+    let mut stated = None;
     let measured = allocation_counter::measure(|| {
         let Ok(mut all) = study.cells(&extensions) else { return };
         let cell = all.take(0, &study, &extensions).unwrap();
@@ -26,7 +27,8 @@ fn stated_and_measured(text: &str) -> Option<(f64, f64)> {
 }
 
 fn check(studies: impl IntoIterator<Item = String>) {
-    let (mut checked, mut wrong) = (0, Vec::new());
+    let mut checked = 0;
+    let mut wrong = Vec::new();
     for text in studies {
         let Some((stated, measured)) = stated_and_measured(&text) else { continue };
         checked += 1;

@@ -150,6 +150,7 @@ fn row(line: &str, attributes: &[Attribute]) -> Result<Vec<String>, String> {
     let mut cells: Vec<String> =
         attributes.iter().filter(|_| is_sparse).map(|of| of.absent.clone()).collect();
     let mut rest = line[usize::from(is_sparse)..].trim_start();
+
     while !(rest.is_empty() || rest.starts_with('%') || is_sparse && rest.starts_with('}')) {
         if is_sparse {
             let (index, value) = word(rest, char::is_whitespace)?;
@@ -166,6 +167,7 @@ fn row(line: &str, attributes: &[Attribute]) -> Result<Vec<String>, String> {
         }
         rest = rest.strip_prefix(',').unwrap_or(rest).trim_start();
     }
+
     match rest.strip_prefix('}') {
         Some(weight) if is_content(weight) => Err("a row has a weight".to_owned()),
         _ if cells.len() == attributes.len() => Ok(cells),
@@ -180,7 +182,9 @@ fn word(text: &str, ends: impl Fn(char) -> bool) -> Result<(String, &str), Strin
         let (word, rest) = text.split_at(text.find(ends).unwrap_or(text.len()));
         return Ok((word.trim().to_owned(), rest.trim_start()));
     };
-    let (mut word, mut letters) = (String::new(), text[1..].chars());
+    let mut word = String::new();
+    let mut letters = text[1..].chars();
+
     loop {
         match letters.next() {
             Some('\\') => word.extend(

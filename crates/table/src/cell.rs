@@ -26,6 +26,7 @@ impl Cell {
         if let Some(readings) = plain_number(text) {
             return Self::Number(readings);
         }
+
         let is_any = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
         if is_any(&MISSING) {
             Self::Missing
@@ -79,6 +80,7 @@ fn localised(text: &str, decimal: char, grouping: char) -> Option<f64> {
     if !unsigned.starts_with(|first: char| first.is_ascii_digit() || first == decimal) {
         return None;
     }
+
     let (whole, fraction) = unsigned.split_once(decimal).unwrap_or((unsigned, "0"));
     let is_grouping = |mark: char| mark == grouping || mark.is_whitespace() || "'’".contains(mark);
     let value: f64 = if let Some(mark) = whole.chars().find(|&mark| is_grouping(mark)) {

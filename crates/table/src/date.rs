@@ -14,6 +14,7 @@ pub(crate) fn parse(text: &str) -> Option<[Option<f64>; 2]> {
             (&text[..split], time_of_day(&text[split + 1..])?)
         }
     };
+
     let mut parts = date.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty());
     let (Some(a), Some(b), Some(c), None) =
         (parts.next(), parts.next(), parts.next(), parts.next())
@@ -23,6 +24,7 @@ pub(crate) fn parse(text: &str) -> Option<[Option<f64>; 2]> {
     let on = |year: &str, month, day| {
         Some(days(digits(year)?, month_number(month)?, digits(day)?)? + time)
     };
+
     let readings = if a.len() == 4 && digits(a).is_some() {
         [on(a, b, c); 2]
     } else if digits(a).is_none() {
@@ -32,6 +34,7 @@ pub(crate) fn parse(text: &str) -> Option<[Option<f64>; 2]> {
     } else {
         [on(c, b, a), on(c, a, b)]
     };
+
     match c.len() {
         _ if readings == [None; 2] => None,
         4 => Some(readings),
@@ -66,11 +69,13 @@ fn time_of_day(text: &str) -> Option<f64> {
     let end = text.find(|mark: char| !mark.is_ascii_digit() && !":.".contains(mark));
     let (clock, suffix) = text.split_at(end.unwrap_or(text.len()));
     let mut parts = clock.splitn(3, ':');
-    let (hour, minute) = (digits(parts.next()?)?, digits(parts.next()?)?);
+    let hour = digits(parts.next()?)?;
+    let minute = digits(parts.next()?)?;
     let second: f64 = parts.next().unwrap_or("0").parse().ok()?;
     if hour > 24 || minute > 59 || second >= 61.0 {
         return None;
     }
+
     let (hour, offset) = match suffix.trim().to_ascii_lowercase().as_str() {
         "" | "z" | "utc" => (hour, 0.0),
         "am" => (hour % 12, 0.0),

@@ -82,6 +82,7 @@ fn notices_of_skipped(grid: &Grid, Survey { skipped, .. }: &Survey) -> Vec<Strin
     if skipped.comments > 0 {
         notices.push(format!("Skipped {} among the rows.", counted(skipped.comments, "comment")));
     }
+
     if let Some(&first) = skipped.headers.first() {
         notices.push(format!(
             "Skipped {} of headings (first on line {}). If that is data, set {}.",

@@ -29,7 +29,8 @@ impl TableError {
 /// The line of each of these rising offsets.
 pub(crate) fn lines_at(text: &str, offsets: &[usize]) -> Vec<usize> {
     let advance = |(line, start): &mut (usize, usize), &offset: &usize| {
-        (*line, *start) = (*line + line_at(&text[*start..], offset - *start) - 1, offset);
+        *line = *line + line_at(&text[*start..], offset - *start) - 1;
+        *start = offset;
         Some(*line)
     };
     offsets.iter().scan((1, 0), advance).collect()

@@ -30,8 +30,10 @@ pub(crate) fn identifiers(
     if search.order.named().is_some() {
         return Ok(Vec::new());
     }
+
     let named = options.features.iter().flatten().chain(&options.categorical).chain(&options.as_is);
     let named = named.chain(&options.weight).chain([&options.target]);
+
     // A name that matches nothing is refused with its own key, later.
     let taken = named.filter_map(|column| grid.directory.find(column, "").ok()).collect_vec();
     let is_candidate = |column: &usize| {
@@ -112,7 +114,8 @@ fn meaning(kind: Kind) -> Meaning {
 
 /// A column's texts, each as the count of different ones before its first row.
 fn levels(grid: &Grid, column: usize) -> Result<Cells> {
-    let (mut codes, mut values) = (HashMap::new(), Vec::new());
+    let mut codes = HashMap::new();
+    let mut values = Vec::new();
     grid.for_each_row(|_, cells| {
         let next = codes.len() as f64;
         values.push(match grid.markers.parse(column, cells[column]) {
@@ -137,6 +140,7 @@ fn readings(grid: &Grid, column: usize, kind: Kind) -> Result<Vec<Cells>> {
         }
         Ok(())
     })?;
+
     let all = both.map(|values| Cells { name: grid.name(column), meaning: meaning(kind), values });
     Ok(all.into_iter().max_set_by_key(|cells| cells.known().count()))
 }

@@ -141,6 +141,7 @@ fn plan(
         }
         roles.features.push(field);
     }
+
     roles.check_features(options.spelling)?;
     if options.scale == Scale::Auto {
         columns.push((Origin::One, "(constant)".to_owned()));
@@ -161,9 +162,11 @@ fn one_hot_note(levels: &[String]) -> String {
 }
 
 fn rearrange(values: &mut Vec<f64>, source_width: usize, origins: &[Origin]) {
-    let (rows, width) = (values.len() / source_width, origins.len());
+    let rows = values.len() / source_width;
+    let width = origins.len();
     values.resize(rows * width.max(source_width), 0.0);
     let mut source = vec![0.0; source_width];
+
     for step in 0..rows {
         // Rows that grow are moved last first, so that none overwrites one still to be read.
         let row = if width > source_width { rows - 1 - step } else { step };
@@ -178,6 +181,7 @@ fn rearrange(values: &mut Vec<f64>, source_width: usize, origins: &[Origin]) {
             };
         }
     }
+
     values.truncate(rows * width);
 }
 
@@ -185,6 +189,7 @@ fn rearrange(values: &mut Vec<f64>, source_width: usize, origins: &[Origin]) {
 fn standardise(values: &mut [f64], weights: &[f64]) {
     let width = values.len() / weights.len();
     let divide = |value: f64, divisor: f64| if divisor > 0.0 { value / divisor } else { 0.0 };
+
     // Measured from the first row, a constant column is exactly 0; within ±1, no square underflows.
     let first = values[..width].to_vec();
     update(values, &first, |value, first| value - first);
@@ -192,6 +197,7 @@ fn standardise(values: &mut [f64], weights: &[f64]) {
     for row in values.chunks_exact(width) {
         largest.iter_mut().zip(row).for_each(|(most, value)| *most = value.abs().max(*most));
     }
+
     update(values, &largest, divide);
     let means = column_means(values, weights, |value| value);
     update(values, &means, |value, mean| value - mean);

@@ -52,22 +52,27 @@ impl<'a> Shape<'a> {
         if options.header == Some(false) {
             return Ok(plain);
         }
+
         let is_target = heading_of(&options.target);
         let comment = comment.filter(|line| self.fits(line) && !line.filled().any(is_value));
         let headings = || self.lines.iter().position(|line| self.is_headings(line));
         let found = self.line_naming(&is_target).or_else(headings);
+
         if let Some(index) =
             found.filter(|&index| !self.lines[..index].iter().any(|line| self.is_full_row(line)))
         {
             return self.with_header(index);
         }
+
         if comment.is_some_and(|line| self.has_values() || line.filled().any(&is_target)) {
             return Ok(Top { header: comment, ..plain });
         }
+
         if options.header == Some(true) || !(self.has_values() || is_positional(&options.target)) {
             let is_wide = |line: &Line| self.fits_as_header(line) && line.filled().count() > 1;
             return self.with_header(self.lines.iter().position(is_wide).unwrap_or(0));
         }
+
         self.check_headless(first_row)?;
         Ok(plain)
     }
@@ -81,7 +86,8 @@ impl<'a> Shape<'a> {
     }
 
     fn misfit(&self, line: &Line) -> TableError {
-        let (found, usual) = (counted(line.cells.len(), "cell"), self.reach);
+        let found = counted(line.cells.len(), "cell");
+        let usual = self.reach;
         let cause = format!("this line has {found}, but the rows below have {usual}");
         let [separator, header] = ["separator", "header"].map(|key| self.say.key(key));
         let fix = format!("give each column one heading, or set {separator} or {header}");
@@ -116,9 +122,10 @@ impl<'a> Shape<'a> {
     /// A row that is only too short or too long is no title: it must be refused, not skipped.
     fn is_title(&self, line: &Line) -> bool {
         let values = line.filled().filter(|cell| is_value(cell)).count();
-        match self.fits(line) {
-            true => line.reach() == 1 && Cell::parse(&line.cells[0]) == Cell::Word,
-            false => 2 * values < line.filled().count(),
+        if self.fits(line) {
+            line.reach() == 1 && Cell::parse(&line.cells[0]) == Cell::Word
+        } else {
+            2 * values < line.filled().count()
         }
     }
 
@@ -179,16 +186,17 @@ impl<'a> Shape<'a> {
         if let Some(above) = self.lines[..first_row].last().filter(is_near_header) {
             return Err(self.misfit(above));
         }
+
         // pandas heads unnamed columns 0, 1, 2 and so on.
         let counts_up = line.filled().enumerate().all(|(index, cell)| cell == index.to_string());
-        let is_doubtful = match self.has_values() {
-            true => {
-                self.above_values(line).any(|cell| cell == Cell::Word)
-                    || self.heads_years(line)
-                    || counts_up && (line.reach() > 2 && line.filled().count() > 1)
-            }
-            false => !(0..self.reach).all(|column| self.recurs(first_row, column)),
+        let is_doubtful = if self.has_values() {
+            self.above_values(line).any(|cell| cell == Cell::Word)
+                || self.heads_years(line)
+                || counts_up && (line.reach() > 2 && line.filled().count() > 1)
+        } else {
+            !(0..self.reach).all(|column| self.recurs(first_row, column))
         };
+
         if is_doubtful && self.fits(line) {
             let cause = format!("{} could be headings or data", quoted(&line.cells.join(", ")));
             let fix = format!("set {}", self.say.either("header", [true, false]));

@@ -35,13 +35,15 @@ pub(crate) fn encode(
         Kind::Text => Classes::of_text(&mut values, &levels.names),
         kind => Classes::of_numbers(&values, kind),
     };
-    let (count, name) = (classes.values.len(), quoted(&field.name));
+    let count = classes.values.len();
+    let name = quoted(&field.name);
     let is_numeric = matches!(field.kind, Kind::Number | Kind::Date);
     let as_written = is_numeric && options.scale == Scale::None && options.positive.is_none();
     if count == 1 && !(options.is_verbatim() && (as_written || options.positive.is_some())) {
         let cause = format!("the target {name} is {} in every row kept", quoted(&classes.name(0)));
         return Err(TableError::new(cause, format!("choose another {}", say.key("target"))));
     }
+
     let mut real = |values: Vec<f64>, kind: Kind, units| {
         let is_whole = classes.values.iter().all(|value| value.fract() == 0.0);
         let is_binary = values.iter().all(|value| value.abs() == 1.0);
@@ -56,12 +58,14 @@ pub(crate) fn encode(
         }
         Ok(Labels { values, whole_numbers, units })
     };
+
     let positive = match &options.positive {
         Some(wanted) => classes.find(wanted, field, say)?,
         None if as_written => return real(values, field.kind, None),
         None if count == 2 => 1,
         None if is_numeric => {
-            let (low, high) = (classes.values[0], classes.values[count - 1]);
+            let low = classes.values[0];
+            let high = classes.values[count - 1];
             let unit = if field.kind == Kind::Date { " days since 1970" } else { "" };
             field.note = match options.handover.as_ref().is_some_and(|to| to.keeps_units) {
                 true if unit.is_empty() => String::new(),
@@ -78,6 +82,7 @@ pub(crate) fn encode(
             return Err(TableError::new(cause, fix));
         }
     };
+
     let labels: Vec<f64> = values
         .iter()
         .map(|&value| if value == classes.values[positive] { 1.0 } else { -1.0 })
@@ -86,16 +91,21 @@ pub(crate) fn encode(
     let chosen = others.remove(positive);
     let positives = labels.iter().filter(|&&label| label > 0.0).count();
     field.note = format!("{} is +1 ({})", quoted(&chosen), counted(positives, "row"));
+
     if !others.is_empty() {
-        let (verb, rows) = (if count == 2 { "is" } else { "are" }, labels.len() - positives);
+        let verb = if count == 2 { "is" } else { "are" };
+        let rows = labels.len() - positives;
         field.note += &format!(" and {} {verb} -1 ({})", listed(&others), counted(rows, "row"));
     }
+
     if levels.names.len() > count {
         field.note += ", whatever their case";
     }
-    let units = match count == 2 && field.kind != Kind::Text {
-        true => LabelUnits::Line([classes.values[1 - positive], classes.values[positive]]),
-        false => LabelUnits::Classes,
+
+    let units = if count == 2 && field.kind != Kind::Text {
+        LabelUnits::Line([classes.values[1 - positive], classes.values[positive]])
+    } else {
+        LabelUnits::Classes
     };
     Ok(Labels { values: labels, whole_numbers: None, units: Some(units) })
 }
@@ -124,10 +134,12 @@ impl Classes {
         for (code, spelling) in spellings.iter().enumerate() {
             groups.entry(fold(spelling)).or_default().push(code);
         }
+
         let mut ranks = vec![0.0; spellings.len()];
         for (rank, codes) in groups.values().enumerate() {
             codes.iter().for_each(|&code| ranks[code] = rank as f64);
         }
+
         values.iter_mut().for_each(|value| *value = ranks[*value as usize]);
         Self {
             values: (0..groups.len()).map(|rank| rank as f64).collect(),
@@ -157,6 +169,7 @@ impl Classes {
         let with_value = |wanted: f64| self.values.iter().position(|&value| value == wanted);
         let with_text =
             |wanted: &str| self.texts.iter().position(|text| fold(text) == fold(wanted));
+
         let class = match (Cell::parse(wanted.trim()), field.kind) {
             (Cell::YesNo(yes), Kind::YesNo) => with_value(yes.into()),
             (Cell::Number(readings), Kind::Number) | (Cell::Date(readings), Kind::Date) => {
@@ -165,8 +178,10 @@ impl Classes {
             // A class with a trailing dot may have been merged with the one without.
             _ => with_text(wanted).or_else(|| with_text(wanted.strip_suffix('.')?)),
         };
+
         class.ok_or_else(|| {
-            let (name, class) = (quoted(&field.name), quoted(wanted));
+            let name = quoted(&field.name);
+            let class = quoted(wanted);
             let fix = suggest(say, "positive", wanted, &self.names());
             TableError::new(format!("the target {name} is {class} in no row kept"), fix)
         })

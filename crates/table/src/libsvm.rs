@@ -45,6 +45,7 @@ pub(crate) fn to_text(text: &str, say: Spelling) -> Result<(String, Rewritten)> 
     let query_of = |line| words(line).nth(1).and_then(query);
     let has_queries = lines(text).any(|(_, line)| query_of(line).is_some());
     let mut dense = String::new();
+
     for (_, line) in lines(text) {
         let mut words = words(line);
         if let Some(label) = words.next() {
@@ -60,6 +61,7 @@ pub(crate) fn to_text(text: &str, say: Spelling) -> Result<(String, Rewritten)> 
         }
         dense.push('\n');
     }
+
     let features = (first..=last).map(|index| format!("feature {index}"));
     let mut headings: Vec<String> = std::iter::once("label".to_owned()).chain(features).collect();
     let mut kinds = vec![None; headings.len()];
@@ -72,7 +74,10 @@ pub(crate) fn to_text(text: &str, say: Spelling) -> Result<(String, Rewritten)> 
 
 /// Checks every line. Indices start at 1, unless 0 occurs.
 fn index_range(text: &str, say: Spelling) -> Result<(usize, usize)> {
-    let (mut first, mut last, mut rows) = (1, 0, 0);
+    let mut first = 1;
+    let mut last = 0;
+    let mut rows = 0;
+
     for (offset, line) in lines(text) {
         let refuse = |word: &str, fault: &str| {
             let fix = format!(
@@ -95,7 +100,8 @@ fn index_range(text: &str, say: Spelling) -> Result<(usize, usize)> {
             if previous.replace(index) >= Some(index) {
                 return Err(refuse(word, "is out of order"));
             }
-            (first, last) = (first.min(index), last.max(index));
+            first = first.min(index);
+            last = last.max(index);
         }
         rows += 1;
         check_source_shape(rows, last + 2 - first).map_err(|error| error.at(text, offset))?;

@@ -22,9 +22,10 @@ pub(crate) fn tidy(text: &str) -> Cow<'_, str> {
 
 /// Also removes differences of case and of letter width.
 pub(crate) fn fold(text: &str) -> String {
-    match text.is_ascii() {
-        true => tidy(text).to_ascii_lowercase(),
-        false => tidy(text).nfkc().collect::<String>().to_lowercase(),
+    if text.is_ascii() {
+        tidy(text).to_ascii_lowercase()
+    } else {
+        tidy(text).nfkc().collect::<String>().to_lowercase()
     }
 }
 
@@ -91,6 +92,7 @@ impl Directory {
         if matches.is_empty() {
             matches = positions(&self.folded, &fold_heading(name));
         }
+
         match (&matches[..], name.trim().parse()) {
             ([index], _) => Ok(*index),
             ([], Ok(number)) => self.find_number(number, key),
@@ -134,12 +136,13 @@ impl Directory {
 
     fn absent(&self, column: &str, fix: String) -> TableError {
         let cause = format!("there is no column {column}");
-        match self.has_header {
-            true => TableError::new(cause, fix),
-            false => TableError::new(
+        if self.has_header {
+            TableError::new(cause, fix)
+        } else {
+            TableError::new(
                 cause + " and no header was found",
                 format!("{fix}, or set {}", self.say.setting("header", true)),
-            ),
+            )
         }
     }
 }

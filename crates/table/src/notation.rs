@@ -23,15 +23,18 @@ pub(crate) fn settle(
         Some(mark) => usize::from(mark == ','),
         None => decimal_mark(grid, &used)?,
     };
+
     // The reading that is a thousand times the other is worth a word.
     let grouping = if decimal == POINT { ',' } else { '.' };
     let mut ambiguous = used.iter().filter_map(|column| column.ambiguous.as_ref());
+
     if let Some(cell) = ambiguous.find(|cell| cell.quoted.contains(grouping)) {
         notices.push(format!(
             "Read the mark in numbers like {} as setting apart thousands.",
             cell.quoted
         ));
     }
+
     for field in roles.fields_mut() {
         field.convention = match field.kind {
             Kind::Date => date_order(grid, &profiles[field.column].date_order, &field.name)?,
@@ -86,6 +89,7 @@ fn date_order(grid: &Grid, evidence: &Evidence, name: &str) -> Result<usize> {
         quoted(name),
         grid.say.key("ignore")
     );
+
     match (&evidence.only, &evidence.ambiguous) {
         ([Some(one), Some(other)], _) => {
             Err(conflict(grid, [one, other], "order of day and month", &fix))

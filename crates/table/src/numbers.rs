@@ -22,6 +22,7 @@ pub fn read_numbers(bytes: &[u8], rows: Option<usize>) -> Result<Vec<Vec<f64>>> 
         Format::Workbook { .. } => b'\t',
         Format::Rewritten(_) => b',',
     };
+
     let number = |text: &str| match Cell::parse(text) {
         Cell::Number([point, comma]) if separator == b';' => {
             comma.filter(|_| text.contains(',')).or(point)
@@ -30,8 +31,12 @@ pub fn read_numbers(bytes: &[u8], rows: Option<usize>) -> Result<Vec<Vec<f64>>> 
         Cell::YesNo(yes) => Some(f64::from(yes)),
         _ => None,
     };
-    let (mut records, mut all) = (Records::new(&source.text, 0, separator), Vec::new());
-    let (mut width, mut names) = (None, 0);
+
+    let mut records = Records::new(&source.text, 0, separator);
+    let mut all = Vec::new();
+    let mut width = None;
+    let mut names = 0;
+
     while records.advance()? {
         records.check_quotes()?;
         let mut cells: Vec<&str> = records.cells().collect();
@@ -55,6 +60,7 @@ pub fn read_numbers(bytes: &[u8], rows: Option<usize>) -> Result<Vec<Vec<f64>>> 
             all.push(cells[names..].iter().map(value).collect::<Result<Vec<f64>>>()?);
         }
     }
+
     let first = all.first().filter(|first| !first.is_empty()).ok_or_else(no_rows)?;
     if rows == Some(all.len() - 1)
         && first.iter().zip(0..).all(|(&value, place)| value == f64::from(place))

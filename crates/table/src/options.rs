@@ -185,10 +185,12 @@ impl TableOptions {
                 format!("set {}", say.either("missing", ["drop", "mean"])),
             ));
         }
+
         if let Some(mark) = self.separator.filter(|&mark| !can_separate(mark)) {
             let fix = format!("set {}", say.either("separator", [",", ";", "tab", "|", "space"]));
             return Err(TableError::new(format!("{mark:?} cannot separate cells"), fix));
         }
+
         if let Some(mark) = self.decimal.filter(|mark| !matches!(mark, '.' | ',')) {
             let fix = format!("set {}", say.either("decimal", [".", ","]));
             return Err(TableError::new(format!("{mark:?} is no decimal mark"), fix));

@@ -148,6 +148,7 @@ impl Profile {
                 readings
             }
         };
+
         // NaN differs from itself, so cells without a reading never pass for a constant.
         let value = readings[0].or(readings[1]).unwrap_or(f64::NAN);
         if self.distinct_values.len() <= FEW_VALUES && !self.distinct_values.contains(&value) {
@@ -176,7 +177,8 @@ impl Profile {
 
     /// Whether it mixes whole numbers with many words that seldom repeat, as ticket numbers do.
     pub fn mixes_codes(&self) -> bool {
-        let (words, distinct) = (self.words, self.distinct_words.len());
+        let words = self.words;
+        let distinct = self.distinct_words.len();
         self.kind() == Kind::Number
             && !self.has_fractions
             && (words >= 5 && 10 * words >= self.filled())
@@ -249,6 +251,7 @@ impl Profile {
         let are_classes =
             self.distinct_values.len() <= FEW_VALUES && words >= 5 && 4 * words >= values;
         let are_codes = words > values && self.distinct_words.len() >= self.distinct_values.len();
+
         match () {
             _ if self.filled() == 0 => Kind::Empty,
             _ if self.declared == Some(Declared::Text) => Kind::Text,
@@ -273,8 +276,10 @@ pub(crate) struct Survey {
 
 pub(crate) fn survey(grid: &Grid) -> Result<Survey> {
     let mut profiles: Vec<Profile> = grid.headings.iter().map(|_| Profile::default()).collect();
-    let (mut rows, mut total) = (0, None);
+    let mut rows = 0;
+    let mut total = None;
     let mut row_names = HashSet::new();
+
     let skipped = grid.for_each_row(|offset, cells| {
         check_source_shape(rows + 1, cells.len())?;
         if grid.short_header && rows < MAX_LEVELS && !row_names.insert(cells[0].to_owned()) {
@@ -288,15 +293,19 @@ pub(crate) fn survey(grid: &Grid) -> Result<Survey> {
         rows += 1;
         Ok(())
     })?;
+
     if rows == 0 {
         return Err(no_rows());
     }
+
     for (column, profile) in profiles.iter_mut().enumerate() {
         profile.finish(grid.declared.get(column).copied().flatten());
     }
+
     if grid.short_header && profiles[0].kind() == Kind::Number && profiles[0].has_fractions {
         return Err(no_row_names());
     }
+
     if let Some(Example { offset, quoted }) = total.filter(|_| grid.declared.is_empty()) {
         return Err(total_row(&format!("is headed {quoted}")).at(grid.text, offset));
     }

@@ -81,6 +81,7 @@ impl<'a> Records<'a> {
         if !raw.contains('"') {
             return Ok(());
         }
+
         let raw = raw.replace('\t', " ");
         let mut rest = raw.as_str();
         for cell in &self.record {
@@ -153,7 +154,9 @@ pub(crate) struct Sample {
 impl Sample {
     pub fn take(text: &str, start: usize, separator: u8) -> Self {
         let mut records = Records::new(text, start, separator);
-        let (mut lines, mut fault) = (Vec::new(), None);
+        let mut lines = Vec::new();
+        let mut fault = None;
+
         while lines.len() < SAMPLE_RECORDS && records.offset - start < SAMPLE_BYTES {
             let found = records.advance();
             if found != Ok(true) {
@@ -163,6 +166,7 @@ impl Sample {
             let cells = records.cells().take(MAX_COLUMNS + 1).map(str::to_owned).collect();
             lines.push(Line { offset: records.offset, cells });
         }
+
         Self { lines, fault }
     }
 

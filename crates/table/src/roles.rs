@@ -156,7 +156,9 @@ impl Roles {
                 _ if note.is_empty() => {}
                 _ => notices.push(format!("Recoded the {role} {}: {note}.", quoted(&name))),
             }
-            let (kind, role, note) = (profile.kind().name().into(), role.into(), note.into());
+            let kind = profile.kind().name().into();
+            let role = role.into();
+            let note = note.into();
             reports.push(ColumnReport { name, kind, role, missing: profile.missing, note });
         }
         reports
@@ -224,7 +226,9 @@ fn reason_to_leave_out(
     profile: &Profile,
     scale: Scale,
 ) -> Option<String> {
-    let (kind, filled, distinct) = (profile.kind(), profile.filled(), profile.distinct());
+    let kind = profile.kind();
+    let filled = profile.filled();
+    let distinct = profile.distinct();
     let heading = grid.headings[column].as_str();
     let folded = fold(heading);
     let is_unnamed = (grid.has_header && column == 0 && heading.is_empty())
@@ -235,6 +239,7 @@ fn reason_to_leave_out(
         || heading.strip_suffix("ID").is_some_and(|rest| rest.ends_with(char::is_lowercase));
     let is_index = is_id || ["index", "row", "no", "no.", "#"].contains(&folded.as_str());
     let is_varied = (distinct == filled && filled > 2) || (distinct > 20 && 2 * distinct > filled);
+
     let reason = match () {
         _ if kind == Kind::Empty => "it is empty",
         _ if grid.short_header && column == 0 => {

@@ -145,7 +145,8 @@ pub(crate) fn read(
         let mut read = |field: &Field, key: &str, can_fill: bool| {
             let value = value(cells[field.column], grid, field, key, options)?;
             if value.is_nan() && !can_fill {
-                (is_incomplete, has_gap[field.column]) = (true, true);
+                is_incomplete = true;
+                has_gap[field.column] = true;
             }
             Ok::<_, TableError>(value)
         };
@@ -246,6 +247,7 @@ impl Rows {
                 values.fold((0.0, 0.0), |(sum, most), v| (sum + v, v.abs().max(most)));
             ((last - sum).abs() <= 1e-6 * last.abs()).then_some(last.abs() > most)
         };
+
         let width = roles.features.len();
         let numeric = (0..width).filter(|&at| roles.features[at].kind == Kind::Number);
         let features = numeric.map(|at| is_sum(&mut self.features[at..].iter().step_by(width)));

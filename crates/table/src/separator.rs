@@ -47,16 +47,19 @@ impl Fit {
     fn measure(sample: &Sample, separator: u8, options: &TableOptions) -> Option<Self> {
         let width = Some(sample.width()).filter(|&width| width > 1)?;
         let regular = || sample.lines.iter().filter(|line| line.cells.len() == width);
+
         // In "1, 2, 3" the spaces only pad another separator.
         let is_padded = |line: &Line| line.filled().any(|cell| cell.ends_with([',', ';', '|']));
         if separator == b' ' && regular().all(is_padded) {
             return None;
         }
+
         let is_target = heading_of(&options.target);
         let names_target = (sample.lines.iter().filter(|line| line.cells.len() + 1 >= width))
             .any(|line| line.cells.len() > 1 && line.filled().any(&is_target));
         let is_word = |cell: &&str| Cell::parse(cell) == Cell::Word;
         let cells = || regular().flat_map(|line| line.filled());
+
         Some(Self {
             separator,
             shape: (names_target, regular().count()),
@@ -75,9 +78,11 @@ pub(crate) fn detect(text: &str, start: usize, options: &TableOptions) -> Result
     let measure = |&mark: &u8| Fit::measure(&Sample::take(text, start, mark), mark, options);
     let mut fits: Vec<Fit> = CANDIDATES.iter().filter_map(measure).collect();
     fits.sort_by_key(|fit| Reverse((fit.shape, fit.value_bytes)));
+
     match &fits[..] {
         [best, next, ..] if best.shape == next.shape && !is_clear_winner(best, next) => {
-            let (one, other) = (describe(best.separator), describe(next.separator));
+            let one = describe(best.separator);
+            let other = describe(next.separator);
             let cause = format!("the text could be {one} or {other}");
             let marks = [best, next].map(|fit| word_for(fit.separator));
             let fix = format!("set {}", options.spelling.either("separator", marks));

@@ -66,7 +66,8 @@ impl Cells {
     }
 
     fn make_room(&mut self, row: usize, column: usize, written: &str) -> Result<()> {
-        (self.width, self.size) = (self.width.max(column + 1), self.size + written.len() as u64);
+        self.width = self.width.max(column + 1);
+        self.size += written.len() as u64;
         let rows = self.rows.len().max(row + 1);
         check_source_shape(rows, self.width)?;
         check_size(self.size)?;
@@ -77,9 +78,11 @@ impl Cells {
     /// A merged cell's value is stored in its corner. This repeats it down the rows that have other
     /// cells, and unless it is text, which would be a title, across the columns. Returns how often.
     pub fn fill_merged(&mut self, merged: &[Dimensions]) -> Result<usize> {
-        let (mut filled, mut visited) = (0, 0);
+        let mut filled = 0;
+        let mut visited = 0;
         for &Dimensions { start, end } in merged {
-            let (top, left) = (start.0 as usize, start.1 as usize);
+            let top = start.0 as usize;
+            let left = start.1 as usize;
             let corner = self.rows.get(top).and_then(|row| row.split('\t').nth(left));
             let Some(value) = corner.filter(|value| !value.is_empty()).map(str::to_owned) else {
                 continue;
@@ -100,8 +103,9 @@ impl Cells {
                 let mut cells: Vec<&str> = self.rows[row].split_terminator('\t').collect();
                 cells.resize(cells.len().max(right + 1), "");
                 for cell in cells[left..=right].iter_mut().filter(|cell| cell.is_empty()) {
-                    (*cell, filled, self.size) =
-                        (&value, filled + 1, self.size + value.len() as u64);
+                    *cell = &value;
+                    filled += 1;
+                    self.size += value.len() as u64;
                 }
                 check_size(self.size)?;
                 self.rows[row] = cells.join("\t") + "\t";
@@ -130,6 +134,7 @@ fn write_cell(value: &DataRef, decimal: char, is_clock: bool) -> Option<String> 
         }
         written.replace('.', &decimal.to_string())
     };
+
     Some(match value {
         DataRef::Empty => return None,
         DataRef::Int(value) => value.to_string(),

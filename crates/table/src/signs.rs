@@ -99,6 +99,7 @@ fn recodes(pairs: impl Iterator<Item = (f64, f64)>, columns: usize) -> bool {
     let mut forward = HashMap::new();
     let mut backward = HashMap::new();
     let mut rows = 0;
+
     // The number of ways to deal the values so far to the rows so far.
     let mut arrangements = 1.0;
     for (value, label) in pairs.map(|(value, label)| (value.to_bits(), label.to_bits())) {
@@ -113,6 +114,7 @@ fn recodes(pairs: impl Iterator<Item = (f64, f64)>, columns: usize) -> bool {
         *count += 1;
         arrangements *= rows as f64 / f64::from(*count);
     }
+
     (2..=rows / 4).contains(&forward.len()) && arrangements >= 100.0 * columns as f64
 }
 

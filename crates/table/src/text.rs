@@ -23,7 +23,8 @@ pub fn decode<'a>(
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut next = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
     std::iter::from_fn(move || {
-        let (start, rest) = (next, &text[next..]);
+        let start = next;
+        let rest = &text[next..];
         let length = rest.find(['\r', '\n']).unwrap_or(rest.len());
         let end = if rest[length..].starts_with("\r\n") { 2 } else { 1 };
         next = text.len().min(start + length + end);

@@ -75,10 +75,12 @@ fn reproduce(arguments: &Reproduce) -> Result<Exit, Error> {
     if arguments.list {
         return terminal::print(&list(&chosen)).map(|()| Exit::Done);
     }
+
     check_places(arguments, &chosen)?;
     let mut options = arguments.working.options(arguments.out.clone());
     options.fresh = arguments.fresh;
     let mut finished = Vec::new();
+
     for (index, experiment) in chosen.iter().enumerate() {
         if !arguments.working.quiet {
             let name = experiment.name;
@@ -86,6 +88,7 @@ fn reproduce(arguments: &Reproduce) -> Result<Exit, Error> {
         }
         finished.push(run_experiment(experiment, arguments, &options)?);
     }
+
     let earlier = names().filter(|name| {
         finished.iter().all(|done| done.experiment.name != *name)
             && arguments.out.join(name).join(pages::REPORT).is_file()
@@ -95,9 +98,11 @@ fn reproduce(arguments: &Reproduce) -> Result<Exit, Error> {
     if let Some(folder) = &arguments.publish {
         publish::write(folder, &arguments.out, &finished, arguments.quick)?;
     }
+
     if !arguments.working.quiet {
         terminal::print(&summary::render(&finished, &index, arguments.quick))?;
     }
+
     let mut exit = Exit::Done;
     for done in &finished {
         for claim in done.surprises() {
@@ -132,6 +137,7 @@ fn check_places(arguments: &Reproduce, experiments: &[&Experiment]) -> Result<()
         (Some(&arguments.out), pages::INDEX, pages::INDEX_TITLE, "--out"),
         (arguments.publish.as_ref(), publish::README, publish::HEADING, "--publish"),
     ];
+
     for (folder, file, mark, flag) in places {
         let Some(folder) = folder else { continue };
         let is_ours = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).contains(mark);
@@ -163,17 +169,20 @@ fn set_aside_if_changed(study: &Study, path: &Path) -> Result<(), Error> {
         return Ok(());
     };
     let is_shipped = folder.stored_study().is_ok_and(|(stored, _)| stored.name == study.name);
+
     if !is_shipped
         || folder.check_continues(study, &study.cells(&Extensions::default())?.plan).is_ok()
     {
         return Ok(());
     }
+
     // This fails while another run holds the folder.
     drop(RunFolder::open(path)?);
     let mut names =
         (1..).map(|number| path.with_file_name(format!("{}-earlier-{number}", study.name)));
     let aside = names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default();
     std::fs::rename(path, &aside).map_err(Error::writing(&aside))?;
+
     terminal::note(&format!(
         "The study {} has changed since it last ran here. That run is now in {}.",
         study.name,
@@ -188,7 +197,9 @@ fn run_experiment(
     options: &RunOptions,
 ) -> Result<Finished, Error> {
     let folder = arguments.out.join(experiment.name);
-    let (mut outcomes, mut borrowed) = (Vec::new(), Vec::new());
+    let mut outcomes = Vec::new();
+    let mut borrowed = Vec::new();
+
     for &(name, text) in experiment.studies {
         let mut study = Study::parse(text, format!("{name}.toml").as_ref())?;
         if arguments.quick {
@@ -214,17 +225,20 @@ fn run_experiment(
         borrowed.extend(chosen.map(|figure| figure.from_study(name)));
         outcomes.push(Outcome { findings, folder: options.out });
     }
+
     // Few trials can leave a figure with nothing to show.
     let is_missing = borrowed.len() < experiment.figures.len() && !arguments.quick;
     needed((!is_missing).then_some(()), "figure under one of the names that it lists")?;
     let outcomes = Outcomes { experiment, all: outcomes };
     let mut story = (experiment.story)(&outcomes)?;
     let figures = [std::mem::take(&mut story.figures), borrowed].concat();
+
     write_paper(
         &folder,
         &figures,
         &outcomes.all.iter().map(|outcome| &outcome.findings).collect_vec(),
     )?;
+
     let finished = Finished {
         experiment,
         story,
@@ -232,6 +246,7 @@ fn run_experiment(
         tables: tables::joined(&outcomes.all)?,
         outcomes,
     };
+
     finished.tables.iter().try_for_each(|(output, table)| table.write(&folder, *output))?;
     write_figures(&folder.join("figures"), &finished.figures)?;
     Output::PAGE.write(&folder, pages::experiment(&finished, arguments.quick))?;

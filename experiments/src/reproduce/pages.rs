@@ -20,6 +20,7 @@ pub(super) fn index(finished: &[Finished], earlier: &[&str], quick: bool) -> Str
     if quick {
         page.paragraph(QUICK);
     }
+
     for done in finished {
         page.subheading(link(done.experiment.name));
         let verdicts = Some(tally(done.judgements())).filter(|tally| !tally.is_empty());
@@ -28,6 +29,7 @@ pub(super) fn index(finished: &[Finished], earlier: &[&str], quick: bool) -> Str
             Field::from(format!("{} {}", done.experiment.question, done.answer())).above(&verdicts),
         );
     }
+
     if !earlier.is_empty() {
         page.heading("From earlier runs");
         page.list(earlier.iter().map(|name| link(name)));
@@ -42,6 +44,7 @@ pub(super) fn experiment(done: &Finished, quick: bool) -> String {
     if quick {
         page.paragraph(QUICK);
     }
+
     page.heading("Findings");
     page.list(&done.story.findings);
     for table in &done.story.tables {
@@ -51,6 +54,7 @@ pub(super) fn experiment(done: &Finished, quick: bool) -> String {
             table.rows.iter().map(|row| row.iter().map(Field::from).collect()),
         );
     }
+
     page.paragraph(Field::from("").above(KEY));
     page.heading("Figures");
     page.figures(&done.figures);
@@ -62,12 +66,14 @@ pub(super) fn experiment(done: &Finished, quick: bool) -> String {
         page.subheading(link(&outcome.findings.study.name));
         page.list(headlines(&outcome.findings));
     }
+
     page.heading("Tables");
     page.list(done.tables.iter().map(|(file, _)| Field::link(file.name, file.name)));
     page.paragraph(
         "The folder paper has the figures at column width, and tables for LaTeX and Markdown.",
     );
     page.heading("To repeat it");
+
     page.code(&format!(
         "stabilab reproduce {}{}",
         done.experiment.name,

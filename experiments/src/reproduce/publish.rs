@@ -46,6 +46,7 @@ pub(super) fn write(
         }
         PAGE.write(&own, page(done, quick))?;
     }
+
     write_atomically(&folder.join(README), overview(finished, quick))
 }
 

@@ -35,12 +35,14 @@ pub(super) fn run(
         "tested",
         "largest_m",
     ]);
+
     for &(_, claim, candidates) in
         experiment.searches.iter().filter(|search| search.0 == study.name)
     {
         let mut options = FalsifyOptions::new(claim, folder.join(FOLDER).join(claim));
         options.effort = Effort::Candidates(if quick { candidates / 10 } else { candidates });
-        (options.threads, options.stop) = (running.threads, running.stop.clone());
+        options.threads = running.threads;
+        options.stop = running.stop.clone();
         let found = falsify(study, &Extensions::default(), &options, observer)?;
         if running.stop.load(Ordering::Relaxed) {
             return Err(Error::Failed(STOPPED.to_owned()));
@@ -56,5 +58,6 @@ pub(super) fn run(
         let sides = sides.map(optional);
         table.push(leading.into_iter().chain(sides).chain(counts.map(|count| count.to_string())));
     }
+
     if table.rows.is_empty() { Ok(()) } else { table.write(&running.out, TABLE) }
 }

@@ -29,6 +29,7 @@ pub(super) fn overall(finished: &[Finished]) -> String {
     let is_none_refuted =
         refuted.count() + finished.iter().flat_map(Finished::falsified).count() == 0;
     let surprises = finished.iter().flat_map(Finished::surprises).unique().join(", ");
+
     match (is_none_refuted, surprises.is_empty()) {
         (true, _) => format!("None of the {verdicts} verdicts is a refutation."),
         (false, true) => format!(
@@ -41,8 +42,10 @@ pub(super) fn overall(finished: &[Finished]) -> String {
 }
 
 pub(super) fn render(finished: &[Finished], index: &Path, quick: bool) -> String {
-    let (mut text, mut grid) = (wrapped(KEY, "", "") + "\n", Grid::default());
+    let mut text = wrapped(KEY, "", "") + "\n";
+    let mut grid = Grid::default();
     grid.heading(once("experiment").chain(Verdict::ALL.map(Verdict::name)));
+
     for done in finished {
         let name = done.experiment.name;
         text += &format!("{BOLD}{name}{BOLD:#}: {}\n", done.experiment.question);
@@ -52,6 +55,7 @@ pub(super) fn render(finished: &[Finished], index: &Path, quick: bool) -> String
             once(name.to_owned()).chain(Verdict::ALL.map(|verdict| count(verdict).to_string())),
         );
     }
+
     let closing =
         wrapped(&format!("{} {}", overall(finished), if quick { QUICK } else { "" }), "", "");
     let mut last = Grid::default();

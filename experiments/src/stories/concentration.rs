@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use stabilab_bounds::{Form, Verdict};
+use stabilab_estimator::names;
 use stabilab_report::{at_most, brief, claim_name, tally};
 use stabilab_study::Error;
 
@@ -44,7 +45,8 @@ pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
     }
 
     let cell = outcomes.of("concentration")?.last();
-    let allowed = needed(cell.plan.constants.get("gap_sensitivity_proved"), "proved sensitivity")?;
+    let allowed =
+        needed(cell.plan.constants.get(names::GAP_SENSITIVITY_PROVED), "proved sensitivity")?;
     let mut findings = vec![verdicts];
     findings.extend(
         (!holding.is_empty()).then(|| format!("Those that hold are: {}.", holding.join("; "))),
@@ -53,7 +55,7 @@ pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
         "The proof of Theorem 7 allows one replaced point to move the gap by 1/m + 2β, which is {} at m = {}. The most that one was found to move it is {}.",
         at_most(allowed),
         cell.plan.m,
-        brief(value(cell, "gap_sensitivity")?),
+        brief(value(cell, names::GAP_SENSITIVITY)?),
     ));
     Ok(Story { findings, ..Story::default() })
 }

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use stabilab_bounds::Form;
+use stabilab_estimator::names;
 use stabilab_findings::{CellFindings, CsvTable, Findings};
 use stabilab_report::{Axis, Figure, Mark, Point, Series, brief, tally};
 use stabilab_study::Error;
@@ -48,7 +49,7 @@ fn share(cell: &CellFindings) -> Option<f64> {
 
 fn label(cell: &CellFindings) -> String {
     let family = if cell.plan.has("fixed") { "one fixed hypothesis" } else { "distillation" };
-    format!("{family}, δ = {}", cell.plan.settings.get("delta").map(brief).unwrap_or_default())
+    format!("{family}, δ = {}", cell.plan.settings.get(names::DELTA).map(brief).unwrap_or_default())
 }
 
 fn nearness(sharpness: &Findings) -> Result<String, Error> {
@@ -59,12 +60,13 @@ fn nearness(sharpness: &Findings) -> Result<String, Error> {
     };
     let (of_the_coin, cell) = largest(true)?;
     let (of_the_learner, _) = largest(false)?;
+
     Ok(format!(
         "The theorem says that Ψ ≤ χ + C·√((1/m + 2β)·ln(1/δ)/2) with C = 1. Listing every sample of two rows, \
          one fixed hypothesis needs C = {} at m = {} and δ = {}. A set that learns needs at most {}.",
         brief(of_the_coin),
         cell.plan.m,
-        cell.plan.settings.get("delta").map(brief).unwrap_or_default(),
+        cell.plan.settings.get(names::DELTA).map(brief).unwrap_or_default(),
         brief(of_the_learner),
     ))
 }
@@ -110,6 +112,7 @@ fn table(searches: &[Search]) -> Table {
             instance.unwrap_or_default(),
         ]
     };
+
     Table {
         caption: "Each search, with its counterexample or else its tightest instance. falsify/CLAIM/study.toml replays that.".to_owned(),
         header: vec!["claim", "outcome", "candidates", "left side and right side"],
@@ -122,6 +125,7 @@ fn sides(searches: &[Search]) -> Figure {
         .iter()
         .filter_map(|search| Some((search, search.instance.as_ref()?.1)))
         .collect_vec();
+
     let side = |label, side: usize| {
         let points =
             ended.iter().enumerate().map(|(x, (_, sides))| Point::new(x as f64, sides[side]));

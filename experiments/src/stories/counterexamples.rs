@@ -35,6 +35,7 @@ pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
     let mut causes = by_cause.into_iter().map(|(cause, own)| {
         format!("Through {cause}: {}.", own.map(|failure| &failure.printed.title).join("; "))
     });
+
     let findings = vec![
         format!(
             "The runs refute {} statements of this version of the manuscript. {}",
@@ -46,6 +47,7 @@ pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
             tally(failures.iter().map(|failure| failure.corrected))
         ),
     ];
+
     let table = Table {
         caption: "Each statement on its counterexample.".to_owned(),
         header: vec![
@@ -58,6 +60,7 @@ pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
         ],
         rows: failures.iter().map(row).try_collect()?,
     };
+
     Ok(Story {
         findings,
         tables: vec![table],
@@ -91,6 +94,7 @@ fn row(&Failure { cause, printed, corrected }: &Failure<'_>) -> Result<Vec<Strin
         |row: &Judgement| needed(row.measured.zip(row.bound.map(|bound| bound.high)), &row.claim);
     let (measured, bound) = sides(printed)?;
     let (again, repaired) = sides(corrected)?;
+
     let repair = match corrected.verdict {
         _ if corrected.reasons.contains(&Reason::MayAlwaysFail) => {
             "vacuous: it may fail with probability 1".to_owned()
@@ -98,6 +102,7 @@ fn row(&Failure { cause, printed, corrected }: &Failure<'_>) -> Result<Vec<Strin
         Verdict::Vacuous => format!("vacuous: its bound is {}", brief(repaired)),
         verdict => format!("{}: {} against {}", verdict.name(), brief(again), at_most(repaired)),
     };
+
     Ok(vec![
         printed.title.clone(),
         printed.claim.clone(),
@@ -125,6 +130,7 @@ fn figure(failures: &[Failure<'_>]) -> Figure {
         Some(_) => printed.title.clone(),
         None => format!("{} (corrected: {})", printed.title, corrected.verdict.name()),
     });
+
     Figure::new("counterexamples", "The refuted statements, as printed and corrected", Axis::categories(names), Axis::linear("bound over what was measured"))
         .with(Series::new("as printed", Mark::Points, points(|failure| failure.printed)).coloured(1))
         .with(Series::new("corrected", Mark::Points, points(|failure| failure.corrected)).coloured(0))

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use stabilab_bounds::{Form, Guarantee};
+use stabilab_estimator::names;
 use stabilab_findings::{CellFindings, Findings, RiskBound};
 use stabilab_report::{at_most, brief, claim_name, setting};
 use stabilab_study::Error;
@@ -61,6 +62,7 @@ pub(crate) fn bagging(outcomes: &Outcomes) -> Result<Story, Error> {
             .tables
             .push(over_sizes(format!("The guarantees with {}.", setting(all, last)), line)?);
     }
+
     story.families.extend(all.lines()[0].last().map(comparison).transpose()?);
     story.findings.extend(refutations(all));
     sweeps::add_all(outcomes, &mut story)?;
@@ -90,6 +92,7 @@ fn theorem_7(line: &[CellFindings]) -> Result<String, Error> {
         risk.is_some_and(RiskBound::is_informative)
     };
     let there = format!("Theorem 7 gives Ψ ≤ {}", at_most(upper_end(last, "thm7", Form::Printed)?));
+
     Ok(match (line.iter().find(is_informative), theorem.guarantee, theorem.guarantee_from_m) {
         (Some(first), ..) => {
             format!(
@@ -104,7 +107,7 @@ fn theorem_7(line: &[CellFindings]) -> Result<String, Error> {
         ),
         (None, _, None) => format!(
             "{there}, which is vacuous and projected to stay so: β is still at least {}.",
-            brief(value(last, "beta")?)
+            brief(value(last, names::BETA)?)
         ),
     })
 }
@@ -118,11 +121,12 @@ fn over_sizes(caption: String, line: &[CellFindings]) -> Result<Table, Error> {
         "best guarantee",
         "informative in",
     ];
+
     let row = |cell: &CellFindings| {
         let [guarantee, informative] = best_guarantee(cell);
         Ok::<_, Error>(vec![
             cell.plan.m.to_string(),
-            in_words(cell, "risk_unseen")?,
+            in_words(cell, names::RISK_UNSEEN)?,
             quantile(cell),
             at_most(upper_end(cell, "thm7", Form::Printed)?),
             guarantee,
@@ -137,7 +141,7 @@ fn comparison(cell: &CellFindings) -> Result<Vec<String>, Error> {
     Ok(vec![
         cell.plan.m.to_string(),
         loss(cell)?,
-        in_words(cell, "risk_unseen")?,
+        in_words(cell, names::RISK_UNSEEN)?,
         constant_risk(cell)?,
         error_rate(cell),
         quantile(cell),

@@ -1,6 +1,7 @@
 //! The lecture's story, and the outside checks beside their published values.
 
 use itertools::Itertools;
+use stabilab_estimator::names;
 use stabilab_findings::{CellFindings, CsvTable};
 use stabilab_report::{Axis, Figure, Mark, Point, Series, brief, setting};
 use stabilab_study::Error;
@@ -26,8 +27,11 @@ fn along(outcome: &Outcome, quantity: &str, label: &str, mark: Mark) -> Series {
 
 /// The sweeps of noise, of the number of features, and of the mechanism.
 pub(crate) fn adaptive(outcomes: &Outcomes) -> Result<Story, Error> {
-    let (noise, features) = (outcomes.of("adaptive")?, outcomes.of("adaptive-overfitting")?);
-    let (exact, noisy) = (&noise.findings.cells[0], noise.last());
+    let noise = outcomes.of("adaptive")?;
+    let features = outcomes.of("adaptive-overfitting")?;
+    let exact = &noise.findings.cells[0];
+    let noisy = noise.last();
+
     let mut findings = vec![format!(
         "An analyst asks for the mean of many random features, and builds a vote from the answers. With exact answers, the vote reaches a sample accuracy of {} where the truth is {}. \
          With Gaussian noise ({}), the gap {}, and the worst query error {}.",
@@ -37,6 +41,7 @@ pub(crate) fn adaptive(outcomes: &Outcomes) -> Result<Story, Error> {
         change("gap", exact, noisy)?,
         change("query_error", exact, noisy)?,
     )];
+
     for (count, expected) in CLOSED_FORM {
         let cell = features
             .findings
@@ -46,6 +51,7 @@ pub(crate) fn adaptive(outcomes: &Outcomes) -> Result<Story, Error> {
         let measured = in_words(needed(cell, "cell with a closed form")?, "accuracy_sample")?;
         findings.push(format!("With {count} features the sample accuracy is {measured}; the closed form gives {expected}."));
     }
+
     let title = |what: &str| format!("{what}, at m = {}", exact.plan.m);
     let sigma = || Axis::linear("noise σ of each answer");
     let figures = vec![
@@ -77,6 +83,7 @@ pub(crate) fn reusable_holdout(outcomes: &Outcomes) -> Result<Story, Error> {
         in_words(exact, "accuracy_reported")?,
         in_words(guarded, "accuracy_reported")?,
     )];
+
     let row = |cell: &CellFindings| {
         Ok::<_, Error>(vec![
             needed(cell.plan.number("adaptive.signal"), "signal")?.to_string(),
@@ -87,6 +94,7 @@ pub(crate) fn reusable_holdout(outcomes: &Outcomes) -> Result<Story, Error> {
             in_words(cell, "accuracy_true")?,
         ])
     };
+
     let table = Table {
         caption: "The accuracy of the analyst's classifier.".to_owned(),
         header: vec![
@@ -98,6 +106,7 @@ pub(crate) fn reusable_holdout(outcomes: &Outcomes) -> Result<Story, Error> {
         ],
         rows: all.cells.iter().map(row).try_collect()?,
     };
+
     let series = |(quantity, label)| {
         let points =
             all.cells.iter().enumerate().filter_map(|(x, cell)| point(x as f64, cell, quantity));
@@ -116,6 +125,7 @@ pub(crate) fn subbagging(outcomes: &Outcomes) -> Result<Story, Error> {
     let (plain, bagged) =
         needed(outcomes.of("subbagging")?.findings.cells.iter().collect_tuple(), "two cells")?;
     let table = CsvTable::read(&outcomes.of("subbagging")?.folder.join("extras/loo-curve.csv"))?;
+
     let curve = |cell: &CellFindings| {
         let own = table.rows.iter().filter(|row| table.field(row, "cell") == cell.plan.name());
         let numbers = own.filter_map(|row| {
@@ -125,6 +135,7 @@ pub(crate) fn subbagging(outcomes: &Outcomes) -> Result<Story, Error> {
         });
         numbers.collect_vec()
     };
+
     let curves = [plain, bagged].map(curve);
     let far =
         needed(curves[0].iter().position(|[change, ..]| *change >= FAR - 1e-9), "large change")?;
@@ -133,6 +144,7 @@ pub(crate) fn subbagging(outcomes: &Outcomes) -> Result<Story, Error> {
         format!("{share} % ({low} to {high})")
     });
     let published = outcomes.of("subbagging-plain")?.last();
+
     let findings = vec![
         format!(
             "At m = {}, leaving one point out moves the prediction of logistic regression by more than {} for {before} of the points. Averaged over random halves of the sample (subbagged), it does so for {after}.",
@@ -141,15 +153,16 @@ pub(crate) fn subbagging(outcomes: &Outcomes) -> Result<Story, Error> {
         ),
         format!(
             "The mean change is {} for the plain learner, and {} for the subbagged one.",
-            in_words(plain, "loo_change")?,
-            in_words(bagged, "loo_change")?
+            in_words(plain, names::LOO_CHANGE)?,
+            in_words(bagged, names::LOO_CHANGE)?
         ),
         format!(
             "At the size of Soloff, Barber and Willett (JMLR, 2024), m = {}, the plain learner's mean change is {}.",
             published.plan.m,
-            in_words(published, "loo_change")?
+            in_words(published, names::LOO_CHANGE)?
         ),
     ];
+
     let series = |(label, curve): (&str, &Vec<[f64; 4]>)| {
         Series::new(
             label,
@@ -157,6 +170,7 @@ pub(crate) fn subbagging(outcomes: &Outcomes) -> Result<Story, Error> {
             curve.iter().map(|&[x, y, low, high]| Point::new(x, y).within(low, high)),
         )
     };
+
     let title = format!("How far one point moves a prediction, at m = {}", plain.plan.m);
     let figure = Figure::new("subbagging", title, Axis::log("leave-one-out change"), Axis::log("share of points above it"))
         .with_all(["plain", "subbagged"].into_iter().zip(&curves).map(series))

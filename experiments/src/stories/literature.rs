@@ -13,15 +13,18 @@ pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
     let rows = rows
         .filter(|(_, row)| row.form == Form::User && row.verdict != Verdict::NotApplicable)
         .collect_vec();
+
     let findings = vec![format!(
         "{} results are checked on nearest neighbours and decision stumps. Where they apply, their verdicts are: {}. Sampling cannot prove an equality, so tight is the best that one can get.",
         all.study.own_claims().count(),
         tally(rows.iter().map(|(_, row)| *row))
     )];
+
     let row = |claim: &Claim| {
         let own = rows.iter().filter(|(_, row)| row.claim == claim.id).collect_vec();
         let sides = own.last().and_then(|(cell, row)| {
-            let (left, right) = (brief(row.measured?), row.bound?);
+            let left = brief(row.measured?);
+            let right = row.bound?;
             // Where the whole bound depends on the sample, the row has moved it to the left.
             let found = match right.as_point() {
                 Some(0.0) => format!("left − right has the quantile {left}"),
@@ -32,6 +35,7 @@ pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
         let verdicts = tally(own.iter().map(|(_, row)| *row));
         vec![claim.id.clone(), claim.to_string(), verdicts, sides.unwrap_or_default()]
     };
+
     let table = Table {
         caption: "Each result, with its two sides in the last cell that it applies to.".to_owned(),
         header: vec!["id", "claim", "verdicts", "sides"],

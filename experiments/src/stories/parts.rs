@@ -1,6 +1,7 @@
 //! What the stories take from a cell.
 
 use stabilab_bounds::{Form, Guarantee, Judgement};
+use stabilab_estimator::names;
 use stabilab_findings::CellFindings;
 use stabilab_report::{
     Point, at_most, brief, claim_name, informative_samples, ranged, tightest_guarantee,
@@ -39,22 +40,22 @@ pub(super) fn loss(cell: &CellFindings) -> Result<String, Error> {
 }
 
 pub(super) fn constant_risk(cell: &CellFindings) -> Result<String, Error> {
-    needed(cell.plan.constants.get("constant_risk"), "risk of a constant").map(brief)
+    needed(cell.plan.constants.get(names::CONSTANT_RISK), "risk of a constant").map(brief)
 }
 
 /// The error rate, or a dash where the labels are amounts.
 pub(super) fn error_rate(cell: &CellFindings) -> String {
-    in_words(cell, "error_rate").unwrap_or_else(|_| "–".to_owned())
+    in_words(cell, names::ERROR_RATE).unwrap_or_else(|_| "–".to_owned())
 }
 
 /// What the best-fitting member has learned, to follow its name in a sentence.
 pub(super) fn learning(cell: &CellFindings) -> Result<String, Error> {
-    let errors =
-        in_words(cell, "error_rate").map(|rate| format!(" Its sign errs at a rate of {rate}."));
+    let errors = in_words(cell, names::ERROR_RATE)
+        .map(|rate| format!(" Its sign errs at a rate of {rate}."));
     Ok(format!(
         "has a mean {} loss of {} on unseen rows, against {} for the best constant.{}",
         loss(cell)?,
-        in_words(cell, "risk_unseen")?,
+        in_words(cell, names::RISK_UNSEEN)?,
         constant_risk(cell)?,
         errors.unwrap_or_default()
     ))

@@ -1,6 +1,7 @@
 //! Several families on a real table.
 
 use itertools::Itertools;
+use stabilab_estimator::names;
 use stabilab_findings::CellFindings;
 use stabilab_report::setting;
 use stabilab_study::Error;
@@ -26,20 +27,20 @@ pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
         needed(values.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)), "learner")
             .map(|(_, cell)| cell)
     };
-    let best = least("risk_unseen")?;
-    let beaten = at(small).filter(|other| is_lower("risk_unseen", best, other)).count();
+    let best = least(names::RISK_UNSEEN)?;
+    let beaten = at(small).filter(|other| is_lower(names::RISK_UNSEEN, best, other)).count();
     let mut finding = format!(
         "At m = {small}, one learner ({}) {} That loss is clearly below those of {beaten} of the {} others.",
         setting(all, best),
         learning(best)?,
         at(small).count() - 1,
     );
-    let surest = least("error_rate")?;
-    if is_lower("error_rate", surest, best) {
+    let surest = least(names::ERROR_RATE)?;
+    if is_lower(names::ERROR_RATE, surest, best) {
         finding += &format!(
             " But another ({}) errs at only {}.",
             setting(all, surest),
-            in_words(surest, "error_rate")?
+            in_words(surest, names::ERROR_RATE)?
         );
     }
 

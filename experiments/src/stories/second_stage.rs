@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use stabilab_bounds::{Form, ledger};
+use stabilab_estimator::names;
 use stabilab_findings::CellFindings;
 use stabilab_report::{Axis, Figure, Mark, Point, Series, at_most, brief};
 use stabilab_study::Error;
@@ -16,9 +17,9 @@ const CLEARLY_BELOW: f64 = 0.9;
 fn classical(cell: &CellFindings) -> Result<f64, Error> {
     let claim =
         needed(ledger().iter().find(|claim| claim.id == "bousquet-elisseeff"), "classical bound")?;
-    let beta = value(cell, "beta_erm")?;
+    let beta = value(cell, names::BETA_ERM)?;
     let input = |name: &str| match name {
-        "beta" => Some(beta),
+        names::BETA => Some(beta),
         "m" => Some(cell.plan.m as f64),
         _ => cell.plan.settings.get(name),
     };
@@ -42,14 +43,16 @@ fn theorem_7(cell: &CellFindings) -> Result<f64, Error> {
 }
 
 fn findings(first: &CellFindings, last: &CellFindings) -> Result<Vec<String>, Error> {
-    let proved = needed(last.plan.constants.get("beta_proved"), "proved β")?;
+    let proved = needed(last.plan.constants.get(names::BETA_PROVED), "proved β")?;
     let by_the_set = theorem_7(last)?;
     let rival = by_the_teacher(last)?;
+
     let conclusion = if by_the_set < CLEARLY_BELOW * rival {
         "So the set's stability gives the better bound"
     } else {
         "So the set's stability gains nothing of note here"
     };
+
     Ok(vec![
         format!(
             "At m = {}, one point moves the set of students by at most {} in loss, and the best-fitting student by at \
@@ -57,7 +60,7 @@ fn findings(first: &CellFindings, last: &CellFindings) -> Result<Vec<String>, Er
              every student. The teacher's classical bound plus 2μγ, which needs no sets, gives {rival:.4}. {conclusion}.",
             last.plan.m,
             at_most(proved),
-            brief(value(last, "beta_erm")?),
+            brief(value(last, names::BETA_ERM)?),
             classical(last)?.floor(),
         ),
         format!("On {}, that student {}", population(last), learning(last)?),
@@ -65,10 +68,10 @@ fn findings(first: &CellFindings, last: &CellFindings) -> Result<Vec<String>, Er
             "From m = {} to {}, the set's β goes from {} to {}. The worst change found of the student goes from {} to {}.",
             first.plan.m,
             last.plan.m,
-            in_words(first, "beta")?,
-            in_words(last, "beta")?,
-            brief(value(first, "beta_erm")?),
-            brief(value(last, "beta_erm")?),
+            in_words(first, names::BETA)?,
+            in_words(last, names::BETA)?,
+            brief(value(first, names::BETA_ERM)?),
+            brief(value(last, names::BETA_ERM)?),
         ),
     ])
 }
@@ -83,6 +86,7 @@ fn table(cells: &[CellFindings]) -> Result<Table, Error> {
                 .collect(),
         )
     };
+
     Ok(Table {
         caption: "Three bounds on the student's gap. The first is taken at a witness, so it is at least this.".to_owned(),
         header: vec!["m", "the student's classical bound", "the teacher's, plus 2μγ", "Theorem 7"],
@@ -100,9 +104,11 @@ pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
             .try_collect()?;
         Ok::<_, Error>(Series::new(label, mark, points))
     };
+
     let quantiles = cells
         .iter()
         .filter_map(|cell| Some(Point::ranged(cell.plan.m as f64, cell.tail.as_ref()?.quantile?)));
+
     let figure = Figure::new("second-stage", "Three bounds on the gap of the best-fitting student", Axis::log("sample size m"), Axis::log("gap"))
         .with(Series::new("0.95 quantile of Ψ", Mark::Line, quantiles))
         .with(bound("Bousquet–Elisseeff, for the student", Mark::Bound, &classical)?)
@@ -114,6 +120,7 @@ pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
              drawn at the worst change of that student that was found, which can only flatter it. The other two are \
              drawn at the proved β.",
         );
+
     let findings = findings(&cells[0], outcome.last())?;
     Ok(Story { findings, tables: vec![table(cells)?], figures: vec![figure], ..Story::default() })
 }

@@ -28,15 +28,18 @@ impl Scene {
         kind: GeneratorKind,
         family: impl Family + 'static,
     ) -> Result<Self, Error> {
-        let (plan, data) = (&outcome.last().plan, &outcome.findings.data[0]);
-        let (seed, noise) = (plan.seed(), plan.number("data.noise"));
+        let plan = &outcome.last().plan;
+        let data = &outcome.findings.data[0];
+        let seed = plan.seed();
+        let noise = plan.number("data.noise");
         let mut generator = Generator::new(kind);
-        (generator.size, generator.dimension) = (data.rows, data.dimension);
+        generator.size = data.rows;
+        generator.dimension = data.dimension;
         generator.noise = noise.unwrap_or(generator.noise);
         let population =
             generator.population(seed).ok().filter(|drawn| drawn.content_hash() == data.hash);
-        let (population, mut sample) =
-            (needed(population, "population that can be drawn again")?, Vec::new());
+        let population = needed(population, "population that can be drawn again")?;
+        let mut sample = Vec::new();
         population.draw_sample(plan.m, &mut stream(seed, Purpose::Sample, plan.m, 0), &mut sample);
         let loss = if data.binary { Loss::Absolute } else { Loss::Squared };
         Ok(Self { population, family: Box::new(family), loss, sample })
@@ -105,6 +108,7 @@ fn mirrored_hull(points: impl Iterator<Item = Plane>) -> Vec<Plane> {
     let mut all = points.flat_map(|point| [point, point.map(|x| -x)]).collect_vec();
     all.sort_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
     let mut lower: Vec<Plane> = Vec::new();
+
     for c in all {
         while let [.., a, b] = lower[..]
             && cross([b[0] - a[0], b[1] - a[1]], [c[0] - a[0], c[1] - a[1]]) <= 0.0
@@ -113,6 +117,7 @@ fn mirrored_hull(points: impl Iterator<Item = Plane>) -> Vec<Plane> {
         }
         lower.push(c);
     }
+
     lower.pop();
     lower.iter().copied().chain(lower.iter().map(|corner| corner.map(|x| -x))).collect()
 }
@@ -132,13 +137,17 @@ pub(crate) fn two_stage(outcomes: &Outcomes) -> Result<Story, Error> {
     )?;
     let x = |row: Row| [0, 1].map(|axis| scene.population.x(row)[axis]);
     let scaled = |row: Row| x(row).map(|x| radius * x);
+
     // In the plane, any point of a symmetric hull is in the hull of two corners and their images.
     let union = mirrored_hull(scene.population.rows().map(scaled));
     let set = mirrored_hull(scene.sample.iter().copied().map(scaled));
+
     // Predictions at two rows give the weights.
-    let (h, [a, b]) = (scene.minimiser(&*scene.family, &scene.sample)?, [0, 1].map(Row::new));
+    let h = scene.minimiser(&*scene.family, &scene.sample)?;
+    let [a, b] = [0, 1].map(Row::new);
     let chosen = [h[0] * x(b)[1] - h[1] * x(a)[1], h[1] * x(a)[0] - h[0] * x(b)[0]]
         .map(|w| w / cross(x(a), x(b)));
+
     let findings = vec![format!(
         "On one sample of {} points, the first stage builds a set of linear predictors that covers {:.0} % of the area that the sets of all samples cover together. The second stage picks the weights ({}, {}) from it.",
         cell.plan.m,
@@ -146,6 +155,7 @@ pub(crate) fn two_stage(outcomes: &Outcomes) -> Result<Story, Error> {
         brief(chosen[0]),
         brief(chosen[1])
     )];
+
     let figure = Figure::new(
         "two-stage",
         "Two stages: a set from the sample, then a hypothesis from the set",
@@ -169,16 +179,16 @@ pub(crate) fn distillation(outcomes: &Outcomes) -> Result<Story, Error> {
     let cell = outcomes.of("distillation-sets")?.last();
     let [gamma, lambda, bandwidth] =
         ["gamma", "lambda", "bandwidth"].map(|name| needed(cell.plan.settings.get(name), name));
-    let (gamma, learner) = (
-        gamma?,
-        Arc::new(KernelRidge { lambda: lambda?, kernel: Kernel::Rbf { bandwidth: bandwidth? } }),
-    );
+    let gamma = gamma?;
+    let learner =
+        Arc::new(KernelRidge { lambda: lambda?, kernel: Kernel::Rbf { bandwidth: bandwidth? } });
     let scene = Scene::of(
         outcomes.of("distillation-sets")?,
         GeneratorKind::Sine,
         LinearStudents::new(learner.clone(), 0, gamma),
     )?;
-    let (teacher, population) = (Singleton { learner, seed: 0 }, &scene.population);
+    let teacher = Singleton { learner, seed: 0 };
+    let population = &scene.population;
     let x = |row: Row| population.x(row)[0];
     // A student is a slope, and each row allows an interval of them. Two rows set the ends.
     let limits = |taught: &[f64]| {
@@ -208,7 +218,8 @@ pub(crate) fn distillation(outcomes: &Outcomes) -> Result<Story, Error> {
         let [a, b] = scene.interval(sample, above)?.map(|u| u / x(above));
         Ok::<_, Error>([a.min(b), a.max(b)])
     };
-    let (set, other) = (slopes(&scene.sample)?, slopes(&neighbour)?);
+    let set = slopes(&scene.sample)?;
+    let other = slopes(&neighbour)?;
     let shared = (set[1].min(other[1]) - set[0].max(other[0])).max(0.0);
     let findings = vec![format!(
         "The teacher fits a curve, so it is not one of its students, which are straight lines. On one sample of {} points, \

@@ -1,6 +1,7 @@
 //! A singleton and a fixed set, beside the classical bounds that Theorem 7 generalises.
 
 use stabilab_bounds::Form;
+use stabilab_estimator::names;
 use stabilab_report::at_most;
 use stabilab_study::Error;
 
@@ -11,6 +12,7 @@ pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
     let fixed = outcomes.of("fixed-set")?.last();
     let single = outcomes.of("singleton")?.last();
     let bound = |cell, claim, form| upper_end(cell, claim, form).map(at_most);
+
     let findings = vec![
         format!(
             "For ridge alone at m = {}, it gives Ψ ≤ {}, where the two-sided bound of Bousquet and Elisseeff gives {}. \
@@ -25,14 +27,14 @@ pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
         ),
         format!(
             "Ridge alone is a set of diameter Δ = {}. The sharpened Theorem 10 gives it Ψ ≤ {}. On {}, it {}",
-            in_words(single, "diameter")?,
+            in_words(single, names::DIAMETER)?,
             bound(single, "thm10-sharp", Form::Derived)?,
             population(single),
             learning(single)?,
         ),
         format!(
             "The fixed ball has β = {}. Its best-fitting member {}",
-            in_words(fixed, "beta")?,
+            in_words(fixed, names::BETA)?,
             learning(fixed)?
         ),
     ];

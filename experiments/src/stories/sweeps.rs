@@ -1,6 +1,7 @@
 //! What a sweep of one setting shows. Learning is judged on unseen rows.
 
 use itertools::Itertools;
+use stabilab_estimator::names;
 use stabilab_findings::{CellFindings, Findings, RiskBound};
 use stabilab_report::{setting, tightest_guarantee};
 use stabilab_study::Error;
@@ -44,15 +45,16 @@ pub(super) fn table<'a>(
         "best guarantee",
         "informative in",
     ];
+
     let row = |cell: &CellFindings| {
         let [guarantee, informative] = best_guarantee(cell);
         Ok::<_, Error>(vec![
             setting(all, cell),
-            in_words(cell, "risk_unseen")?,
+            in_words(cell, names::RISK_UNSEEN)?,
             constant_risk(cell)?,
-            in_words(cell, "risk_erm")?,
+            in_words(cell, names::RISK_ERM)?,
             error_rate(cell),
-            in_words(cell, "gap_sup")?,
+            in_words(cell, names::GAP_SUP)?,
             guarantee,
             informative,
         ])
@@ -67,13 +69,14 @@ fn from_end_to_end(sweep: &Findings) -> Result<String, Error> {
         "From {} to {}, the loss on unseen rows {}, and the mean gap {}.",
         setting(sweep, first),
         setting(sweep, last),
-        change("risk_unseen", first, last)?,
-        change("gap_sup", first, last)?,
+        change(names::RISK_UNSEEN, first, last)?,
+        change(names::GAP_SUP, first, last)?,
     );
-    if is_lower("risk_erm", last, first) && !is_lower("risk_unseen", last, first) {
+
+    if is_lower(names::RISK_ERM, last, first) && !is_lower(names::RISK_UNSEEN, last, first) {
         sentence += &format!(
             " The true risk {}, but only on the sample's own rows: that gain is memorisation.",
-            change("risk_erm", first, last)?
+            change(names::RISK_ERM, first, last)?
         );
     }
     Ok(sentence)
@@ -83,20 +86,23 @@ fn from_end_to_end(sweep: &Findings) -> Result<String, Error> {
 fn price(sweep: &Findings) -> Result<Option<String>, Error> {
     let best = |is_guaranteed: bool| {
         let cells = sweep.cells.iter().filter(|cell| is_informative(cell) == is_guaranteed);
-        let risks = cells.filter_map(|cell| Some((value(cell, "risk_unseen").ok()?, cell)));
+        let risks = cells.filter_map(|cell| Some((value(cell, names::RISK_UNSEEN).ok()?, cell)));
         risks.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, cell)| cell)
     };
     let pair = best(true).zip(best(false));
-    let Some((bound, free)) = pair.filter(|(bound, free)| is_lower("risk_unseen", free, bound))
+
+    let Some((bound, free)) =
+        pair.filter(|(bound, free)| is_lower(names::RISK_UNSEEN, free, bound))
     else {
         return Ok(None);
     };
+
     Ok(Some(format!(
         "A guarantee has a price here. The best setting whose guarantee is typically informative, {}, loses {} on unseen rows; {} loses {}.",
         setting(sweep, bound),
-        in_words(bound, "risk_unseen")?,
+        in_words(bound, names::RISK_UNSEEN)?,
         setting(sweep, free),
-        in_words(free, "risk_unseen")?,
+        in_words(free, names::RISK_UNSEEN)?,
     )))
 }
 

@@ -56,8 +56,8 @@ fn classes_get_five_answers_a_certificate_and_their_wrong_labels() {
         file("metrics").one(&[("model", "logistic"), ("n_train", "108"), ("metric", "error_rate")]);
     assert_eq!(error.number("estimate"), 3.0 / 120.0);
     for row in &file("certificates").0 {
-        let (n, errors) =
-            (row.number("n_test"), (row.number("observed") * row.number("n_test")).round());
+        let n = row.number("n_test");
+        let errors = (row.number("observed") * row.number("n_test")).round();
         let level = Beta::new(errors + 1.0, n - errors).unwrap().cdf(row.number("bound"));
         assert!((level - 0.975).abs() < 1e-9 && row.number("delta") == 0.025);
     }

@@ -15,7 +15,8 @@ fn random(seed: u64) -> Stream {
 /// 60 people with 4 rows each, in no order. A person's class is a coin's toss, which a nearest
 /// neighbour can only remember.
 fn people(header: &str, jitter: f64, start: impl Fn(usize, usize) -> String) -> String {
-    let (mut stream, mut rows) = (random(1), Vec::new());
+    let mut stream = random(1);
+    let mut rows = Vec::new();
     for person in 0..60 {
         let [a, b]: [f64; 2] = stream.random();
         for visit in 0..4 {
@@ -92,16 +93,20 @@ fn a_holdout_finds_the_same_groups() {
             .one(&[("quantity", "risk_unseen")])
             .number("estimate")
     };
-    let (found, apart) = (risk("found", ""), risk("apart", "group = 'none'"));
+    let found = risk("found", "");
+    let apart = risk("apart", "group = 'none'");
     assert_eq!(found, risk("named", "group = 'participant'"));
     assert!(found > 0.3 && apart < 0.15, "{found} {apart}");
 }
 
 /// The day, and two random walks that have nothing to do with each other.
 fn walks() -> Vec<(String, f64, f64)> {
-    let (mut stream, mut x, mut y) = (random(3), 0.0, 0.0);
+    let mut stream = random(3);
+    let mut x = 0.0;
+    let mut y = 0.0;
     let mut day = |day: usize| {
-        (x, y) = (x + stream.random_range(-1.0..1.0), y + stream.random_range(-1.0..1.0));
+        x += stream.random_range(-1.0..1.0);
+        y += stream.random_range(-1.0..1.0);
         (format!("2021-{:02}-{:02}", 1 + day / 25, 1 + day % 25), x, y)
     };
     (0..300).map(&mut day).collect()

@@ -6,7 +6,8 @@ use crate::support::Sandbox;
 const WITHOUT_BETA: &str = "gap_sup <= chi_bar + sqrt(ln(1/delta)/(2*m))";
 
 fn sandbox_of(family: Option<&str>, claims: &[(&str, &str, &str)]) -> Sandbox {
-    let (sandbox, (data, _)) = (Sandbox::new(), STUDY.split_once("[family]").unwrap());
+    let sandbox = Sandbox::new();
+    let (data, _) = STUDY.split_once("[family]").unwrap();
     let study = family.map_or(STUDY.to_owned(), |family| format!("{data}[family]\n{family}\n"));
     sandbox.write("study.toml", with_claims(&study, claims));
     sandbox

@@ -23,7 +23,9 @@ fn the_tutorials_commands_print_what_they_show() {
 fn follow(page: &str, heading: &str, files: &[&str]) -> Vec<i32> {
     let page = std::fs::read_to_string(repository(page)).unwrap();
     let tutorial = page.split("\n## ").find(|part| part.starts_with(heading)).unwrap();
-    let (sandbox, mut files, mut statuses) = (Sandbox::new(), files.iter(), Vec::new());
+    let sandbox = Sandbox::new();
+    let mut files = files.iter();
+    let mut statuses = Vec::new();
     let words = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
     for block in tutorial.split("```").skip(1).step_by(2) {
         if let Some(more) = block.strip_prefix("toml\n").or(block.strip_prefix("csv\n")) {

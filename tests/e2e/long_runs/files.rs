@@ -66,7 +66,8 @@ fn an_input_or_a_user_s_file_where_a_result_belongs_is_a_refusal() {
     let message = sandbox.refused(&["run", "s.toml", "--out", "out", "--fresh"]);
     assert!(message.contains("is an input") && before == sandbox.files("out"), "{message}");
     for name in ["summary.csv", "rates.csv", "report.html"] {
-        let (name, run) = (format!("out/{name}"), ["run", "out.toml", "--out", "out", "--fresh"]);
+        let name = format!("out/{name}");
+        let run = ["run", "out.toml", "--out", "out", "--fresh"];
         sandbox.write(&name, TABLE);
         assert!(
             sandbox.refused(&run).contains(&name)
@@ -108,7 +109,8 @@ fn slurm_deletes_no_shard_while_a_task_holds_one() {
     let slurm = ["slurm", "s.toml", "--shards", "2", "--out", "out", "--fresh"];
     sandbox.write("s.toml", STUDY).ok(&slurm);
     for index in 0..2 {
-        let (shard, out) = (format!("{index}/2"), format!("out/slurm/shards/{index}"));
+        let shard = format!("{index}/2");
+        let out = format!("out/slurm/shards/{index}");
         sandbox.ok(&["run", "s.toml", "--shard", &shard, "--out", &out]);
     }
     let before = sandbox.files("out");

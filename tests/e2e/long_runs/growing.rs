@@ -19,8 +19,8 @@ impl Observer for Counter {
 
 /// Runs `study` into the folder `grown`, and counts the trials that it computes.
 fn computed(sandbox: &Sandbox, study: &str) -> usize {
-    let (study, counter) =
-        (Study::parse(study, "study.toml".as_ref()).unwrap(), Counter::default());
+    let study = Study::parse(study, "study.toml".as_ref()).unwrap();
+    let counter = Counter::default();
     let options = RunOptions::new(sandbox.path("grown"));
     stabilab_engine::run(&study, &Extensions::default(), &options, &counter).unwrap();
     counter.0.into_inner()
@@ -28,7 +28,8 @@ fn computed(sandbox: &Sandbox, study: &str) -> usize {
 
 #[test]
 fn growing_step_by_step_equals_one_run() {
-    let (sandbox, mut study) = (Sandbox::new(), STUDY.to_owned());
+    let sandbox = Sandbox::new();
+    let mut study = STUDY.to_owned();
     let claim = "[[claim]]\nid = \"mine\"\nmean = \"gap_sup <= 2*chi_bar\"\n[family]";
     let steps = [
         ("trials = 60", "trials = 100", 200),
@@ -56,7 +57,8 @@ fn growing_step_by_step_equals_one_run() {
 
 #[test]
 fn fewer_trials_delete_nothing() {
-    let (sandbox, fewer) = (Sandbox::new(), edited(STUDY, &[("trials = 60", "trials = 25")]));
+    let sandbox = Sandbox::new();
+    let fewer = edited(STUDY, &[("trials = 60", "trials = 25")]);
     sandbox.run("fewer", &fewer);
     assert_eq!((computed(&sandbox, STUDY), computed(&sandbox, &fewer)), (120, 0));
     assert_eq!(sandbox.read("grown/summary.csv"), sandbox.read("fewer/summary.csv"));
@@ -77,7 +79,8 @@ fn precision_picks_the_trials_from_a_pilot_that_all_shards_share() {
     let sandbox = Sandbox::new();
     let edits = [("trials = 60", "trials = 900\nprecision = 0.0025"), ("[8, 16]", "[2, 16]")];
     let notices = sandbox.run("whole", &edited(STUDY, &edits)).stderr;
-    let (trials, mut capped) = (sandbox.csv("whole/trials.csv"), Vec::new());
+    let trials = sandbox.csv("whole/trials.csv");
+    let mut capped = Vec::new();
     for m in ["2", "16"] {
         let gaps: Vec<f64> =
             trials.all(&[("m", m)]).iter().map(|row| row.number("gap_sup")).collect();

@@ -9,7 +9,8 @@ use crate::support::Sandbox;
 fn sharded(sandbox: &Sandbox, study: &str, count: usize) {
     sandbox.run("whole", study);
     for index in 0..count {
-        let (shard, out) = (format!("{index}/{count}"), index.to_string());
+        let shard = format!("{index}/{count}");
+        let out = index.to_string();
         sandbox.ok(&["run", "whole.toml", "--shard", &shard, "--out", &out, "--threads", "3"]);
     }
 }
@@ -56,7 +57,8 @@ fn an_exhaustive_study_merges_even_where_its_data_is_not() {
         data = { path = "table.csv", target = "y" }
         family = { kind = "singleton", learner = "ridge" }
     "#;
-    let (sandbox, table) = (Sandbox::new(), "x,y\n0.5,1\n-0.25,-1\n0.75,-1\n");
+    let sandbox = Sandbox::new();
+    let table = "x,y\n0.5,1\n-0.25,-1\n0.75,-1\n";
     sharded(sandbox.write("table.csv", table), study, 2);
     let merge = ["merge", "0", "1", "--out", "merged"];
     sandbox.write("table.csv", table.replace("0.75", "0.7"));

@@ -19,11 +19,14 @@ fn start(sandbox: &Sandbox, out: &str, more: &[&str]) -> Child {
 
 #[test]
 fn kills_at_random_moments_end_at_the_same_bytes() {
-    let (sandbox, began) = (Sandbox::new(), Instant::now());
+    let sandbox = Sandbox::new();
+    let began = Instant::now();
     sandbox.run("whole", &edited(STUDY, &[("trials = 60", "trials = 1500")]));
-    let (duration, mut random) = (began.elapsed(), stream(1, Purpose::Verify, 0, 0));
+    let duration = began.elapsed();
+    let mut random = stream(1, Purpose::Verify, 0, 0);
     // Each folder takes five kills, so that the recovery from one is killed in turn.
-    let (mut kills, mut folders) = (0, 0);
+    let mut kills = 0;
+    let mut folders = 0;
     while kills < 20 {
         let out = format!("killed-{folders}");
         for _ in 0..5 {
@@ -74,7 +77,8 @@ fn a_trial_reaches_the_disk_even_if_no_other_ever_ends() {
             wait_until(|| stored_trials(self.0, "slow") > 0);
         }
     }
-    let (sandbox, study) = (Sandbox::new(), Study::parse(STUDY, "study.toml".as_ref()).unwrap());
+    let sandbox = Sandbox::new();
+    let study = Study::parse(STUDY, "study.toml".as_ref()).unwrap();
     let options = RunOptions::new(sandbox.path("slow"));
     stabilab_engine::run(&study, &Extensions::default(), &options, &Stalling(&sandbox)).unwrap();
     assert_eq!(stored_trials(&sandbox, "slow"), 120);
@@ -121,7 +125,8 @@ fn a_full_disk_loses_nothing() {
             format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" run whole.toml --out full");
         let mut shell = Command::new("sh");
         shell.args(["-c", &script, env!("CARGO_BIN_EXE_stabilab")]).current_dir(sandbox.path(""));
-        let (before, output) = (stored_trials(&sandbox, "full"), shell.output().unwrap());
+        let before = stored_trials(&sandbox, "full");
+        let output = shell.output().unwrap();
         let message = String::from_utf8(output.stderr).unwrap();
         assert_eq!(output.status.code(), Some(1), "{blocks} blocks: {message}");
         assert!(message.contains("the same command then carries on"), "{message}");

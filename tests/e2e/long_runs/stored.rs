@@ -171,7 +171,8 @@ fn an_older_run_is_whole_without_the_unseen_risk_and_gains_it_on_its_next_run() 
 #[test]
 fn a_holdout_that_was_scaled_by_its_table_opens_and_is_computed_anew_beside_its_trials() {
     let sandbox = with_a_copy_of("505cda9/holdout");
-    let (summary, trials) = (sandbox.csv("old/summary.csv"), sandbox.csv("old/trials.csv"));
+    let summary = sandbox.csv("old/summary.csv");
+    let trials = sandbox.csv("old/trials.csv");
     assert!(sandbox.ok(&["report", "old"]).stdout.contains("scaled by the whole table"));
     assert_has(
         &sandbox.csv("old/summary.csv"),

@@ -11,8 +11,9 @@ use crate::law::Law;
 use crate::mechanism::Blocks;
 
 pub(crate) fn new(law: Law, blocks: Blocks) -> Box<dyn Data> {
-    match law.signs {
-        true => Box::new(signs::Signs::new(law, blocks)),
-        false => Box::new(normal::Normal::new(law, blocks)),
+    if law.signs {
+        Box::new(signs::Signs::new(law, blocks))
+    } else {
+        Box::new(normal::Normal::new(law, blocks))
     }
 }

@@ -37,7 +37,9 @@ impl Data for Normal {
             .fold((0.0, 0.0), |(count, total), (j, w)| (count + 1.0, total + w * self.law.mean(j)));
         for (rows, features) in self.blocks.iter() {
             // The voters whose sums over these rows are known, and the margin that those give.
-            let (size, mut known, mut centre) = (rows.len() as f64, 0f64, expected);
+            let size = rows.len() as f64;
+            let mut known = 0f64;
+            let mut centre = expected;
             for (offset, weight) in voters(&weights[features.clone()]) {
                 let j = features.start + offset;
                 known += 1.0;
@@ -51,6 +53,7 @@ impl Data for Normal {
                 *margin += centre + if open > 0.0 { open.sqrt() * normal(stream) } else { 0.0 };
             }
         }
+
         let accuracy = |rows: Range<usize>| {
             let margins = &self.margins[rows];
             margins.iter().map(|&margin| credit(margin)).sum::<f64>() / margins.len() as f64

@@ -29,7 +29,8 @@ pub(super) struct Signs {
 /// The set bits at these places, of which there is at least one.
 #[inline(always)]
 fn ones(words: &[u64], places: &Range<usize>) -> u32 {
-    let (first, last) = (places.start / 64, (places.end - 1) / 64);
+    let first = places.start / 64;
+    let last = (places.end - 1) / 64;
     let before = words[first] & !(u64::MAX << (places.start % 64));
     let after = words[last] & !(u64::MAX >> (63 - (places.end - 1) % 64));
     let mut count = 0u32;
@@ -42,7 +43,8 @@ fn ones(words: &[u64], places: &Range<usize>) -> u32 {
 impl Signs {
     pub(super) fn new(law: Law, blocks: Blocks) -> Self {
         let stride = blocks.m.div_ceil(64 * LANES) * LANES;
-        let (bits, mask) = (vec![0; stride * blocks.features], vec![0; stride]);
+        let bits = vec![0; stride * blocks.features];
+        let mask = vec![0; stride];
         Self { law, blocks, stride, bits, ballots: Vec::new(), right: mask.clone(), tied: mask }
     }
 
@@ -67,9 +69,11 @@ impl Signs {
                 }
             }
         }
+
         let all = self.ballots.len();
         for lane in 0..LANES {
-            let (mut above, mut equal) = (0, u64::MAX);
+            let mut above = 0;
+            let mut equal = u64::MAX;
             for (digit, plane) in planes[..digits(all)].iter().enumerate().rev() {
                 let half = if (all / 2) >> digit & 1 == 1 { u64::MAX } else { 0 };
                 above |= equal & plane[lane] & !half;
@@ -90,6 +94,7 @@ impl Data for Signs {
                 (0..64).fold(0, |word, _| word << 1 | u64::from(stream.random_bool(agreement)))
             });
         }
+
         vectorised(
             #[inline(always)]
             || {
@@ -107,6 +112,7 @@ impl Data for Signs {
         let ballot = |(j, weight)| (j * self.stride, if weight < 0.0 { u64::MAX } else { 0 });
         self.ballots.clear();
         self.ballots.extend(voters(weights).map(ballot));
+
         vectorised(
             #[inline(always)]
             || {
@@ -115,6 +121,7 @@ impl Data for Signs {
                 }
             },
         );
+
         let accuracy = |rows: &Range<usize>| {
             f64::from(2 * ones(&self.right, rows) + ones(&self.tied, rows))
                 / (2 * rows.len()) as f64

@@ -56,7 +56,8 @@ fn packed_bits_give_what_a_plain_matrix_gives() {
         let m = [128, 256, 257, stream.random_range(71..700)][case as usize % 4];
         let law = Law { signs: true, signal: features / 3, shift: 0.5 };
         let blocks = Blocks::new(m, features, SPLITS[case as usize % 3]);
-        let (mut packed, mut sums) = (Signs::new(law, blocks.clone()), vec![0.0; features]);
+        let mut packed = Signs::new(law, blocks.clone());
+        let mut sums = vec![0.0; features];
         packed.draw(stream, &mut sums);
         let rows = (0..m).map(|i| (0..features).map(|j| packed.product(i, j)).collect()).collect();
         let mut plain = Plain { law, blocks, rows };
@@ -70,7 +71,8 @@ fn packed_bits_give_what_a_plain_matrix_gives() {
 #[test]
 fn each_set_has_the_law_of_a_plain_matrix() {
     let observe = |data: &mut dyn Data, purpose: Purpose| -> Vec<[f64; 6]> {
-        let (mut sums, mut row) = ([0.0; 4], [0.0; 4]);
+        let mut sums = [0.0; 4];
+        let mut row = [0.0; 4];
         let trial = |trial| {
             let stream = &mut stream(1, purpose, 0, trial);
             data.draw(stream, &mut sums);
@@ -81,11 +83,14 @@ fn each_set_has_the_law_of_a_plain_matrix() {
         };
         (0..20_000).map(trial).collect()
     };
+
     for (signs, split) in [true, false].into_iter().flat_map(|s| SPLITS.map(|split| (s, split))) {
-        let (law, blocks) = (Law { signs, signal: 2, shift: 0.3 }, Blocks::new(11, 4, split));
-        let fast = match signs {
-            true => observe(&mut Signs::new(law, blocks.clone()), Purpose::Sample),
-            false => observe(&mut Normal::new(law, blocks.clone()), Purpose::Sample),
+        let law = Law { signs, signal: 2, shift: 0.3 };
+        let blocks = Blocks::new(11, 4, split);
+        let fast = if signs {
+            observe(&mut Signs::new(law, blocks.clone()), Purpose::Sample)
+        } else {
+            observe(&mut Normal::new(law, blocks.clone()), Purpose::Sample)
         };
         let plain = observe(&mut Plain { law, blocks, rows: Vec::new() }, Purpose::Ghost);
         for column in 0..6 {

@@ -30,16 +30,19 @@ pub(crate) fn of_query(rules: &Rules) -> Known {
 
 /// Of the answers to all the features' queries together.
 pub(crate) fn of_answers(rules: &Rules) -> Known {
-    match rules.law().signs {
-        true => of_means(rules.mechanism, rules.m, rules.features, 2.0),
+    if rules.law().signs {
+        of_means(rules.mechanism, rules.m, rules.features, 2.0)
+    } else {
         // A normal feature is unbounded, so one row can move its mean past any noise.
-        false => Known::exact(1.0),
+        Known::exact(1.0)
     }
 }
 
 /// Of `queries` answers, for queries whose values span `width` independently of each other.
 fn of_means(mechanism: Mechanism, m: usize, queries: usize, width: f64) -> Known {
-    let (step, count) = (width / m as f64, queries as f64);
+    let step = width / m as f64;
+    let count = queries as f64;
+
     // 2Φ(distance/2σ) − 1, without the cancellation.
     let gaussian = |count: f64| erf(count.sqrt() * step / (2.0 * SQRT_2 * mechanism.sigma()));
     match mechanism {

@@ -61,7 +61,8 @@ impl Pair {
     fn draw(rules: &Rules, stream: &mut Stream) -> Self {
         let mut sets = Sets::new(rules);
         sets.training.iter_mut().chain([&mut sets.guarded]).for_each(|set| set.draw(stream));
-        let (mut row, mut means) = (vec![0.0; rules.features], Vec::new());
+        let mut row = vec![0.0; rules.features];
+        let mut means = Vec::new();
         sets.guarded.row(0, stream, &mut row);
         sets.guarded.replace(0, &row, &row.iter().map(|z| -z).collect::<Vec<_>>(), &mut means);
         Self { sample: sets.sample_means().to_vec(), guarded: [sets.guarded.means, means] }
@@ -70,8 +71,11 @@ impl Pair {
     /// For the answers and for the vote, `draws` statistics on each set. Both sets get the same
     /// noise, which leaves the law of each alone and makes their difference sharp.
     fn statistics(&self, rules: &Rules, draws: usize, stream: &mut Stream) -> [Vec<[f64; 2]>; 2] {
-        let (mut noises, mut round) = (vec![Noise::default(); rules.features], Round::default());
-        let (mut answers, mut votes) = (Vec::new(), Vec::new());
+        let mut noises = vec![Noise::default(); rules.features];
+        let mut round = Round::default();
+        let mut answers = Vec::new();
+        let mut votes = Vec::new();
+
         for _ in 0..draws {
             rules.mechanism.draw(stream, &mut noises);
             let [first, second] = self.guarded.each_ref().map(|means| {
@@ -88,7 +92,9 @@ impl Pair {
     /// Laplace noise the former is a multiple of the log-likelihood ratio, so nothing is lost.
     fn lean(&self, mechanism: Mechanism, round: &Round) -> (f64, f64) {
         let means = self.guarded[0].iter().zip(&self.guarded[1]);
-        let (mut answers, mut vote) = (0.0, 0.0);
+        let mut answers = 0.0;
+        let mut vote = 0.0;
+
         for ((first, second), (answer, &weight)) in
             means.zip(round.answers.iter().zip(&round.weights))
         {
@@ -105,7 +111,8 @@ impl Pair {
 impl Distinguisher {
     pub(crate) fn new(rules: &Rules) -> Self {
         let stream = &mut rules.stream(Purpose::Search, 0);
-        let (pair, noisy) = (Pair::draw(rules, stream), rules.mechanism.sigma() > 0.0);
+        let pair = Pair::draw(rules, stream);
+        let noisy = rules.mechanism.sigma() > 0.0;
         let draws = (CHOOSING_ANSWERS / rules.features).clamp(CHOOSING_DRAWS.0, CHOOSING_DRAWS.1);
         let drawn = pair.statistics(rules, if noisy { draws } else { 1 }, stream);
         let events = drawn.each_ref().map(|draws| Event::choose(draws));

@@ -17,7 +17,8 @@ const FRESH_SAMPLES: u64 = 200;
 
 /// A fit's metric on the whole population, from the definitions; for the RMSE, its square.
 pub(crate) fn risk(metric: Metric, world: &Task, fit: &Predictions, cap: f64) -> Option<f64> {
-    let (labels, n) = (&world.labels, world.labels.len() as f64);
+    let labels = &world.labels;
+    let n = world.labels.len() as f64;
     let mean = |values: &[f64], loss: &dyn Fn(f64) -> f64| {
         values.iter().zip(labels).map(|(value, label)| loss((value - label).abs())).sum::<f64>() / n
     };
@@ -52,7 +53,9 @@ pub(crate) fn risk(metric: Metric, world: &Task, fit: &Predictions, cap: f64) ->
 fn check(kind: GeneratorKind, noise: f64, names: [&str; 3]) {
     let rows = std::env::var("ROWS").map_or(100, |rows| rows.parse().unwrap());
     let mut generator = Generator::new(kind);
-    (generator.size, generator.dimension, generator.noise) = (40 * rows, 4, noise);
+    generator.size = 40 * rows;
+    generator.dimension = 4;
+    generator.noise = noise;
     let population = generator.population(0).unwrap();
     let (world, features) = table(&population, &population.rows().collect_vec());
     let models = names.map(|name| BuiltIn::named(name, &world, &features).unwrap());
@@ -82,14 +85,16 @@ fn check(kind: GeneratorKind, noise: f64, names: [&str; 3]) {
     let of_table = |trial| {
         let sample = draw(Purpose::Sample, rows, trial);
         let (task, features) = table(&population, &sample);
-        let (found, mut checks) = (assess(&task, &features, &names, trial), Vec::new());
+        let found = assess(&task, &features, &names, trial);
+        let mut checks = Vec::new();
         let seed =
             found.schedule.fits().iter().find(|fit| fit.role == Role::Certified).unwrap().seed;
         let mut certificates = Vec::new();
         for (index, model) in found.models[..3].iter().enumerate() {
             let truth = |metric: Metric, size| truths[&(index, metric.name(), size)];
             for score in &model.scores {
-                let (metric, size) = (score.metric, score.n_train);
+                let metric = score.metric;
+                let size = score.n_train;
                 checks.push((
                     format!("{} {} at {size}", model.name, metric.name()),
                     holds(score.estimate, truth(metric, size)),

@@ -8,7 +8,9 @@ use crate::{assess, table, task};
 
 fn population(kind: GeneratorKind, size: usize, noise: f64) -> Population {
     let mut generator = Generator::new(kind);
-    (generator.size, generator.dimension, generator.noise) = (size, 3, noise);
+    generator.size = size;
+    generator.dimension = 3;
+    generator.noise = noise;
     generator.population(0).unwrap()
 }
 
@@ -20,7 +22,8 @@ fn nothing_of_the_other_rows_touches_a_fit() {
     // The last column is a level that only other rows have, and row 3 has a gap.
     let values = |changed: f64| {
         let row = |row: Row| {
-            let (x, is_other) = (population.x(row), row.index() >= 40);
+            let x = population.x(row);
+            let is_other = row.index() >= 40;
             let first = if row.index() == 3 { f64::NAN } else { x[0] };
             [
                 first + if is_other { changed } else { 0.0 },
@@ -37,7 +40,8 @@ fn nothing_of_the_other_rows_touches_a_fit() {
         let fit = |task, features| {
             BuiltIn::named(name, task, &features).unwrap().fit(&fitted, 1).unwrap().decisions
         };
-        let (before, after) = (fit(&task, values(0.0)), fit(&other, values(50.0)));
+        let before = fit(&task, values(0.0));
+        let after = fit(&other, values(50.0));
         assert_eq!(before[..40], after[..40], "{name}");
     }
 }
@@ -50,7 +54,8 @@ fn a_group_stays_on_one_side_and_each_row_is_left_out_equally_often() {
     let schedule = Assessment::new(task.clone(), 0, &["one".into()]).unwrap().schedule;
     let mut unseen = [0; 100];
     for fit in schedule.fits() {
-        let (fitted, others) = (schedule.training_rows(fit), schedule.unseen_rows(fit));
+        let fitted = schedule.training_rows(fit);
+        let others = schedule.unseen_rows(fit);
         assert_eq!(
             fitted.iter().chain(&others).copied().sorted().collect_vec(),
             population.rows().collect_vec()
@@ -72,7 +77,8 @@ fn folds_share_each_class_evenly_and_the_certified_split_ignores_the_labels() {
         let labels = (0..200).map(|row| f64::from(row % every == 0)).collect();
         Assessment::new(task(labels, true), 0, &["one".into()]).unwrap().schedule
     };
-    let (rare, even) = (schedule(20), schedule(2));
+    let rare = schedule(20);
+    let even = schedule(2);
     for (fit, twin) in rare.fits().iter().zip(even.fits()) {
         let positives = rare.unseen_rows(fit).iter().filter(|row| row.index() % 20 == 0).count();
         assert!(positives == 1 || !fit.is_essential());
@@ -83,7 +89,8 @@ fn folds_share_each_class_evenly_and_the_certified_split_ignores_the_labels() {
 #[test]
 fn a_linear_learner_predicts_beyond_the_labels_that_it_has_seen() {
     let values = (0..40).map(f64::from).collect_vec();
-    let (task, features) = (task(values.clone(), false), Features::new(values, 40, true));
+    let task = task(values.clone(), false);
+    let features = Features::new(values, 40, true);
     let fit = BuiltIn::named("ridge", &task, &features)
         .unwrap()
         .fit(&(0..20).map(Row::new).collect_vec(), 0);

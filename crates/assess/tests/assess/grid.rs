@@ -55,7 +55,9 @@ impl Case {
 
     /// So many groups, and then `fresh` more of one row each.
     fn draw(self, groups: usize, fresh: usize, stream: &mut Stream) -> (Task, Features) {
-        let (mut values, mut labels, mut codes) = (Vec::new(), Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut labels = Vec::new();
+        let mut codes = Vec::new();
         for group in 0..groups + fresh {
             let effect = if self.1 == Sizes::Single { 0.0 } else { normal(stream) };
             let rows = match self.1 {
@@ -134,7 +136,8 @@ impl Case {
             }
             let found = assess(&task, &features, &names, trial);
             for (place, &metric) in (0..3).cartesian_product(Metric::of(&task)) {
-                let (next, model) = ((place + 1) % 3, &found.models[place]);
+                let next = (place + 1) % 3;
+                let model = &found.models[place];
                 let truth = |place: usize, tenths: usize| truths[&tenths][&(place, metric.name())];
                 let what = format!("{} {}", names[place], metric.name());
                 let pairs = model.curve(metric).zip(found.models[next].curve(metric));

@@ -41,8 +41,8 @@ fn assess(task: &Task, features: &Features, names: &[&str], seed: u64) -> Assess
     let owned: Vec<String> = names.iter().map(|&name| name.into()).collect();
     let mut assessment = Assessment::new(task.clone(), seed, &owned).unwrap();
     for name in names {
-        let (model, schedule) =
-            (BuiltIn::named(name, task, features).unwrap(), &assessment.schedule);
+        let model = BuiltIn::named(name, task, features).unwrap();
+        let schedule = &assessment.schedule;
         let outcomes =
             schedule.fits().iter().map(|fit| model.fit(&schedule.training_rows(fit), fit.seed));
         assessment.add(name, outcomes.map(Into::into).collect()).unwrap();

@@ -1,6 +1,6 @@
 //! Claims about every swap or every draw, which are checked case by case.
 
-use stabilab_estimator::Grounds;
+use stabilab_estimator::{Grounds, names};
 use stabilab_formula::Term;
 
 use super::inputs::{Input, Inputs, Role};
@@ -54,9 +54,8 @@ pub(super) fn judge(
     let mut unproved = None;
     if is_of_samples {
         let any_value = |&trial: &usize| {
-            inputs.excess(&own, |term, input| match term.subtracted {
-                true => input.in_trial(trial, DistributionFree),
-                false => input.range,
+            inputs.excess(&own, |term, input| {
+                if term.subtracted { input.in_trial(trial, DistributionFree) } else { input.range }
             })
         };
         if inputs
@@ -88,7 +87,8 @@ pub(super) fn judge(
         let at_proofs = inputs.excess(&own, |_, input| input.at(DistributionFree).upper_end())?;
         unproved = at_proofs.is_positive().then(|| inputs.value(&claim.left, Approximate).high);
     }
-    let swaps = inputs.observed.evidence.constants.get("swaps").filter(|_| per_swap).unwrap_or(1.0);
+    let swaps =
+        inputs.observed.evidence.constants.get(names::SWAPS).filter(|_| per_swap).unwrap_or(1.0);
     let row = row.because(Reason::NoViolation { cases: cases.len() as f64 * swaps });
     Some(match unproved {
         // The cases that were tried can fall far short of the worst.

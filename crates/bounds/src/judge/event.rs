@@ -73,9 +73,10 @@ impl<'a> Event<'a> {
     /// Whether it could not occur, whatever values the sample had.
     pub(super) fn is_impossible(&self, allowance: Allowance) -> bool {
         let Self { terms, inputs, .. } = self;
-        let worst = match terms.iter().any(|term| inputs.varies(term)) {
-            true => inputs.excess(terms, |_, input| input.in_any_trial(allowance)),
-            false => inputs.excess_of_any_subject(terms, allowance),
+        let worst = if terms.iter().any(|term| inputs.varies(term)) {
+            inputs.excess(terms, |_, input| input.in_any_trial(allowance))
+        } else {
+            inputs.excess_of_any_subject(terms, allowance)
         };
         worst.is_some_and(|worst| self.occurs(worst) == Some(false))
     }

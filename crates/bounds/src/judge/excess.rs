@@ -27,7 +27,8 @@ impl Excess {
 
     /// The same allowance for rounding, about a sharper interval for the same difference.
     pub(super) fn about(self, sharper: Interval) -> Option<Self> {
-        let (below, above) = ((-self).rounding_above(), self.rounding_above());
+        let below = (-self).rounding_above();
+        let above = self.rounding_above();
         Self::new(sharper, sharper + Interval::new(-below, above))
     }
 

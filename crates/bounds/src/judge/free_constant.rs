@@ -95,10 +95,12 @@ impl Search<'_, '_> {
             Direction::Least => (1.0 / LARGEST, LARGEST),
             Direction::Greatest => (LARGEST, 1.0 / LARGEST),
         };
+
         if !allowed(self.at(safe)) {
             let easiest = direction.easiest();
             return allowed(self.at(easiest)).then_some(easiest);
         }
+
         for _ in 0..BISECTIONS {
             let middle = (bold * safe).sqrt();
             if allowed(self.at(middle)) { safe = middle } else { bold = middle }
@@ -154,10 +156,12 @@ fn direction<'a>(claim: &'a Claim, inputs: &mut Inputs<'a>) -> Option<Direction>
             _ => inputs.by_trial(&excess, Allowance::Estimate),
         }
     });
+
     // A formula may have no value at a small constant, as with ln(C) or 1/C. That is neither way.
     let steps = || excesses.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]));
     let rises = steps().any(|(before, after)| after.low > before.low);
     let falls = steps().any(|(before, after)| after.low < before.low);
+
     match (rises, falls) {
         (false, _) => Some(Direction::Least),
         (true, false) => Some(Direction::Greatest),

@@ -1,6 +1,6 @@
 //! Whether a proved bound on the gap promises anything, and from what m it would.
 
-use stabilab_estimator::Constants;
+use stabilab_estimator::{Constants, names};
 
 use super::inputs::{Context, Inputs, Role};
 use super::{Guarantee, Judgement, Reason};
@@ -8,7 +8,7 @@ use crate::observed::Allowance;
 use crate::{Claim, Formula, Interval, Statement};
 
 /// Constants that change with m, so that the cell's own do not stand in where the outlook lacks them.
-const PROJECTED: [&str; 2] = ["s", "localised_gap"];
+const PROJECTED: [&str; 2] = ["s", names::LOCALISED_GAP];
 
 pub(super) fn assess(
     claim: &Claim,
@@ -19,6 +19,7 @@ pub(super) fn assess(
     let Some(bound) = row.bound else { return };
     let is_unproved =
         |name: &&String| matches!(inputs.get(name).role, Role::WorstCase { is_proved: false, .. });
+
     if let Some((name, ..)) = inputs.observed.evidence.refuted_proofs().next() {
         row.reasons.push(Reason::ProofRefuted(name));
     } else if let Some(name) = claim.right.names().iter().find(is_unproved) {
@@ -88,16 +89,17 @@ pub(super) fn beyond(
             let proof = evidence.quantity(name).and_then(|quantity| quantity.bounded_by);
             Some(proof.and_then(|(proved, _)| known.get(proved)).unwrap_or(input.range.high))
         };
-        Some((known.get("m")?, claim.right.number(value)?))
+        Some((known.get(names::M)?, claim.right.number(value)?))
     };
+
     let is_drawn = !outlook.is_empty() && matches!(claim.statement, Statement::Tail(_));
     let here = row.bound.filter(|_| is_drawn).and_then(|bound| {
         at(&evidence.constants.clone().with(context.settings))
             .filter(|(_, proved)| *proved <= 1.5 * bound.high)
     });
     let Some((m, _)) = here else { return Vec::new() };
-    let near =
-        applying(claim, inputs, outlook).take_while(|larger| larger.get("m") <= Some(100.0 * m));
+    let near = applying(claim, inputs, outlook)
+        .take_while(|larger| larger.get(names::M) <= Some(100.0 * m));
     here.into_iter().chain(near.filter_map(at)).collect()
 }
 
@@ -108,14 +110,17 @@ pub fn reconcile_outlooks<'a>(rows: impl DoubleEndedIterator<Item = (usize, &'a 
         use Reason::{GuaranteeAt, GuaranteeProjected, NoGuaranteeProjected};
         matches!(reason, GuaranteeAt(_) | GuaranteeProjected(_) | NoGuaranteeProjected(_))
     };
+
     // What the larger cells say, and whether that comes from one that is vacuous itself.
     let mut known: Option<(Option<f64>, Option<Reason>)> = None;
     let mut is_settled = false;
+
     for (m, row) in rows.rev() {
         match row.guarantee {
             Guarantee::None => {}
             Guarantee::Proved => {
-                (known, is_settled) = (Some((Some(m as f64), Some(Reason::GuaranteeAt(m)))), false);
+                known = Some((Some(m as f64), Some(Reason::GuaranteeAt(m))));
+                is_settled = false;
             }
             Guarantee::Vacuous => {
                 let own =
@@ -127,7 +132,8 @@ pub fn reconcile_outlooks<'a>(rows: impl DoubleEndedIterator<Item = (usize, &'a 
                 row.guarantee_from_m = from;
                 row.reasons.retain(|reason| !is_outlook(reason));
                 row.reasons.extend(reason.clone());
-                (known, is_settled) = (Some((from, reason)), true);
+                known = Some((from, reason));
+                is_settled = true;
             }
         }
     }

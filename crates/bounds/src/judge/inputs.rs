@@ -136,6 +136,7 @@ impl<'a> Inputs<'a> {
         let uncertain =
             names.iter().filter(|name| constant(name).is_none()).count() + claim.moments().len();
         names.extend(claim.parameters.iter().map(|parameter| parameter.name));
+
         let observed = Observed {
             evidence,
             settings,
@@ -146,6 +147,7 @@ impl<'a> Inputs<'a> {
             trusts_proofs: !claim.statement.is_of_means(),
             trusts_sensitivity: !claim.is_mcdiarmid && !context.has_stated_proofs,
         };
+
         let mut inputs = Self { observed, searched, named: BTreeMap::new() };
         for name in names {
             let input = match constant(name) {
@@ -162,6 +164,7 @@ impl<'a> Inputs<'a> {
         if let Some(known) = self.observed.evidence.constants.bracket(name) {
             return Ok(Input::bracketed(Interval::new(known.lower, known.upper)));
         }
+
         let column = name.strip_prefix("mean_").unwrap_or(name);
         let quantity = self.observed.evidence.quantity(column);
         let found = match (quantity.map(|quantity| quantity.kind), self.observed.series(column)) {
@@ -187,22 +190,24 @@ impl<'a> Inputs<'a> {
                 limits.map(|limits| Input::measured(Role::Derived, limits, Interval::new(0.0, 1.0)))
             }
         };
+
         found.ok_or_else(|| Reason::TooFewValues(name.to_owned()))
     }
 
     fn worst_case(&self, quantity: &Quantity) -> Option<Input<'a>> {
-        let (found, series) =
-            (self.observed.evidence.supremum(quantity)?, self.observed.series(quantity.column)?);
+        let found = self.observed.evidence.supremum(quantity)?;
+        let series = self.observed.series(quantity.column)?;
         let witnesses = match found.second_look {
             None => [found.witness; 3],
             Some(look) => {
-                let (second, mean) =
-                    (look.lower_limit(self.observed.alpha), self.observed.mean_of(series)?);
+                let second = look.lower_limit(self.observed.alpha);
+                let mean = self.observed.mean_of(series)?;
                 let approximate =
                     look.approximate_lower_limit(self.observed.alpha).unwrap_or(second).max(second);
                 [found.witness, approximate.max(mean[1].low), second.max(mean[2].low)]
             }
         };
+
         // A witness above the proof means a false proof: the bound keeps what was claimed.
         let mut limits = witnesses.map(|least| Interval::new(least.min(found.upper), found.upper));
         limits[Allowance::Estimate as usize] = Interval::point(found.witness);
@@ -225,9 +230,10 @@ impl<'a> Inputs<'a> {
         let is_certain = |input: &Input<'_>| {
             matches!(input.role, Role::Constant | Role::WorstCase { cases: Some(_), .. })
         };
-        match self.observed.is_enumerated() || self.named.values().all(is_certain) {
-            true => Grounds::Exact,
-            false => Grounds::DistributionFree,
+        if self.observed.is_enumerated() || self.named.values().all(is_certain) {
+            Grounds::Exact
+        } else {
+            Grounds::DistributionFree
         }
     }
 
@@ -350,7 +356,8 @@ impl<'a> Inputs<'a> {
 
     /// The formula in each trial.
     pub(super) fn by_trial(&self, formula: &Formula, allowance: Allowance) -> Vec<Interval> {
-        let (inputs, mut values) = (self.of(formula).collect::<Vec<_>>(), Vec::new());
+        let inputs = self.of(formula).collect::<Vec<_>>();
+        let mut values = Vec::new();
         let at = |trial| {
             values.clear();
             values.extend(inputs.iter().map(|input| input.in_trial(trial, allowance)));
@@ -368,10 +375,10 @@ impl<'a> Inputs<'a> {
     ) -> Option<Excess> {
         let measured = terms.iter().filter(|term| self.of(&term.size).any(Input::is_measured));
         let side = measured.map(|term| term.subtracted).min()?;
-        self.excess(terms, |term, input| match term.subtracted == side {
-            true => input.range,
-            false => input.at(allowance),
-        })
+        self.excess(
+            terms,
+            |term, input| if term.subtracted == side { input.range } else { input.at(allowance) },
+        )
     }
 }
 
@@ -389,7 +396,9 @@ impl<'s, 'a> Sum<'s, 'a> {
 
     fn excess(&mut self, value: impl Fn(&Term, &Input<'a>) -> Interval) -> Option<Excess> {
         let Self { terms, values } = self;
-        let (mut plain, mut rounded) = (Interval::point(0.0), Interval::point(0.0));
+        let mut plain = Interval::point(0.0);
+        let mut rounded = Interval::point(0.0);
+
         for (term, inputs) in &*terms {
             let signed = |size: Interval| if term.subtracted { -size } else { size };
             values.clear();
@@ -401,8 +410,10 @@ impl<'s, 'a> Sum<'s, 'a> {
             let loose = term.size.evaluate_at(values);
             let lost = |end: f64| if end.is_finite() { ARITHMETIC * end.abs() } else { 0.0 };
             let loose = Interval::new(loose.low - lost(loose.low), loose.high + lost(loose.high));
-            (plain, rounded) = (plain + signed(size), rounded + signed(loose));
+            plain = plain + signed(size);
+            rounded = rounded + signed(loose);
         }
+
         Excess::new(plain, rounded)
     }
 }

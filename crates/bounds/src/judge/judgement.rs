@@ -74,7 +74,8 @@ impl Judgement {
             Verdict::Refuted | Verdict::Tight | Verdict::Holds | Verdict::Fitted
         ) {
             self.reasons.insert(0, reason(self.verdict));
-            (self.verdict, self.grounds) = (Verdict::Inconclusive, None);
+            self.verdict = Verdict::Inconclusive;
+            self.grounds = None;
         }
         self.needed_constant = None;
     }

@@ -26,16 +26,20 @@ pub(super) fn judge(claim: &Claim, inputs: &Inputs<'_>, mut row: Judgement) -> O
     };
     let larger = Formula::sum(terms.iter().filter(|term| term.subtracted).cloned());
     let is_close = |allowance| {
-        let (excess, room) =
-            (excess(allowance), TIGHT * inputs.value(&larger, allowance).abs().low);
+        let excess = excess(allowance);
+        let room = TIGHT * inputs.value(&larger, allowance).abs().low;
         excess.is_at_most(room) && (-excess).is_at_most(room)
     };
     let may_be_equal = !(excess(Approximate).is_positive() || excess(Approximate).is_negative());
-    let (firm, is_equality) = (excess(DistributionFree), claim.statement == Statement::Equality);
-    let is_true = |allowance| match is_equality {
-        // Sampling can show that two means are close, but never that they are equal.
-        true => firm.is_at_most(0.0) && (-firm).is_at_most(0.0),
-        false => excess(allowance).is_negative(),
+    let firm = excess(DistributionFree);
+    let is_equality = claim.statement == Statement::Equality;
+    let is_true = |allowance| {
+        if is_equality {
+            // Sampling can show that two means are close, but never that they are equal.
+            firm.is_at_most(0.0) && (-firm).is_at_most(0.0)
+        } else {
+            excess(allowance).is_negative()
+        }
     };
     Some(if is_equality && (firm.is_positive() || firm.is_negative()) {
         row.decided(Verdict::Refuted, inputs.firm_grounds())
@@ -68,6 +72,7 @@ fn why_open(claim: &Claim, inputs: &Inputs<'_>, differences: [Excess; 3]) -> Rea
     if estimate.magnifies_rounding() && !(estimate.is_positive() || estimate.is_negative()) {
         return Reason::Rounding;
     }
+
     let is_open_worst_case = |name: &&str| {
         matches!(inputs.get(name).role, Role::WorstCase { .. }) && inputs.constant(name).is_none()
     };
@@ -78,12 +83,14 @@ fn why_open(claim: &Claim, inputs: &Inputs<'_>, differences: [Excess; 3]) -> Rea
     remedies.extend(worst_case.map(|name| Remedy::Witness(name.to_owned())));
     remedies.extend((is_bracketed || remedies.is_empty()).then_some(Remedy::Brackets));
     let width = |excess: Excess| excess.plain.high - excess.plain.low;
+
     // If the sides are equal, no number of trials can put one below the other.
     let is_sampling_alone = worst_case.is_none()
         && width(estimate) < 0.1 * width(approximate)
         && width(approximate) < width(firm).min(0.5);
     let leans_false = approximate.is_positive()
         || (claim.statement == Statement::Equality && approximate.is_negative());
+
     match leans_false {
         false if is_sampling_alone => Reason::AgreeWithin(approximate.plain.abs().high),
         false => Reason::Between(approximate.plain, remedies),
@@ -101,7 +108,8 @@ fn paired_differences(terms: &[Term], inputs: &Inputs<'_>) -> Option<[Excess; 3]
         let values: Vec<Interval> = inputs.of(&whole).map(|input| input.at(allowance)).collect();
         let (slopes, rest) = whole.linear_part(&values, &is_mean);
         let zero = Interval::point(0.0);
-        let (mut by_trial, mut range) = (vec![zero; inputs.observed.trials.len()], zero);
+        let mut by_trial = vec![zero; inputs.observed.trials.len()];
+        let mut range = zero;
         for (input, slope) in inputs.of(&whole).zip(slopes.into_iter().map(Interval::point)) {
             if let Some((values, own_range)) = inputs.averaged(input, allowance) {
                 by_trial
@@ -114,6 +122,7 @@ fn paired_differences(terms: &[Term], inputs: &Inputs<'_>) -> Option<[Excess; 3]
         let paired = inputs.observed.mean_limits(by_trial.iter().copied(), range)?;
         Some((apart, paired[allowance as usize] + rest))
     };
+
     // Each mean's own limits are paid for too, and those of a stable value can be the narrower.
     let (apart, paired) = difference(DistributionFree)?;
     let firm = paired.narrowed_by(apart.plain);

@@ -15,7 +15,7 @@ mod rule;
 mod tail;
 mod verdict;
 
-use stabilab_estimator::{Design, Grounds, QuantityKind, Status};
+use stabilab_estimator::{Grounds, QuantityKind, Scheme, Status};
 
 use self::event::Event;
 pub use self::guarantee::reconcile_outlooks;
@@ -37,9 +37,11 @@ pub fn judge(claim: &Claim, context: &Context<'_>) -> Judgement {
     if let Some(name) = claim.inputs().find(|name| evidence.is_of_best_found(name)) {
         row.withdraw(|verdict| Reason::BestFound { quantity: name.to_owned(), verdict });
     }
+
     if claim.approximate {
         row.grounds = row.grounds.max(row.grounds.and(Some(Grounds::Approximate)));
     }
+
     let failed = evidence.count(Status::NoConvergence);
     row.reasons.extend((failed > 0).then_some(Reason::Unconverged(failed)));
     let is_over_splits = needs_population(claim, context) && row.verdict != Verdict::NotApplicable;
@@ -48,7 +50,7 @@ pub fn judge(claim: &Claim, context: &Context<'_>) -> Judgement {
     row
 }
 
-/// Whether the cell is a holdout, and the claim is about more than worst cases, which do not depend
+/// Whether the points depend on each other, and the claim is about more than worst cases, which do not depend
 /// on how samples are drawn.
 fn needs_population(claim: &Claim, context: &Context<'_>) -> bool {
     let Context { evidence, settings, .. } = *context;
@@ -56,7 +58,7 @@ fn needs_population(claim: &Claim, context: &Context<'_>) -> bool {
         Some(quantity) => quantity.kind == QuantityKind::Largest,
         None => settings.get(name).or(evidence.constants.get(name)).is_some(),
     };
-    matches!(evidence.design, Design::Holdout(_))
+    matches!(evidence.scheme, Scheme::DependentPoints(_))
         && (claim.simulation.is_some() || !claim.inputs().all(is_of_any_sample))
 }
 
@@ -64,20 +66,24 @@ fn weigh(claim: &Claim, context: &Context<'_>) -> Judgement {
     let evidence = context.evidence;
     let trials = evidence.planned - evidence.count(Status::Missing);
     let open = Judgement::open(claim, trials);
+
     if claim.form != Form::User && needs_population(claim, context) {
         return open.not_applicable(Reason::NeedsPopulation);
     } else if !evidence.is_usable() {
         return open.because(Reason::Unfinished);
     }
+
     let empty = evidence.count(Status::EmptySet);
     if empty > 0 {
         return open.not_applicable(Reason::EmptySets(empty));
     }
+
     if let Some(misuse) = claim.misused_mean(|name| evidence.quantity(name))
         && claim.form == Form::User
     {
         return open.not_applicable(Reason::MisusedMean(misuse));
     }
+
     let gathered = Inputs::gather(claim, context);
     let mut inputs =
         match gathered.and_then(|mut inputs| moments::form(claim, &mut inputs).map(|()| inputs)) {
@@ -85,24 +91,29 @@ fn weigh(claim: &Claim, context: &Context<'_>) -> Judgement {
             Err(reason @ Reason::TooFewValues(_)) => return open.because(reason),
             Err(reason) => return open.not_applicable(reason),
         };
+
     let is_met = |assumption: &Comparison| {
         let exact = |side: &Formula| {
             side.number(|name| inputs.constant(name).filter(|_| !inputs.get(name).is_measured()))
         };
         assumption.is_met(exact).or_else(|| Event::of(assumption, &inputs).is_true_of_the_cell())
     };
+
     let with = |answer| {
         claim.assumptions.iter().find(|of| is_met(of) == answer).map(|of| (answer, of.to_string()))
     };
+
     let mut row = match with(Some(false)).or_else(|| with(None)) {
         Some((Some(_), unmet)) => open.not_applicable(Reason::Assumes(unmet)),
         Some((None, unsettled)) => open.because(Reason::MayNotApply(unsettled)),
         None if claim.has_free_constant() => free_constant::judge(claim, &mut inputs),
         None => apply_rule(claim, &inputs),
     };
+
     if claim.guarantees && row.verdict != Verdict::Refuted {
         guarantee::assess(claim, &inputs, context.outlook, &mut row);
     }
+
     row.beyond = guarantee::beyond(claim, &inputs, context, &row);
     let value = |name| Some((name, inputs.constant(name)?));
     let parameters: Vec<_> = claim.parameters.iter().filter_map(|p| value(p.name)).collect();

@@ -39,6 +39,7 @@ fn measure<'a>(name: &str, moment: &'a Moment, inputs: &Inputs<'_>) -> Result<In
             }
         }
     };
+
     found.ok_or_else(|| Reason::NoValueAtSomeSample(name.to_owned()))
 }
 
@@ -74,17 +75,22 @@ fn mean<'a>(of: &'a Formula, inputs: &Inputs<'_>) -> Option<Input<'a>> {
 }
 
 fn variance<'a>(of: &Formula, inputs: &Inputs<'_>) -> Option<Input<'a>> {
-    let (observed, centre, whole) = (&inputs.observed, mean(of, inputs)?, inputs.range(of));
+    let observed = &inputs.observed;
+    let centre = mean(of, inputs)?;
+    let whole = inputs.range(of);
     let squared = |value: Interval| value.abs().rising(|end| end * end);
-    let (widest, count) = ((whole.high - whole.low).powi(2), observed.trials.len() as f64);
+    let widest = (whole.high - whole.low).powi(2);
+    let count = observed.trials.len() as f64;
     let unbiased =
         Interval::point(if observed.is_enumerated() { 1.0 } else { count / (count - 1.0) });
+
     let about_the_mean = |allowance: Allowance| {
         let values = inputs.by_trial(of, allowance);
         let own = observed.mean_limits(values.iter().copied(), whole)?[Estimate as usize];
         let squares = values.iter().map(|&value| unbiased * squared(value - own));
         Some(observed.mean_limits(squares, Interval::new(0.0, widest))?[allowance as usize])
     };
+
     let mut limits = for_each_allowance(about_the_mean)?;
     if !observed.is_enumerated() {
         // Squares about the trials' own mean are not independent. Half the squared difference of
@@ -98,9 +104,10 @@ fn variance<'a>(of: &Formula, inputs: &Inputs<'_>) -> Option<Input<'a>> {
         let within = Interval::new(approximate.low.max(firm.low), approximate.high.min(firm.high));
         limits = [estimate, within, firm];
     }
+
     let rounding = |at: &Excess| {
-        let (distance, room) =
-            ((at.plain - centre.at(Estimate)).abs().high, at.rounding() + centre.rounding);
+        let distance = (at.plain - centre.at(Estimate)).abs().high;
+        let room = at.rounding() + centre.rounding;
         (2.0 * distance + room) * room
     };
     let rounding = mean_rounding(draws(of, inputs)?.iter().map(rounding), inputs)?;

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use stabilab_estimator::names;
+
 use super::{Direction, NeededConstant, Verdict};
 use crate::{FREE_CONSTANT, Interval, MisusedMean};
 
@@ -84,20 +86,20 @@ impl fmt::Display for Reason {
             Self::Unconverged(count) => {
                 format!("{count} trials did not converge, and count as any possible value")
             }
-            Self::NeedsPopulation => "it is about independent draws from a known population, which a holdout does not have".to_owned(),
+            Self::NeedsPopulation => "it is about independent draws from a known population, which this `sampling` does not have".to_owned(),
             Self::OverSplits => "it is judged over the splits of this one table, and another table may differ".to_owned(),
             Self::Lacks(name) => match name.as_str() {
                 "mu" => "it needs a Lipschitz loss".to_owned(),
                 "s" => "it needs a proved sensitivity s that carries over to the set".to_owned(),
-                "loss_degree" => {
+                names::LOSS_DEGREE => {
                     "it needs the squared loss, or the absolute loss with two classes".to_owned()
                 }
-                "localised_gap" => {
+                names::LOCALISED_GAP => {
                     "it needs ridge or logistic fits, a Lipschitz loss (linear for a \
                     mixture), a population within its limit, and a run by a release that has it"
                         .to_owned()
                 }
-                "error_rate" => "it needs two classes".to_owned(),
+                names::ERROR_RATE => "it needs two classes".to_owned(),
                 _ => format!("this cell has no {name}"),
             },
             Self::TooFewValues(name) => format!("too few trials gave a value of {name}"),

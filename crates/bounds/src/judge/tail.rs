@@ -1,5 +1,6 @@
 //! Claims that a sample breaks an inequality only with a given probability.
 
+use stabilab_estimator::names;
 use stabilab_estimator::statistics::ROUNDING;
 use stabilab_formula::{Relation, Term};
 
@@ -31,13 +32,15 @@ pub(super) fn judge_quantile(
     row.level = Some(allowed.high);
     let mut rarity = allowed.low;
     if rarity >= 1.0 {
-        rarity = inputs.observed.settings.get("delta")?;
+        rarity = inputs.observed.settings.get(names::DELTA)?;
         row.reasons.push(Reason::MayAlwaysFail);
     }
-    let design = &inputs.observed.evidence.design;
+
+    let design = &inputs.observed.evidence.scheme;
     if !design.reaches_quantile(inputs.observed.trials.len(), rarity) {
         return Some(row.because(Reason::QuantileOutOfReach(rarity)));
     }
+
     let values = inputs.by_trial(&left, Estimate).into_iter().map(|value| value.low);
     row.measured = design.rare_quantile(values, rarity);
     Some(row)
@@ -75,9 +78,11 @@ fn violation<'a>(claim: &Claim, inclusive: bool, inputs: &'a Inputs<'a>) -> Even
 /// Judges that the event's probability is at most `level`.
 fn judge(event: &Event<'_>, level: &Formula, mut row: Judgement) -> Option<Judgement> {
     let inputs = event.inputs;
-    let ([surely, possibly], allowed) = (event.rates(DistributionFree)?, inputs.bound(level)?);
+    let [surely, possibly] = event.rates(DistributionFree)?;
+    let allowed = inputs.bound(level)?;
     row.violations = Some(surely.hits);
     let roughly = || event.rates(Approximate).map(|[_, possibly]| possibly);
+
     // Probabilities are sums of products, so their rounding is relative.
     let exceeds = |probability: f64, level: f64| probability > level * (1.0 + ROUNDING);
     let is_vacuous =
@@ -86,8 +91,9 @@ fn judge(event: &Event<'_>, level: &Formula, mut row: Judgement) -> Option<Judge
         let rate = if allowance == DistributionFree { Some(possibly) } else { roughly() };
         rate.is_some_and(|rate| !exceeds(rate.limits.high, inputs.value(level, allowance).low))
     };
+
     // A rate is sampled even if every input is certain.
-    let least = inputs.observed.evidence.design.grounds();
+    let least = inputs.observed.evidence.scheme.grounds();
     Some(if exceeds(surely.limits.low, allowed.high) {
         let reason = Reason::TooOften { at_least: surely.limits.low, allowed: allowed.high };
         row.decided(Verdict::Refuted, least).because(reason)
@@ -96,7 +102,8 @@ fn judge(event: &Event<'_>, level: &Formula, mut row: Judgement) -> Option<Judge
     } else if let Some(grounds) = inputs.grounds(is_rare) {
         row.decided(Verdict::Holds, grounds.max(least))
     } else {
-        let (sampled, possibly) = (!inputs.observed.is_enumerated(), roughly()?.hits);
+        let sampled = !inputs.observed.is_enumerated();
+        let possibly = roughly()?.hits;
         let trials = inputs.observed.trials.len();
         row.because(if sampled && possibly == 0 && allowed.low > 0.0 {
             let needed = (inputs.observed.alpha.ln() / (-allowed.low).ln_1p()).ceil();

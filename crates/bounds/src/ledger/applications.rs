@@ -165,6 +165,7 @@ fn stable_families() -> Vec<Claim> {
         )
         .assuming("radius <= 1/(2*mu*sqrt(m))"),
     ];
+
     let feature_map = vec![
         every_swap("feature-map-beta", "§6.2", "beta <= mu*radius*s"),
         gap_bound("feature-map", "§6.2", &through_complexity("rademacher", "mu*radius*s")),
@@ -173,6 +174,7 @@ fn stable_families() -> Vec<Claim> {
         every_swap("distillation-beta", "§6.3", "beta <= mu*s"),
         gap_bound("distillation", "§6.3", &through_complexity("rademacher", "mu*s")),
     ];
+
     [
         about("mixture", mixture),
         about("feature-map", feature_map),
@@ -189,6 +191,7 @@ fn bagging() -> Vec<Claim> {
     let corrected_beta = &format!("(({BERNSTEIN})/k)*cap*mu*s");
     let count = |most: &str| tail("bagging-count", "§6.4", &format!("seed_count <= {most}"));
     let stability = |beta: &str| tail("bagging-beta", "§6.4", &format!("seed_beta <= {beta}"));
+
     let gap = |beta: &str| {
         tail(
             "bagging",
@@ -197,6 +200,7 @@ fn bagging() -> Vec<Claim> {
         )
         .at_level("2*delta")
     };
+
     let over_seeds = [
         count(CHERNOFF),
         count(BERNSTEIN).in_form(Corrected),
@@ -205,6 +209,7 @@ fn bagging() -> Vec<Claim> {
         gap(printed_beta),
         Claim { guarantees: true, ..gap(corrected_beta).in_form(Corrected) },
     ];
+
     let mut claims =
         about("bagging bags=drawn", over_seeds.map(|claim| claim.simulating(seeds)).into());
     claims.push(

@@ -42,6 +42,7 @@ fn claims() -> Vec<Claim> {
     // The loss of a blend is a blend of k^degree terms, whose range is 1 or 5/4.
     let direct =
         "((3 + loss_degree)/4)*(loss_degree*p/m + sqrt(ln(e*min(cap, k)^loss_degree/delta)/(2*m)))";
+
     let claims = [
         gap_bound("thm10-sharp", "Theorem 10", "chi + sqrt((1/m + 2*beta)*ln(1/delta)/2)"),
         gap_bound(
@@ -58,5 +59,6 @@ fn claims() -> Vec<Claim> {
             "mixture",
         ]),
     ];
+
     claims.map(|claim| claim.in_form(Derived)).into()
 }

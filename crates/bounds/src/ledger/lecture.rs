@@ -1,6 +1,7 @@
 //! The lecture's statements, and later bounds for one algorithm. `docs/lecture.md` explains each.
 
 use stabilab_estimator::measurements::{loo_curve, prior};
+use stabilab_estimator::names;
 
 use super::entry::{Part, every_swap, mean, probability, tail};
 use crate::Form::Derived;
@@ -109,13 +110,19 @@ fn later_bounds() -> Vec<Claim> {
         format!("abs(gap_sup) <= e*(2*beta + 24*sqrt(2)*{Q}*beta*ceil(log2(m)) + 4*sqrt({Q}/m))");
     let open_constant = "abs(gap_sup) <= C*(beta*ln(m)*ln(m/delta) + sqrt(ln(1/delta)/m))";
     let subbagged = "loo_quantile <= sqrt(p/(4*(m - 1)*(m - p)*delta)) + sqrt((2/k)*ln(4/delta))";
-    let quantile =
-        OwnInput { name: "loo_quantile", measured_with: Some("loo_change"), limits: loo_quantile };
+
+    let quantile = OwnInput {
+        name: "loo_quantile",
+        measured_with: Some(names::LOO_CHANGE),
+        limits: loo_quantile,
+    };
+
     let descent = |bound: &str| {
         mean("hardt-recht-singer", "Hardt et al. 2016", &format!("abs(mean_gap_sup) <= {bound}"))
             .assuming("step*r^2 <= 8")
             .about(&["singleton learner=sgd"])
     };
+
     vec![
         descent("2*r^2*step*epochs").assuming("mu <= 2"),
         descent("mu*r^2*step*epochs").in_form(Derived),
@@ -152,7 +159,7 @@ fn total_variation() -> Vec<Claim> {
 
 /// The change that a share 2δ of the left-out points exceed, between two steps of the tail curve.
 fn loo_quantile(seen: &Observed<'_>) -> Option<Limits> {
-    let level = 2.0 * seen.settings.get("delta")?;
+    let level = 2.0 * seen.settings.get(names::DELTA)?;
     let step =
         |(change, column): (f64, String)| Some((change, seen.mean_of(seen.series(&column)?)?));
     let curve: Vec<(f64, Limits)> = loo_curve().map(step).collect::<Option<_>>()?;
@@ -169,7 +176,8 @@ fn loo_quantile(seen: &Observed<'_>) -> Option<Limits> {
 fn prior_tv(seen: &Observed<'_>) -> Option<Limits> {
     let largest = |a: Interval, b| a.rising_with(b, f64::max);
     let cases = seen.values("prior_tv_swap")?.into_iter().reduce(largest)?;
-    let (witness, proved) = (cases.low, (seen.settings.get("eta")? / 2.0).tanh());
+    let witness = cases.low;
+    let proved = (seen.settings.get("eta")? / 2.0).tanh();
     let upper = if seen.is_enumerated() { cases.high } else { proved };
     let known = Interval::new(witness.min(upper), upper);
     Some([Interval::point(witness), known, known])

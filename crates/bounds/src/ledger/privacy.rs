@@ -44,6 +44,7 @@ fn claims() -> Vec<Claim> {
             .with_count("p", "10", 1)
             .deriving("expected_max", expected_max)
     };
+
     let mechanism = |claim: Claim, epsilon| {
         claim
             .with_count("p", "4", 2)
@@ -51,11 +52,13 @@ fn claims() -> Vec<Claim> {
             .assuming("epsilon >= 1e-9")
             .simulating(measurements::mechanism)
     };
+
     // Its weights reach exp(εm), so only a small ε leaves a mean that can be measured.
     let proposition18 = |right: &str| {
         mechanism(mean("prop18", "Proposition 18", &format!("mean_chosen_gap <= {right}")), "1/m")
             .assuming("epsilon*m <= 100")
     };
+
     vec![
         lemma8(true),
         lemma8(false).in_form(Corrected),

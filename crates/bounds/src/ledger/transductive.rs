@@ -37,6 +37,7 @@ fn claims() -> Vec<Claim> {
     const OFFSET: &str = "sqrt(ln(2*e)*(m + n)^3/(2*m^2*n^2))";
     const ETA: &str = "((m + n)/(m + n - 1/2)/(1 - 1/(2*max(m, n))))";
     let over_u = |claim: Claim| claim.with_count("n", "m", 1).simulating(transductive);
+
     let theorem6 = |factor: &str, b: &str| {
         let bound = format!("{factor}exp(-(2/{ETA})*(m*n/(m + n))*{b}^2)");
         over_u(probability("thm6", "Theorem 6", ["gap_sup", "epsilon"], false, &bound))
@@ -44,6 +45,7 @@ fn claims() -> Vec<Claim> {
             .assuming("n*epsilon^2 >= 2")
             .deriving("transductive_max", transductive_max)
     };
+
     let b = format!("epsilon/2 - transductive_max - {OFFSET}");
     vec![
         theorem6("", &format!("({b})")),

@@ -1,7 +1,7 @@
 //! Bounds under weak stability (Definition 19), and what is proved of β at a single sample.
 
 use stabilab_estimator::statistics::ROUNDING;
-use stabilab_estimator::{Constants, Curve, Evidence, Pass, Setup, Subject};
+use stabilab_estimator::{Constants, Curve, Evidence, Pass, Setup, Subject, names};
 
 use super::entry::{Part, gap_bound};
 use super::general::{theorem7, theorem10};
@@ -41,10 +41,12 @@ fn claims() -> Vec<Claim> {
             .deriving("beta0", |seen| Some([Interval::point(beta0(seen)?); 3]))
             .simulating(local)
     };
+
     let printed = |id: &str, bound: &str| {
         weakly(id, bound, "delta + delta0").letting("delta0", &format!("P[{OUTWARD} > beta0]"))
     };
     let azuma = "mean_gap_sup + (6 + 4*beta0*m)*sqrt(ln(1/delta)/(2*m))";
+
     vec![
         printed("weak-stability", &theorem7("beta0")),
         weakly("weak-stability", azuma, "delta + m*delta0_both")
@@ -63,14 +65,14 @@ fn local(_: &Constants) -> Pass<Setup> {
     })
     .value(OUTWARD, 0.0..=1.0, |[outward, _]| *outward)
     .value(BOTH, 0.0..=1.0, |[_, both]| *both);
-    let columns = ["beta", "delta0_lower", "delta0_upper", "ci_low", "ci_high"];
+    let columns = [names::BETA, "delta0_lower", "delta0_upper", "ci_low", "ci_high"];
     Pass { curve: Some(Curve { name: "weak-stability-curve", columns, rows }), ..pass.finish() }
 }
 
 /// The study's β₀, or else the least that is proved of nine samples in ten.
 fn beta0(seen: &Observed<'_>) -> Option<f64> {
     let proved =
-        || seen.evidence.design.quantile(seen.values(OUTWARD)?.iter().map(|beta| beta.high), 0.9);
+        || seen.evidence.scheme.quantile(seen.values(OUTWARD)?.iter().map(|beta| beta.high), 0.9);
     seen.settings.get("beta0").or_else(proved)
 }
 
@@ -78,11 +80,12 @@ fn beta0(seen: &Observed<'_>) -> Option<f64> {
 /// which no better is proved. The limits are at 95 %.
 fn rows(evidence: &Evidence) -> Vec<[f64; 5]> {
     let column = |name| evidence.series(name, None).map(|series| series.lower);
-    let columns = column(BOTH).zip(column("set_distance").or(column("beta")));
+    let columns = column(BOTH).zip(column("set_distance").or(column(names::BETA)));
     let Some((proved, witnessed)) = columns.filter(|_| evidence.is_usable()) else {
         return Vec::new();
     };
-    let (design, finished) = (&evidence.design, evidence.finished_trials());
+    let design = &evidence.scheme;
+    let finished = evidence.finished_trials();
     let levels = (0..=20).map(|step| f64::from(step) / 20.0).chain([0.99, 0.999]);
     let quantiles = levels.flat_map(|level| {
         [witnessed, proved].map(|values| design.quantile(values.iter().copied(), level))
@@ -90,15 +93,17 @@ fn rows(evidence: &Evidence) -> Vec<[f64; 5]> {
     let mut betas: Vec<f64> = quantiles.flatten().chain([0.0]).collect();
     betas.sort_by(f64::total_cmp);
     betas.dedup();
+
     let row = |beta: f64| {
         // A trial that failed is counted on the side that widens the bracket.
         let rate = |values: &[f64], if_failed: bool| {
             let is_above = |value: f64| value > beta + ROUNDING || (value.is_nan() && if_failed);
             design.rate(finished.iter().map(|&trial| is_above(values[trial])))
         };
-        let ((lower, (ci_low, _)), (upper, (_, ci_high))) =
-            (rate(witnessed, false)?, rate(proved, true)?);
+        let (lower, (ci_low, _)) = rate(witnessed, false)?;
+        let (upper, (_, ci_high)) = rate(proved, true)?;
         Some([beta, lower, upper, ci_low, ci_high])
     };
+
     betas.into_iter().filter_map(row).collect()
 }

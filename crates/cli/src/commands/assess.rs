@@ -59,12 +59,14 @@ impl Assess {
         if options.missing == Missing::Unstated {
             options.missing = Missing::Mark;
         }
+
         let order = match self.order.as_deref() {
             None => Stated::Nothing,
             Some("none") => Stated::None,
             Some("rows") => Stated::Is(Order::Rows),
             Some(column) => Stated::Is(Order::By(Column::Name(column.to_owned()))),
         };
+
         options.search = Some(Search { order });
         Ok(options)
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use stabilab_bounds::{Claim, Formula, ledger};
+use stabilab_estimator::names;
 use stabilab_findings::{CsvTable, csv_text};
 use stabilab_study::{Error, csv_number, nearest};
 
@@ -45,6 +46,7 @@ pub(super) fn claims() -> String {
             lines.join("\n    ")
         )
     };
+
     let preface =
         "Every claim assumes losses in [0, 1], independent draws, and sets that are not empty.\n\n";
     preface.to_owned() + &ledger().iter().map(describe).join("\n")
@@ -55,6 +57,7 @@ pub(super) fn bound(arguments: &Bound) -> Result<String, Error> {
     let asked = titled.map_or(&arguments.claim, |claim| &claim.id);
     let id = pick("claim", asked, ledger().iter().map(|claim| claim.id.as_str()))?;
     let forms: Vec<&Claim> = ledger().iter().filter(|claim| claim.id == id).collect();
+
     let form = arguments
         .form
         .as_deref()
@@ -64,14 +67,17 @@ pub(super) fn bound(arguments: &Bound) -> Result<String, Error> {
         .iter()
         .find(|claim| Some(claim.form.name()) == form)
         .unwrap_or(&forms[forms.len() - 1]);
+
     if form.is_none() && forms.len() > 1 {
         terminal::note(&format!(
             "This is the corrected form of {id}; --form printed gives the paper's."
         ));
     }
+
     let inputs = &arguments.inputs;
     let lists =
         inputs.iter().enumerate().filter_map(|(place, input)| Some((place, listed(input)?)));
+
     let Ok(list) = lists.at_most_one() else {
         return Err(Error::Input(
             "only one input can be a list; give the others one value each".to_owned(),
@@ -82,12 +88,14 @@ pub(super) fn bound(arguments: &Bound) -> Result<String, Error> {
     };
     let is_padded =
         |item: &&str| item.starts_with('0') && item[1..].starts_with(|c: char| c.is_ascii_digit());
+
     if items.iter().any(is_padded) {
         return Err(Error::Input(format!(
             "in `{}` a comma parts the values of a list; write numbers like 1000 and 0.05",
             inputs[place]
         )));
     }
+
     let mut table = CsvTable::new([csv_text(name).as_str(), "bound"]);
     for item in items {
         let mut inputs = inputs.clone();
@@ -97,13 +105,15 @@ pub(super) fn bound(arguments: &Bound) -> Result<String, Error> {
             .map_err(|error| Error::Input(format!("at {name} = {item}, {error}")))?;
         table.push([values[name], bound].map(csv_number));
     }
+
     let bytes = table.bytes().map_err(|error| Error::Failed(error.to_string()))?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// The name and the items of an input that is a list. A comma within brackets belongs to a formula.
 fn listed(input: &str) -> Option<(&str, Vec<&str>)> {
-    let ((name, text), mut depth) = (input.split_once('=')?, 0);
+    let (name, text) = input.split_once('=')?;
+    let mut depth = 0;
     let is_between_items = |letter: char| {
         depth += i32::from(letter == '(') - i32::from(letter == ')');
         letter == ',' && depth == 0
@@ -118,6 +128,7 @@ fn evaluate(claim: &Claim, values: &BTreeMap<String, f64>) -> Result<f64, Error>
     if let Some(unmet) = claim.assumptions.iter().find(|of| of.is_met(value) == Some(false)) {
         return Err(Error::Input(format!("{id} needs {unmet}; change the inputs")));
     }
+
     let missing =
         claim.bound().names().iter().filter(|name| !values.contains_key(*name)).join(", ");
     if !missing.is_empty() {
@@ -126,6 +137,7 @@ fn evaluate(claim: &Claim, values: &BTreeMap<String, f64>) -> Result<f64, Error>
             claim.bound()
         )));
     }
+
     let number = value(claim.bound()).filter(|number| number.is_finite());
     number.ok_or_else(|| {
         Error::Input(format!(
@@ -149,9 +161,11 @@ fn solve(claim: &Claim, inputs: &[String]) -> Result<BTreeMap<String, f64>, Erro
             return Err(Error::Input(format!("`{name}` is given twice; remove one")));
         }
     }
+
     let defined =
         ledger().iter().flat_map(|claim| &claim.definitions.0).map(|(name, _)| name.as_str());
     let known = || ledger().iter().flat_map(Claim::names).chain(defined.clone());
+
     if let Some(name) = formulas.keys().find(|&name| {
         !known().any(|known| known == name) && !formulas.values().any(|f| f.names().contains(name))
     }) {
@@ -160,6 +174,7 @@ fn solve(claim: &Claim, inputs: &[String]) -> Result<BTreeMap<String, f64>, Erro
             nearest(name, claim.bound().names().iter().map(String::as_str))
         )));
     }
+
     let given: Vec<String> = formulas.keys().cloned().collect();
     let defaults = claim
         .parameters
@@ -168,6 +183,7 @@ fn solve(claim: &Claim, inputs: &[String]) -> Result<BTreeMap<String, f64>, Erro
     for (name, default) in defaults.chain(Formula::parse("0.05").map(|delta| ("delta", delta))) {
         formulas.entry(name.to_owned()).or_insert(default);
     }
+
     let mut values = BTreeMap::new();
     for _ in 0..formulas.len() {
         for (name, formula) in &formulas {
@@ -176,6 +192,7 @@ fn solve(claim: &Claim, inputs: &[String]) -> Result<BTreeMap<String, f64>, Erro
             values.extend(value.map(|value| (name.clone(), value)));
         }
     }
+
     for name in given {
         let Some(&value) = values.get(&name) else {
             return Err(Error::Input(format!(
@@ -186,9 +203,11 @@ fn solve(claim: &Claim, inputs: &[String]) -> Result<BTreeMap<String, f64>, Erro
         let (range, allowed) = match name.as_str() {
             "delta" => ("above 0 and below 1", 0.0 < value && value < 1.0),
             "m" | "n" | "k" | "p" => ("at least 1", value >= 1.0),
-            "rademacher" | "chi" | "chi_bar" | "mean_gap_sup" | "rademacher_transductive" => {
-                ("from -1 to 1", value.abs() <= 1.0)
-            }
+            names::RADEMACHER
+            | names::CHI
+            | names::CHI_BAR
+            | "mean_gap_sup"
+            | names::RADEMACHER_TRANSDUCTIVE => ("from -1 to 1", value.abs() <= 1.0),
             _ => ("at least 0", value >= 0.0),
         };
         if !allowed {

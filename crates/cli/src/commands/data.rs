@@ -76,6 +76,7 @@ fn describe(Table { population, report }: &Table) -> String {
             report.rows
         )
     };
+
     let mut facts = Grid::default();
     facts.row(["read as", &report.format]);
     facts.row(["rows", &format!("{} kept, {} dropped", report.rows, report.dropped)]);
@@ -87,6 +88,7 @@ fn describe(Table { population, report }: &Table) -> String {
     facts.row(["r", &format!("{} (the largest norm of a row)", significant(population.radius()))]);
     let mut columns = Grid::default();
     columns.heading(["#", "column", "type", "role", "missing", "note"]);
+
     for (column, number) in report.columns.iter().zip(1..) {
         columns.row([
             &format!("{number}"),
@@ -97,6 +99,7 @@ fn describe(Table { population, report }: &Table) -> String {
             &column.note,
         ]);
     }
+
     format!("{facts}\n{columns}")
 }
 
@@ -106,6 +109,7 @@ fn dump(Table { population, report }: &Table, out: impl Write) -> std::io::Resul
     let weighted = weights.iter().any(|&weight| weight != weights[0]);
     let mut names: Vec<String> =
         report.encoded.iter().chain([&report.target]).map(|name| csv_text(name)).collect();
+
     names.extend(weighted.then(|| {
         let mut name = "weight".to_owned();
         while names.contains(&name) {
@@ -113,12 +117,14 @@ fn dump(Table { population, report }: &Table, out: impl Write) -> std::io::Resul
         }
         name
     }));
+
     let mut writer = csv::Writer::from_writer(out);
     let plain = |error: csv::Error| match error.into_kind() {
         csv::ErrorKind::Io(error) => error,
         other => std::io::Error::other(format!("{other:?}")),
     };
     writer.write_record(names).map_err(plain)?;
+
     for row in population.rows() {
         let values = population
             .x(row)

@@ -14,21 +14,25 @@ pub(crate) struct Explain {
 }
 
 pub(super) fn explain(arguments: &Explain) -> Result<String, Error> {
-    let (all, asked) = (glossary(), arguments.name.join(" ").trim().to_owned());
+    let all = glossary();
+    let asked = arguments.name.join(" ").trim().to_owned();
     if asked.is_empty() {
         return Ok(list(&all));
     }
+
     let named = |by: fn(&Explanation) -> &str| {
         all.iter().filter(|thing| canonical(by(thing)) == canonical(&asked)).collect_vec()
     };
     let lettered = all.iter().filter(|thing| thing.letter() == Some(&asked)).collect_vec();
     let spelled = all.iter().filter(|thing| thing.name == asked).collect_vec();
+
     let is_part = |thing: &&Explanation| {
         asked.contains(' ')
             && [thing.title, thing.words]
                 .iter()
                 .any(|text| text.to_lowercase().starts_with(&asked.to_lowercase()))
     };
+
     let begun = all.iter().filter(is_part).collect_vec();
     let found = [lettered, spelled, named(|thing| thing.name), named(|thing| thing.title), begun];
     let Some(found) = found.into_iter().find(|found| !found.is_empty()) else {

@@ -72,27 +72,33 @@ pub(super) fn falsify(arguments: &Falsify) -> Result<Exit, Error> {
     let candidates =
         arguments.candidates.unwrap_or(FalsifyOptions::usual_candidates(arguments.any_family));
     options.effort = arguments.seconds.map_or(Effort::Candidates(candidates), Effort::Time);
-    (options.form, options.keep) = (arguments.form.clone(), arguments.keep.clone());
-    (options.seed, options.threads) = (arguments.seed, arguments.working.threads);
+    options.form = arguments.form.clone();
+    options.keep = arguments.keep.clone();
+    options.seed = arguments.seed;
+    options.threads = arguments.working.threads;
     options.any_family = arguments.any_family;
     options.stop = stop_on_signal();
     let progress = Progress::new(arguments.working.quiet);
     let found = stabilab_falsify::falsify(&study, &Extensions::default(), &options, &progress)?;
     drop(progress);
+
     if found.tally.marginal > 0 && !found.refuted {
         terminal::note(&format!(
             "{} candidates break the claim by less than 1e-6, which is too little to count.",
             found.tally.marginal
         ));
     }
+
     if !arguments.working.quiet {
         terminal::print(&render(&found))?;
     } else if found.tally.tested == 0 {
         terminal::note(&outcome(&found));
     }
+
     if found.refuted {
         return Ok(Exit::Refuted);
     }
+
     if options.stop.load(Ordering::Relaxed) {
         terminal::complain("stopped early; the result covers only the candidates tried so far");
         return Ok(Exit::Failed);
@@ -105,11 +111,13 @@ fn outcome(found: &Falsification) -> String {
     if found.refuted {
         return format!("Refuted: a counterexample turned up within {candidates} candidates.");
     }
+
     if tested == 0 {
         return format!(
             "The claim was not tested: it is vacuous or does not apply on all {candidates} candidates."
         );
     }
+
     let open = match undecided {
         0 => String::new(),
         _ => format!(" Brackets left {undecided} undecided."),
@@ -127,15 +135,18 @@ fn number(value: f64) -> String {
 }
 
 fn render(found: &Falsification) -> String {
-    let (claim, mut grid) = (&found.claim, Grid::default());
+    let claim = &found.claim;
+    let mut grid = Grid::default();
     grid.heading([format!("{} ({}): {claim}", claim.id, claim.form.name())]);
     grid.row([outcome(found)]);
+
     let Some(Instance { study, table, family_files, kinds, m, settings, judgement, .. }) =
         &found.instance
     else {
         grid.row(["No candidate had both sides above 0.01, so nothing was written."]);
         return grid.to_string();
     };
+
     grid.row([""]);
     grid.heading([if found.refuted { "The counterexample" } else { "The tightest instance" }]);
     grid.row([format!("  {} loss", kinds.join(", "))]);
@@ -147,9 +158,11 @@ fn render(found: &Falsification) -> String {
         let line = [line].into_iter().chain(hypotheses.next()).join(",");
         grid.row(format!("  {line}").split(','));
     }
+
     if family_files.contains_key("sets.csv") {
         grid.row(["  sets.csv says which of these hypotheses each sample gets"]);
     }
+
     if let (Some(left), Some(bound)) = (judgement.measured, judgement.bound) {
         let what = match claim.statement {
             Statement::Tail(_) => "left side's quantile",
@@ -160,6 +173,7 @@ fn render(found: &Falsification) -> String {
             if found.refuted { String::new() } else { format!(", ratio {:.4}", left / right) };
         grid.row([format!("  {what} {}, right side {}{share}", number(left), number(right))]);
     }
+
     if table.is_empty() {
         grid.row([format!(
             "  These are estimates from {} trials with a fresh seed.",
@@ -169,6 +183,7 @@ fn render(found: &Falsification) -> String {
             "  A search finds one like it for a true claim with probability at most {STUDY_ERROR}."
         )]);
     }
+
     grid.row([""]);
     grid.row([format!("Replay it with: stabilab run {}", shell_word(&study.to_string_lossy()))]);
     grid.to_string()

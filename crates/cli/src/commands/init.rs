@@ -177,12 +177,14 @@ pub(super) fn init(
             .map(|(_, text)| *text)
             .collect());
     }
+
     let asked = arguments.family.as_deref().unwrap_or("distillation");
     let kind = pick("family", asked, FAMILIES.iter().map(|family| family.name))?;
     let template = TEMPLATES.iter().find(|template| template.kind == kind);
     let (cost, text) =
         template.map_or_else(|| (1.0, plain_template(kind)), |of| (of.cost, of.text.to_owned()));
     let DataSection { name, text: data, rows, dimension } = DataSection::of(arguments, typed)?;
+
     // Above a quarter of the rows, a sample would repeat many of them.
     let largest = [400, 200, 100, 80, 60, 40]
         .into_iter()
@@ -198,6 +200,7 @@ pub(super) fn init(
     while sizes.len() > 1 && affordable(&sizes) < 300 {
         sizes.remove(0);
     }
+
     let trials = affordable(&sizes).clamp(10, 500) / 10 * 10;
     let advice = if trials < 300 {
         "few, to be quick; a verdict on a tail bound takes about 300"
@@ -207,6 +210,7 @@ pub(super) fn init(
     let name = toml::Value::from(format!("{name}-{kind}"));
     let family =
         if dimension == 1 { text.replace("components = 2", "components = 1") } else { text };
+
     Ok(format!(
         "# Run this with: stabilab run FILE.toml\n\
          name = {name}\n\
@@ -257,16 +261,19 @@ impl DataSection {
                 dimension,
             });
         };
+
         let keys = arguments.keys.to_toml(target);
         let table = read_table_file(file, &arguments.keys.options(target, typed)?)?;
         terminal::tell_of(&table.report);
         let full = file.canonicalize().map_err(Error::reading(file))?;
+
         let path = full.to_str().ok_or_else(|| {
             Error::Input(format!(
                 "a study cannot name {}, which is not Unicode; rename it",
                 full.display()
             ))
         })?;
+
         Ok(Self {
             name: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             text: format!("kind = \"csv\"\npath = {}\n{keys}", toml::Value::from(path)),

@@ -156,5 +156,6 @@ fn execute<E: Experiments>(command: Command<E>, typed: &str) -> Result<Exit, Err
             String::from_utf8_lossy(&script).into_owned()
         }
     };
+
     print(&text).map(|()| Exit::Done)
 }

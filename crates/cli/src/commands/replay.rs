@@ -22,25 +22,32 @@ pub(super) fn replay(folder: &Path, id: &str) -> Result<Exit, Error> {
         &witness.trial.map_or("the search".to_owned(), |trial| format!("trial {trial}")),
     ]);
     grid.row(["sample", &format!("rows {sample} (counted from 0; ×n repeats a row)")]);
+
     if let Some((position, row)) = witness.swap {
         grid.row([
             "swap",
             &format!("row {row} replaces row {} at position {position}", witness.sample[position]),
         ]);
     }
+
     if let Some(look) = witness.second_look {
-        let (mean, error, draws) = (look.mean, look.std_error, look.draws);
+        let mean = look.mean;
+        let error = look.std_error;
+        let draws = look.draws;
         grid.row(["second look", &format!("{mean:.6}, standard error {error:.6}, from {draws} fresh draws; the value is its lower limit")]);
     }
+
     grid.row(["stored", &witness.value.to_string()]);
     grid.row(["recomputed", &recomputed.to_string()]);
     if let Some(proved) = cell.constants.proved_bound(&witness.quantity) {
         grid.row(["proved at most", &proved.to_string()]);
     }
+
     terminal::print(&grid.to_string())?;
     if (recomputed - witness.value).abs() <= 1e-9 {
         return Ok(Exit::Done);
     }
+
     Err(Error::Failed(
         "the recomputed value is not the stored one; run the study again with --fresh".to_owned(),
     ))

@@ -92,8 +92,10 @@ pub(super) fn run(arguments: &Run) -> Result<Exit, Error> {
     study.trials = arguments.trials.unwrap_or(study.trials);
     let out = arguments.out.clone().unwrap_or_else(|| Path::new("out").join(study.folder_name()));
     let mut options = RunOptions::new(out);
-    (options.threads, options.shard, options.fresh) =
-        (arguments.working.threads, arguments.shard, arguments.fresh);
+    options.threads = arguments.working.threads;
+    options.shard = arguments.shard;
+    options.fresh = arguments.fresh;
+
     if arguments.plan {
         let progress = Progress::new(arguments.working.quiet);
         let forecast =
@@ -101,6 +103,7 @@ pub(super) fn run(arguments: &Run) -> Result<Exit, Error> {
         drop(progress);
         return terminal::print(&terminal::forecast::of_study(&forecast)).map(|()| Exit::Done);
     }
+
     options.stop = stop_on_signal();
     let found = stabilab_engine::run(
         &study,
@@ -108,6 +111,7 @@ pub(super) fn run(arguments: &Run) -> Result<Exit, Error> {
         &options,
         &Progress::new(arguments.working.quiet),
     )?;
+
     let stopped = options.stop.load(Ordering::Relaxed);
     if let Some(shard) = arguments.shard.filter(|_| !stopped && !found.is_complete())
         && stabilab_engine::did_its_trials(&found, &options)?
@@ -121,15 +125,18 @@ pub(super) fn run(arguments: &Run) -> Result<Exit, Error> {
         }
         return Ok(Exit::Done);
     }
+
     let exit = conclude(
         &found,
         &options,
         (&arguments.working, &arguments.view),
-        match stopped {
-            true => "stopped early; the results are partial, and the same command carries on",
-            false => "the results are partial, for want of memory",
+        if stopped {
+            "stopped early; the results are partial, and the same command carries on"
+        } else {
+            "the results are partial, for want of memory"
         },
     )?;
+
     Ok(if exit == Exit::Done && arguments.check && found.refuted().next().is_some() {
         Exit::Refuted
     } else {

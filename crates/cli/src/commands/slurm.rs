@@ -49,9 +49,12 @@ pub(super) fn slurm(arguments: &Slurm) -> Result<Exit, Error> {
     let mut study = Study::open(&arguments.study)?;
     study.trials = arguments.trials.unwrap_or(study.trials);
     let mut options = SlurmOptions::new(&arguments.out, arguments.shards, program()?);
-    (options.sbatch, options.fresh) = (arguments.sbatch.clone(), arguments.fresh);
+    options.sbatch = arguments.sbatch.clone();
+    options.fresh = arguments.fresh;
     options.at_once = arguments.at_once;
-    let (out, mut lines) = (arguments.out.display(), Grid::default());
+    let out = arguments.out.display();
+    let mut lines = Grid::default();
+
     if let Some(jobs) = write_jobs(&study, &options, &Progress::new(true))? {
         let what = format!("{} of {} shards and the merge", jobs.unfinished.len(), options.shards);
         lines.row([if arguments.submit {
@@ -64,6 +67,7 @@ pub(super) fn slurm(arguments: &Slurm) -> Result<Exit, Error> {
     } else {
         lines.row([format!("{out} is complete, so there is nothing to submit.")]);
     }
+
     terminal::print(&lines.to_string()).map(|()| Exit::Done)
 }
 

@@ -80,11 +80,13 @@ impl TableKeys {
             ("sheet", &self.sheet),
             ("encoding", &self.encoding),
         ];
+
         table.extend(
             texts
                 .into_iter()
                 .filter_map(|(key, text)| Some((key.to_owned(), text.as_deref()?.into()))),
         );
+
         for (key, columns) in [
             ("features", &self.features),
             ("ignore", &self.ignore),
@@ -94,6 +96,7 @@ impl TableKeys {
         ] {
             table.extend((!columns.is_empty()).then(|| (key.to_owned(), columns.clone().into())));
         }
+
         for (key, truth) in [("header", self.header), ("one_header", self.one_header)] {
             table.extend(truth.map(|truth| (key.to_owned(), truth.into())));
         }

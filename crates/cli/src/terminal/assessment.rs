@@ -23,6 +23,7 @@ pub(crate) fn render(assessment: &Assessment) -> String {
         text += &grid.to_string();
         text.extend(answer.findings.iter().map(|finding| wrapped(finding, "   ", "     ")));
     }
+
     text.extend(assessment.cautions.first().map(|_| "\n"));
     text.extend(assessment.cautions.iter().map(|caution| wrapped(caution, "Caution: ", "  ")));
     text

@@ -6,7 +6,7 @@ use std::path::Path;
 use anstyle::Style;
 use itertools::Itertools;
 use stabilab_bounds::{Form, Guarantee, Judgement, Reason, Verdict};
-use stabilab_estimator::{Basis, Estimate, Grounds, Group, Mode};
+use stabilab_estimator::{Basis, Estimate, Grounds, Group, Mode, names};
 use stabilab_findings::{CellFindings, Findings};
 use stabilab_report::{bound_range, claims_in_brief, counted, informative_samples, tally};
 use stabilab_study::DataPlan;
@@ -14,13 +14,15 @@ use stabilab_study::DataPlan;
 use super::{BOLD, GREEN, Grid, RED, significant};
 
 const COLUMNS: usize = 4;
-const RISKS: [&str; 4] = ["risk_train", "risk_erm", "risk_unseen", "error_rate"];
+const RISKS: [&str; 4] =
+    [names::RISK_TRAIN, names::RISK_ERM, names::RISK_UNSEEN, names::ERROR_RATE];
 
 pub(crate) fn render(findings: &Findings, folder: &Path) -> String {
     let mut grid = Grid::default();
     grid.heading([&findings.study.name]);
     findings.data.iter().for_each(|data| grid.row([describe_data(data)]));
     let mut text = grid.to_string();
+
     for line in
         findings.cells.chunk_by(|a, b| a.plan.line == b.plan.line || side_by_side(findings, a, b))
     {
@@ -28,6 +30,7 @@ pub(crate) fn render(findings: &Findings, folder: &Path) -> String {
             text += &format!("\n{}", block(findings, cells));
         }
     }
+
     let mut grid = Grid::default();
     let rows = || findings.cells.iter().flat_map(|cell| &cell.judgements);
     for brief in
@@ -35,28 +38,34 @@ pub(crate) fn render(findings: &Findings, folder: &Path) -> String {
     {
         grid.row([&brief.sentence]);
     }
+
     for (claim, reading) in rows().filter_map(|row| Some((&row.claim, row.reading()?))).unique() {
         grid.row([format!("{claim} is read as: {reading}.")]);
     }
+
     grid.row(["a ± b is a 95 % interval. For a worst case, a … b runs from the worst found to what is proved."]);
     grid.row(["Slack is the bound's lower end over what was measured. Only its upper end guarantees anything."]);
     if rows().any(|row| row.guarantee == Guarantee::Proved) {
         grid.row(["A guarantee is informative in a sample whose training risk plus the bound is below the best constant's risk."]);
     }
+
     if rows().any(|row| !mark(row.grounds).is_empty()) {
         grid.row(["A verdict marked ~ rests on Student's interval, and one marked ? on finding no violation."]);
     }
+
     let tally = tally(rows());
     if !tally.is_empty() {
         grid.heading([format!("Verdicts: {tally}. The notes in claims.csv give the reasons.")]);
     }
+
     grid.heading([format!("Results are in {}", folder.display())]);
     format!("{text}\n{grid}")
 }
 
 pub(super) fn describe_data(data: &DataPlan) -> String {
     let labels = if data.binary { "two classes" } else { "real labels" };
-    let (rows, dimensions) = (counted(data.rows, "row"), counted(data.dimension, "dimension"));
+    let rows = counted(data.rows, "row");
+    let dimensions = counted(data.dimension, "dimension");
     format!("Data: {}; {rows}, {dimensions}, {labels}.", data.description)
 }
 
@@ -70,6 +79,7 @@ fn side_by_side(findings: &Findings, a: &CellFindings, b: &CellFindings) -> bool
             .chain(subject(cell))
             .collect::<Vec<_>>()
     };
+
     let is_short = |cell: &CellFindings| cell.plan.swept.iter().all(|value| value.len() <= 20);
     findings.cells[0].plan.m == findings.cells[findings.cells.len() - 1].plan.m
         && is_short(a)
@@ -100,9 +110,10 @@ fn block(findings: &Findings, cells: &[CellFindings]) -> Grid {
     let shared =
         shared.iter().map(|(index, key)| format!("{key} = {}", cells[0].plan.swept[*index]));
     let delta = |cell: &CellFindings| {
-        cell.plan.settings.get("delta").map_or(String::new(), |delta| format!("δ = {delta}"))
+        cell.plan.settings.get(names::DELTA).map_or(String::new(), |delta| format!("δ = {delta}"))
     };
     let shared_delta = cells.iter().map(delta).all_equal_value().ok();
+
     grid.heading([subject(&cells[0])
         .into_iter()
         .chain(shared_delta.clone())
@@ -115,13 +126,16 @@ fn block(findings: &Findings, cells: &[CellFindings]) -> Grid {
     for (index, key) in varied {
         grid.heading(across(key, &|cell| cell.plan.swept[index].clone()));
     }
+
     if shared_delta.is_none() {
         grid.heading(across("", &delta));
     }
+
     grid.row(across(
         if findings.study.mode == Mode::Exhaustive { "Samples, all listed" } else { "Trials" },
         &|cell| cell.done.to_string(),
     ));
+
     let add_estimate = |grid: &mut Grid, label: &str, quantity: &str| {
         grid.row(across(label, &|cell| cell.estimate(quantity).map_or(String::new(), estimate)));
         let upper_end = |cell: &CellFindings| {
@@ -133,6 +147,7 @@ fn block(findings: &Findings, cells: &[CellFindings]) -> Grid {
             grid.row(across("    bracket", &|cell| upper_end(cell).unwrap_or_default()));
         }
     };
+
     if RISKS.iter().any(|quantity| cells[0].estimate(quantity).is_some()) {
         grid.heading(["Empirical minimiser"]);
         let risks = RISKS.iter().filter_map(|quantity| cells[0].estimate(quantity));
@@ -144,9 +159,10 @@ fn block(findings: &Findings, cells: &[CellFindings]) -> Grid {
             );
         }
         grid.row(across("  best constant's risk", &|cell| {
-            cell.plan.constants.get("constant_risk").map_or(String::new(), significant)
+            cell.plan.constants.get(names::CONSTANT_RISK).map_or(String::new(), significant)
         }));
     }
+
     grid.heading(["Measured"]);
     for row in &cells[0].estimates {
         let name = row.quantity.name;
@@ -154,13 +170,16 @@ fn block(findings: &Findings, cells: &[CellFindings]) -> Grid {
             add_estimate(&mut grid, &format!("  {name}"), name);
         }
     }
+
     if !cells[0].judgements.is_empty() {
         grid.heading(["Claims: verdict and slack"]);
     }
+
     for index in 0..cells[0].judgements.len() {
         let rows = cells.iter().filter_map(|cell| Some((cell, cell.judgements.get(index)?)));
         add_claim(&mut grid, &rows.collect_vec());
     }
+
     let cautions = cells.iter().flat_map(|cell| {
         cell.cautions().into_iter().map(|(_, caution)| format!("At m = {}: {caution}", cell.plan.m))
     });
@@ -172,6 +191,7 @@ fn add_claim(grid: &mut Grid, rows: &[(&CellFindings, &Judgement)]) {
     let Some((_, first)) = rows.first() else { return };
     let form = if first.form == Form::Corrected { ", corrected" } else { "" };
     type Field = fn(&Judgement, &CellFindings) -> Option<(String, Style)>;
+
     let mut add = |label: String, text: Field| {
         if rows.iter().any(|&(cell, row)| text(row, cell).is_some()) {
             grid.styled_row(
@@ -180,6 +200,7 @@ fn add_claim(grid: &mut Grid, rows: &[(&CellFindings, &Judgement)]) {
             );
         }
     };
+
     add(format!("  {}{form}", first.claim), |row, _| {
         let slack =
             row.shown_slack().map_or(String::new(), |ratio| format!(" ×{}", significant(ratio)));
@@ -188,11 +209,13 @@ fn add_claim(grid: &mut Grid, rows: &[(&CellFindings, &Judgement)]) {
             if row.verdict == Verdict::Refuted { RED } else { BOLD },
         ))
     });
+
     add("    bound".to_owned(), |row, _| Some((bound_range(row.bound?), Style::new())));
     let direction = rows.iter().find_map(|(_, row)| Some(row.needed_constant?.direction.name()));
     add(format!("    {} C at this m", direction.unwrap_or_default()), |row, _| {
         Some((bound_range(row.needed_constant?.limits()), Style::new()))
     });
+
     add("    guarantee".to_owned(), |row, _| match (row.guarantee, row.guarantee_from_m) {
         (Guarantee::Proved, _) => {
             Some((format!("gap ≤ {:.3}", (row.bound?.high * 1e3).ceil() / 1e3), Style::new()))
@@ -208,6 +231,7 @@ fn add_claim(grid: &mut Grid, rows: &[(&CellFindings, &Judgement)]) {
             .any(|reason| matches!(reason, Reason::NothingProved(_)))
             .then(|| ("none: no proof".to_owned(), Style::new())),
     });
+
     add("    informative in".to_owned(), |row, cell| {
         let shown =
             cell.risk_bound(row).map_or(("needs risk_train".to_owned(), Style::new()), |risk| {
@@ -249,5 +273,6 @@ fn estimate(row: &Estimate) -> String {
             format!("{value:.decimals$} ± {margin:.decimals$}")
         }
     };
+
     if row.basis == Basis::BestFound { format!("{text} (best found)") } else { text }
 }

@@ -38,6 +38,7 @@ impl fmt::Display for Grid {
             aligned().filter_map(|row| row.get(column)).map(|(text, _)| text.width()).max()
         };
         let widths: Vec<usize> = (0..).map_while(width).collect();
+
         for row in &self.rows {
             let used =
                 row.iter().rposition(|(text, _)| !text.is_empty()).map_or(0, |last| last + 1);

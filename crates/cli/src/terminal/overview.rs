@@ -5,7 +5,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use stabilab_bounds::{Form, Guarantee, Verdict};
-use stabilab_estimator::{Group, Mode, Quantity};
+use stabilab_estimator::{Group, Mode, Quantity, names};
 use stabilab_findings::{CellFindings, Findings, RiskBound, Topic};
 use stabilab_report::{Brief, counted, informative_samples, tally, tightest_guarantee};
 use stabilab_report::{at_most, brief, cautions, claim_name, claims_in_brief, estimate, setting};
@@ -20,12 +20,13 @@ const MOST_CLAIMS: usize = 4;
 const LONGEST_HEADING: usize = 22;
 
 /// The quantities that the first part of the table has a place for.
-const LEARNED: [&str; 5] = ["risk_unseen", "risk_erm", "error_rate", "risk_train", "gap_sup"];
+const LEARNED: [&str; 5] =
+    [names::RISK_UNSEEN, names::RISK_ERM, names::ERROR_RATE, names::RISK_TRAIN, names::GAP_SUP];
 const STABLE: [(&str, &str); 4] = [
-    ("beta", "β: most that one swap changes a loss"),
-    ("beta_mean", "typical change under a swap"),
-    ("chi", "χ: cross-validation stability"),
-    ("diameter", "Δ: width of the set"),
+    (names::BETA, "β: most that one swap changes a loss"),
+    (names::BETA_MEAN, "typical change under a swap"),
+    (names::CHI, "χ: cross-validation stability"),
+    (names::DIAMETER, "Δ: width of the set"),
 ];
 
 /// It leaves out the cautions that have been `told` already.
@@ -40,15 +41,19 @@ pub(crate) fn render(findings: &Findings, folder: &Path, told: &[Topic]) -> Stri
         _ if lasts.len() <= MOST_COLUMNS => columns(findings, &lasts),
         _ => settings(findings, &lasts),
     };
+
     let mut text = format!("{}\n{table}\n{}", opening(findings), verdicts(findings));
     for (_, caution) in cautions(findings).iter().filter(|(topic, _)| !told.contains(topic)) {
         text += &wrapped(caution, "Caution: ", "  ");
     }
+
     let page = folder.join("report.html");
-    let place = match page.exists() {
-        true => format!("Open {}", page.display()),
-        false => format!("Results are in {}", folder.display()),
+    let place = if page.exists() {
+        format!("Open {}", page.display())
+    } else {
+        format!("Results are in {}", folder.display())
     };
+
     format!(
         "{text}\n± gives a 95 % interval. `--details` prints every number, and `stabilab explain NAME` defines it.\n\
          {BOLD}{}{BOLD:#}\n",
@@ -68,11 +73,13 @@ fn opening(findings: &Findings) -> String {
     let each =
         if cells.len() > 1 { format!(" in each of {} cells", cells.len()) } else { String::new() };
     let about = shared.chain([format!("{counts} {unit}{each}")]).join(", ");
+
     let data = match &findings.data[..] {
         [] => String::new(),
         [data] => describe_data(data),
         several => format!("Data: {} populations.", several.len()),
     };
+
     format!(
         "{BOLD}{}{BOLD:#}: {}\n{}",
         printable(&findings.study.name),
@@ -97,7 +104,7 @@ fn labels(findings: &Findings, cells: &[&CellFindings]) -> (Vec<String>, String)
 /// The measured quantities that a table has a place for, beside those that lead it.
 fn further(findings: &Findings) -> Vec<&'static Quantity> {
     let first = &findings.cells[0];
-    let has_risks = findings.study.analysis.quantities().any(|of| of.name == "gap_sup");
+    let has_risks = findings.study.analysis.quantities().any(|of| of.name == names::GAP_SUP);
     let leads = |of: &Quantity| {
         has_risks && (LEARNED.contains(&of.name) || STABLE.iter().any(|(name, _)| *name == of.name))
     };
@@ -114,7 +121,7 @@ fn value(cell: &CellFindings, quantity: &str) -> Option<String> {
 fn constant(cell: &CellFindings) -> Option<String> {
     cell.unseen_risk()
         .or(cell.whole_risk())
-        .and(cell.plan.constants.get("constant_risk"))
+        .and(cell.plan.constants.get(names::CONSTANT_RISK))
         .map(brief)
 }
 
@@ -122,13 +129,13 @@ fn bound(cell: &CellFindings) -> Option<String> {
     Some(match tightest_guarantee(cell) {
         Some((bound, row)) if row.guarantee == Guarantee::Proved => at_most(bound),
         Some(_) => "1 (vacuous)".to_owned(),
-        None if cell.plan.is_holdout() => "see `stabilab assess`".to_owned(),
-        None => cell.estimate("gap_sup").map(|_| "none proved".to_owned())?,
+        None if cell.plan.nature.scores_rows_left_out() => "see `stabilab assess`".to_owned(),
+        None => cell.estimate(names::GAP_SUP).map(|_| "none proved".to_owned())?,
     })
 }
 
 fn unseen_risk(cell: &CellFindings) -> Option<String> {
-    cell.unseen_risk().or(cell.estimate("risk_unseen")).map(estimate)
+    cell.unseen_risk().or(cell.estimate(names::RISK_UNSEEN)).map(estimate)
 }
 
 /// What the best guarantee says of the risk, unless it is vacuous.
@@ -167,54 +174,69 @@ type Row = Option<Vec<String>>;
 
 /// A few cells side by side.
 fn columns(findings: &Findings, cells: &[&CellFindings]) -> String {
-    let (mut grid, (labels, key)) = (Grid::default(), labels(findings, cells));
+    let mut grid = Grid::default();
+    let (labels, key) = labels(findings, cells);
     if labels.iter().any(|label| !label.is_empty()) {
         grid.heading(once(String::new()).chain(labels));
     }
+
     grid.heading(
         once(String::new()).chain(cells.iter().map(|cell| format!("m = {}", cell.plan.m))),
     );
+
     let row = |label: &str, field: &dyn Fn(&CellFindings) -> Option<String>| -> Row {
         let fields = once(format!("  {label}"))
             .chain(cells.iter().map(|cell| field(cell).unwrap_or_default()));
         cells.iter().any(|cell| field(cell).is_some()).then(|| fields.collect())
     };
+
     let mut section = |heading: &str, rows: Vec<Row>| {
         if rows.iter().any(Option::is_some) {
             grid.heading([heading]);
             rows.into_iter().flatten().for_each(|row| grid.row(row));
         }
     };
+
     let further = further(findings);
     let is_further = |name: &str| further.iter().any(|of| of.name == name);
     let leading = |(name, label): (&str, &str)| {
         row(label, &|cell| value(cell, name).filter(|_| !is_further(name)))
     };
+
     // Only unseen rows show what was learned.
     let has_unseen = cells.iter().any(|cell| cell.unseen_risk().is_some());
     let whole = cells.iter().find(|cell| cell.whole_risk().is_some());
-    let errors =
-        cells.iter().filter_map(|cell| Some(cell.symbol(cell.estimate("error_rate")?.quantity)));
+    let errors = cells
+        .iter()
+        .filter_map(|cell| Some(cell.symbol(cell.estimate(names::ERROR_RATE)?.quantity)));
+
     section(
         if has_unseen { "How well the best-fitting member learned" } else { "Risk and gap" },
         vec![
             row("risk on unseen rows", &unseen_risk),
             row("risk of the best constant", &constant),
             row(whole.map_or("", |cell| cell.risk_name()), &|cell| cell.whole_risk().map(estimate)),
-            leading(("error_rate", errors.into_iter().all_equal_value().unwrap_or("error rate"))),
-            leading(("risk_train", "training risk")),
-            leading(("gap_sup", "mean gap Ψ of the worst member")),
+            leading((
+                names::ERROR_RATE,
+                errors.into_iter().all_equal_value().unwrap_or("error rate"),
+            )),
+            leading((names::RISK_TRAIN, "training risk")),
+            leading((names::GAP_SUP, "mean gap Ψ of the worst member")),
         ],
     );
+
     section("How stable it is (worst case found … proved)", STABLE.map(leading).into());
     let named = |of: &&Quantity| row(of.meaning, &|cell| value(cell, of.name));
     section("Measured", further.iter().map(named).collect());
-    let level = cells.iter().map(|cell| cell.plan.settings.get("delta")).all_equal_value();
+    let level = cells.iter().map(|cell| cell.plan.settings.get(names::DELTA)).all_equal_value();
     let level = level.ok().flatten().map_or("δ".to_owned(), brief);
+
     section(
         &format!("Best guarantee (it may fail with probability {level})"),
         vec![
-            row("δ", &|cell| cell.plan.settings.get("delta").filter(|_| level == "δ").map(brief)),
+            row("δ", &|cell| {
+                cell.plan.settings.get(names::DELTA).filter(|_| level == "δ").map(brief)
+            }),
             row("the gap is at most", &bound),
             row("by", &|cell| {
                 let (_, row) = tightest_guarantee(cell).filter(|(bound, _)| *bound < 1.0)?;
@@ -234,6 +256,7 @@ fn columns(findings: &Findings, cells: &[&CellFindings]) -> String {
             row("informative: that beats the constant in", &informative),
         ],
     );
+
     format!("{key}{grid}{}", advice(cells))
 }
 
@@ -242,26 +265,29 @@ fn settings(findings: &Findings, all: &[&CellFindings]) -> String {
     type Field<'a> = Box<dyn Fn(&CellFindings) -> Option<String> + 'a>;
     let is_long = !labels(findings, all).1.is_empty();
     let cells = &all[..all.len().min(if is_long { MOST_SETTINGS * 2 / 3 } else { MOST_SETTINGS })];
-    let (mut grid, (labels, key)) = (Grid::default(), labels(findings, cells));
+    let mut grid = Grid::default();
+    let (labels, key) = labels(findings, cells);
     let quantity = |label, name: &'static str| {
         (label, Box::new(move |cell: &CellFindings| value(cell, name)) as Field<'_>)
     };
     let has_unseen = cells.iter().any(|cell| cell.unseen_risk().is_some());
+
     let mut fields = vec![
         if has_unseen {
             ("risk on unseen rows", Box::new(unseen_risk) as Field<'_>)
         } else {
-            quantity(findings.risk_name(), "risk_erm")
+            quantity(findings.risk_name(), names::RISK_ERM)
         },
         ("constant", Box::new(constant)),
-        quantity("gap Ψ", "gap_sup"),
-        quantity("β, found … proved", "beta"),
+        quantity("gap Ψ", names::GAP_SUP),
+        quantity("β, found … proved", names::BETA),
         ("guarantee", Box::new(bound)),
         ("informative in", Box::new(informative)),
     ];
+
     let further = further(findings);
     fields.retain(|(label, field)| {
-        let is_repeated = label.starts_with('β') && further.iter().any(|of| of.name == "beta");
+        let is_repeated = label.starts_with('β') && further.iter().any(|of| of.name == names::BETA);
         !is_repeated && cells.iter().any(|cell| field(cell).is_some())
     });
     let room = 5usize.saturating_sub(fields.len());
@@ -270,17 +296,20 @@ fn settings(findings: &Findings, all: &[&CellFindings]) -> String {
         once(format!("At m = {}", cells[0].plan.m))
             .chain(fields.iter().map(|(label, _)| (*label).to_owned())),
     );
+
     for (cell, label) in cells.iter().zip(labels) {
         grid.row(
             once(label).chain(fields.iter().map(|(_, field)| field(cell).unwrap_or_default())),
         );
     }
+
     if all.len() > cells.len() {
         grid.row([format!(
             "{} more settings are in summary.csv and claims.csv.",
             all.len() - cells.len()
         )]);
     }
+
     format!("{key}{grid}")
 }
 
@@ -290,10 +319,12 @@ fn verdicts(findings: &Findings) -> String {
     if rows().next().is_none() {
         return String::new();
     }
+
     let mut claims = claims_in_brief(findings);
     claims.retain(|brief| brief.is_against() || brief.row.form == Form::User);
     let style = if claims.iter().any(Brief::is_against) { RED } else { BOLD };
     let mut text = format!("{style}{}{style:#} Verdicts: {}.\n", news(&claims), tally(rows()));
+
     for Brief { row, sentence, .. } in claims.iter().take(MOST_CLAIMS) {
         text += &wrapped(sentence, "  ", "    ");
         text.extend(
@@ -301,6 +332,7 @@ fn verdicts(findings: &Findings) -> String {
                 .map(|reading| wrapped(&format!("It is read as: {reading}."), "    ", "    ")),
         );
     }
+
     let mut rest = claims.iter().skip(MOST_CLAIMS).map(|Brief { row, has_wrong_rate, .. }| {
         let own = rows().filter(|other| (&other.claim, other.form) == (&row.claim, row.form));
         let rate = if *has_wrong_rate { ", with the wrong rate" } else { "" };
@@ -320,11 +352,13 @@ fn news(claims: &[Brief<'_>]) -> String {
         1 => "One claim is refuted.".to_owned(),
         count => format!("{count} claims are refuted."),
     };
+
     let wrong = match claims.iter().filter(|brief| brief.has_wrong_rate).count() {
         0 => return refuted,
         1 => "One claim has".to_owned(),
         count => format!("{count} claims have"),
     };
+
     if claims.iter().any(|brief| brief.row.verdict == Verdict::Refuted) {
         format!("{refuted} {wrong} the wrong rate over these sizes.")
     } else {

@@ -31,6 +31,7 @@ impl Progress {
             ProgressBar::with_draw_target(Some(0), target).with_finish(ProgressFinish::AndClear);
         let under_way = Arc::new(AtomicU64::new(0));
         let shown = under_way.clone();
+
         let count = move |state: &ProgressState, out: &mut dyn Write| {
             let begun = f64::from_bits(shown.load(Ordering::Relaxed));
             let [elapsed, eta] = [state.elapsed(), state.eta()].map(|time| time.as_secs_f64());
@@ -38,6 +39,7 @@ impl Progress {
                 Tally { done: state.pos(), begun, all: state.len().unwrap_or(0), elapsed, eta };
             let _ = out.write_str(&tally.in_words(units));
         };
+
         let style = ProgressStyle::with_template("{count}  {wide_msg}");
         bar.set_style(
             style.unwrap_or_else(|_| ProgressStyle::default_bar()).with_key("count", count),
@@ -68,6 +70,7 @@ impl Tally {
         if all == 0 {
             return duration(elapsed);
         }
+
         let share = ((done as f64 + self.begun) / all as f64).min(1.0);
         let filled = (share * WIDTH as f64) as usize;
         let time = match done {

@@ -32,13 +32,16 @@ fn ask(program: &str, cluster: Option<&str>, words: &[&str]) -> String {
 pub(super) fn refuse_while_queued(home: &Path) -> Result<(), Error> {
     let [ids, cluster] =
         [JOB_IDS, CLUSTER].map(|name| fs::read_to_string(home.join(name)).unwrap_or_default());
-    let (ids, cluster) = (ids.trim(), Some(cluster.trim()).filter(|name| !name.is_empty()));
+    let ids = ids.trim();
+    let cluster = Some(cluster.trim()).filter(|name| !name.is_empty());
     if ids.is_empty() {
         return Ok(());
     }
+
     // It fails for jobs that it has forgotten. Should it fail otherwise, the locks still hold.
     let listed =
         ask("squeue", cluster, &["--all", "--noheader", "--format=%i", &format!("--jobs={ids}")]);
+
     // A cluster's name is printed even without a header.
     if listed
         .lines()
@@ -63,6 +66,7 @@ pub(super) fn check_array_size(
     let stated = config.lines().find_map(|line| {
         line.strip_prefix("MaxArraySize")?.trim_start_matches([' ', '=']).trim().parse().ok()
     });
+
     match stated {
         Some(most) if shards > most => {
             let fix = if most == 0 { "it takes no job arrays, so submit each `run --shard` yourself".into() } else { format!("use --shards {most} or fewer") };

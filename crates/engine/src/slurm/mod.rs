@@ -41,11 +41,13 @@ impl Jobs {
                 why.trim()
             ))
         };
+
         let ran = Command::new("sh").arg(&self.script).stdin(Stdio::null()).output();
         let output = ran.map_err(|error| failure(&error.to_string()))?;
-        match output.status.success() {
-            true => Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned()),
-            false => Err(failure(&String::from_utf8_lossy(&output.stderr))),
+        if output.status.success() {
+            Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+        } else {
+            Err(failure(&String::from_utf8_lossy(&output.stderr)))
         }
     }
 }
@@ -64,17 +66,20 @@ pub fn write_jobs(
     let plan = study.cells(&Extensions::default())?.plan;
     let mut folder = prepare::open(&options.out, study)?;
     cluster::refuse_while_queued(&home)?;
-    let (shards, copy) = (home.join("shards"), home.join("study.toml"));
+    let shards = home.join("shards");
+    let copy = home.join("study.toml");
     [ARRAY, MERGE, SUBMIT].iter().try_for_each(|script| script.check(&home).map(drop))?;
     if copy.exists() && !fs::read_to_string(&copy).is_ok_and(|text| Study::is_as_resolved(&text)) {
         return Err(Error::in_the_way(&copy));
     }
+
     if options.fresh {
         // The queue can miss a task, but not its lock. Each is tried before anything is deleted.
         for_each_shard(&shards, |shard| prepare::check_inputs(shard, study))?;
         for_each_shard(&shards, prepare::clear)?;
         prepare::clear(&mut folder)?;
     }
+
     folder.check_continues(study, &plan)?;
     // The report is drawn last, so a merge can be killed with only that left to do.
     let is_complete = folder.manifest.status == Progress::Complete
@@ -83,6 +88,7 @@ pub fn write_jobs(
     if is_complete && folder.check_same_study(study, &plan).is_ok() {
         return Ok(None);
     }
+
     let mut unfinished = Vec::new();
     for index in 0..options.shards {
         let shard = Shard { index, count: options.shards };
@@ -90,6 +96,7 @@ pub fn write_jobs(
             unfinished.push(index);
         }
     }
+
     // The jobs read a copy, so that an edit made while they wait cannot reach only some of them.
     write_atomically(&copy, study.resolved())?;
     ARRAY.write(&home, words.array(options, &unfinished))?;

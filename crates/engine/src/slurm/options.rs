@@ -40,10 +40,12 @@ impl SlurmOptions {
         if !(1..=Shard::MOST).contains(&self.shards) {
             return Err(Error::Input(format!("--shards must be from 1 to {}", Shard::MOST)));
         }
+
         let refusals = [
             (&["-a", "--array", "--wrap"][..], "would replace the jobs that stabilab writes"),
             (&["-Q", "--quiet"], "would hide the id of the array, which the merge must wait for"),
         ];
+
         for (names, harm) in refusals {
             if let Some(word) =
                 self.sbatch.iter().find(|word| names.iter().any(|name| word.starts_with(name)))

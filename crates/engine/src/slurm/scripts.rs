@@ -38,6 +38,7 @@ impl Words {
                 home.display()
             )));
         }
+
         Ok(Self {
             program: path_word(&options.program)?,
             out: path_word(out)?,
@@ -48,7 +49,8 @@ impl Words {
 
     /// `exec` lets Slurm's SIGTERM reach the run, which then stores what it has.
     pub(super) fn array(&self, options: &SlurmOptions, unfinished: &[usize]) -> String {
-        let (Self { program, home, .. }, count) = (self, options.shards);
+        let Self { program, home, .. } = self;
+        let count = options.shards;
         let at_once = options.at_once.map_or(String::new(), |most| format!("%{most}"));
         let range = |run: &[usize]| match run {
             [first, .., last] => format!("{first}-{last}"),
@@ -68,7 +70,8 @@ exec {program} run study.toml {THREADS} \
     }
 
     pub(super) fn merge(&self, count: usize) -> String {
-        let (Self { program, out, home, .. }, last) = (self, count - 1);
+        let Self { program, out, home, .. } = self;
+        let last = count - 1;
         format!(
             r#"#!/bin/sh
 set -eu

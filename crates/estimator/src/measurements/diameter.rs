@@ -2,24 +2,26 @@
 
 use crate::search::Objective;
 use crate::worst_case::Case;
-use crate::{Group, Measurement, Needs, Quantity, Setup, Subject, WorstCase};
+use crate::{Group, Measurement, Needs, Quantity, Setup, Subject, WorstCase, names};
 
-const PROVED: (&str, &str) = ("diameter_proved", "the proved Δ");
+const PROVED: (&str, &str) = (names::DIAMETER_PROVED, "the proved Δ");
 
 pub(super) const DIAMETER: Measurement<Setup> = Measurement {
     quantities: &[
         Quantity {
-            column: "diameter_bar",
-            ..Quantity::largest("diameter", "Δ, diameter").needing(Needs::UnseenRows).explained(
-                "The width of the set: how much its members differ in loss on the sample's own \
+            column: names::DIAMETER_BAR,
+            ..Quantity::largest(names::DIAMETER, "Δ, diameter")
+                .needing(Needs::UnseenRows)
+                .explained(
+                    "The width of the set: how much its members differ in loss on the sample's own \
                  points. A set of one hypothesis has 0.",
-                "Δ = sup over S of E_{z in S} sup over h, h′ in H_S of L(h′, z) − L(h, z)",
-                "Foster et al., Definition 3",
-            )
+                    "Δ = sup over S of E_{z in S} sup over h, h′ in H_S of L(h′, z) − L(h, z)",
+                    "Foster et al., Definition 3",
+                )
         }
         .shown_as("Δ", Group::Stability)
         .below(PROVED),
-        Quantity::mean("diameter_bar", "average diameter")
+        Quantity::mean(names::DIAMETER_BAR, "average diameter")
             .needing(Needs::UnseenRows)
             .explained(
                 "The width of the set, in loss on the sample's own points, at an average sample.",
@@ -30,7 +32,7 @@ pub(super) const DIAMETER: Measurement<Setup> = Measurement {
             .below(PROVED),
     ],
     worst_cases: &[WorstCase {
-        quantity: "diameter",
+        quantity: names::DIAMETER,
         measure: |workspace, witness| {
             witness.value = workspace.at_own_points(&witness.rows(), &[], |_, _, _| {})?;
             Ok(())
@@ -40,8 +42,8 @@ pub(super) const DIAMETER: Measurement<Setup> = Measurement {
     }],
     pass: |known| {
         Setup::pass("diameter", |trial| trial.neighbourhood())
-            .value("diameter_bar", 0.0..=1.0, |found| found.diameter)
-            .proved_within(0.0, known.proved_bound("diameter").unwrap_or(1.0))
+            .value(names::DIAMETER_BAR, 0.0..=1.0, |found| found.diameter)
+            .proved_within(0.0, known.proved_bound(names::DIAMETER).unwrap_or(1.0))
             .finish()
             .announcing(|trial| trial.shared.asked.diameter = true)
     },

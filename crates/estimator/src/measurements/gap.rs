@@ -3,13 +3,13 @@
 use crate::Group::{Other, Qualifier, Score};
 use crate::neighbourhood::Asked;
 use crate::worst_case::Case;
-use crate::{Measurement, Needs, Quantity, Setup, Subject, WorstCase};
+use crate::{Measurement, Needs, Quantity, Setup, Subject, WorstCase, names};
 
-const PROVED_CHI: (&str, &str) = ("chi_proved", "the proved χ");
-pub(super) const SLACK: &str = "erm_slack";
+const PROVED_CHI: (&str, &str) = (names::CHI_PROVED, "the proved χ");
+pub(super) const SLACK: &str = names::ERM_SLACK;
 
 pub(super) const GAP: Measurement<Setup> = Measurement {
-    quantities: &[Quantity::sample("gap_sup", "Ψ, the largest gap in the set")
+    quantities: &[Quantity::sample(names::GAP_SUP, "Ψ, the largest gap in the set")
         .needing(Needs::UnseenRows)
         .explained(
             "The generalization gap: how much worse a hypothesis does in truth than on the \
@@ -23,8 +23,8 @@ pub(super) const GAP: Measurement<Setup> = Measurement {
     worst_cases: &[],
     pass: |known| {
         Setup::pass("gap", |trial| trial.neighbourhood())
-            .bracket("gap_sup", -1.0..=1.0, |found| found.gap)
-            .moved_by_a_swap("gap_sup", known.proved_bound("gap_sensitivity"))
+            .bracket(names::GAP_SUP, -1.0..=1.0, |found| found.gap)
+            .moved_by_a_swap(names::GAP_SUP, known.proved_bound(names::GAP_SENSITIVITY))
             .finish()
             .announcing(|trial| trial.shared.asked.gap = true)
     },
@@ -36,7 +36,7 @@ pub(super) const fn of_minimiser(name: &'static str, meaning: &'static str) -> Q
 
 pub(super) const MINIMISER: Measurement<Setup> = Measurement {
     quantities: &[
-        of_minimiser("gap_erm", "gap of the empirical minimiser")
+        of_minimiser(names::GAP_ERM, "gap of the empirical minimiser")
             .needing(Needs::UnseenRows)
             .explained(
                 "The gap of the member of the set that fits the sample best, which is the one that a \
@@ -46,7 +46,7 @@ pub(super) const MINIMISER: Measurement<Setup> = Measurement {
             )
             .shown_as("minimiser's gap", Other)
             .below(PROVED_CHI),
-        of_minimiser("risk_erm", "true risk of the empirical minimiser")
+        of_minimiser(names::RISK_ERM, "true risk of the empirical minimiser")
             .needing(Needs::UnseenRows)
             .explained(
                 "The true risk of the member that fits the sample best: its mean loss over the whole \
@@ -54,7 +54,7 @@ pub(super) const MINIMISER: Measurement<Setup> = Measurement {
                 "R(h_S) = E_z L(h_S, z)",
                 "",
             ).shown_as("true risk", Score),
-        Quantity::sample("risk_train", "sample risk of the empirical minimiser")
+        Quantity::sample(names::RISK_TRAIN, "sample risk of the empirical minimiser")
             .needing(Needs::UnseenRows)
             .explained(
                 "The training error of the member that fits the sample best.",
@@ -73,12 +73,12 @@ pub(super) const MINIMISER: Measurement<Setup> = Measurement {
     worst_cases: &[],
     pass: |known| {
         // In a set of one, the minimiser's gap is Ψ. In a larger one, the minimiser can jump.
-        let is_single = known.get("hypotheses") == Some(1.0);
+        let is_single = known.get(names::HYPOTHESES) == Some(1.0);
         Setup::pass("minimiser", |trial| trial.neighbourhood())
-            .value("gap_erm", -1.0..=1.0, |found| found.true_risk - found.sample_risk)
-            .moved_by_a_swap("gap_erm", known.proved_bound("gap_sensitivity").filter(|_| is_single))
-            .value("risk_erm", 0.0..=1.0, |found| found.true_risk)
-            .value("risk_train", 0.0..=1.0, |found| found.sample_risk)
+            .value(names::GAP_ERM, -1.0..=1.0, |found| found.true_risk - found.sample_risk)
+            .moved_by_a_swap(names::GAP_ERM, known.proved_bound(names::GAP_SENSITIVITY).filter(|_| is_single))
+            .value(names::RISK_ERM, 0.0..=1.0, |found| found.true_risk)
+            .value(names::RISK_TRAIN, 0.0..=1.0, |found| found.sample_risk)
             .less_up_to(SLACK)
             .value(SLACK, 0.0..=1.0, |found| found.minimiser_slack)
             .finish()
@@ -87,7 +87,7 @@ pub(super) const MINIMISER: Measurement<Setup> = Measurement {
 };
 
 pub(super) const SENSITIVITY: Measurement<Setup> = Measurement {
-    quantities: &[Quantity::largest("gap_sensitivity", "largest change of Ψ under a swap")
+    quantities: &[Quantity::largest(names::GAP_SENSITIVITY, "largest change of Ψ under a swap")
         .explained(
             "The most that replacing one sample point changes the gap. McDiarmid's inequality \
                  turns this into the tail of Theorem 7.",
@@ -95,9 +95,9 @@ pub(super) const SENSITIVITY: Measurement<Setup> = Measurement {
             "Foster et al., proof of Theorem 7",
         )
         .shown_as("sensitivity of Ψ", Other)
-        .below(("gap_sensitivity_proved", "1/m + 2β"))],
+        .below((names::GAP_SENSITIVITY_PROVED, "1/m + 2β"))],
     worst_cases: &[WorstCase {
-        quantity: "gap_sensitivity",
+        quantity: names::GAP_SENSITIVITY,
         measure: |workspace, witness| {
             witness.at_worst_swap(workspace, |workspace, sample, swaps| {
                 let asked = Asked { gap_swaps: true, ..Asked::default() };
@@ -110,7 +110,7 @@ pub(super) const SENSITIVITY: Measurement<Setup> = Measurement {
     }],
     pass: |_| {
         Setup::pass("gap-swaps", |trial| trial.neighbourhood())
-            .bracket("gap_sensitivity", 0.0..=2.0, |found| found.gap_change.0)
+            .bracket(names::GAP_SENSITIVITY, 0.0..=2.0, |found| found.gap_change.0)
             .finish()
             .announcing(|trial| trial.shared.asked.gap_swaps = true)
             .for_each_swap()

@@ -2,22 +2,25 @@
 
 use super::gap::{SLACK, of_minimiser};
 use crate::Group::Score;
-use crate::{Measurement, Needs, Quantity, Setup, Subject};
+use crate::{Measurement, Needs, Quantity, Setup, Subject, names};
 
 pub(super) const UNSEEN: Measurement<Setup> = Measurement {
-    quantities: &[of_minimiser("risk_unseen", "risk of the empirical minimiser on unseen rows")
-        .needing(Needs::UnseenRows)
-        .explained(
-            "The risk of the member that fits the sample best, on the rows that the sample does not \
+    quantities: &[of_minimiser(
+        names::RISK_UNSEEN,
+        "risk of the empirical minimiser on unseen rows",
+    )
+    .needing(Needs::UnseenRows)
+    .explained(
+        "The risk of the member that fits the sample best, on the rows that the sample does not \
              hold. Memorising the sample lowers the true risk, and does not lower this.",
-            "E[L(h_S, z) | z is not a row of S]",
-            "",
-        )
-        .shown_as("risk on unseen rows", Score)],
+        "E[L(h_S, z) | z is not a row of S]",
+        "",
+    )
+    .shown_as("risk on unseen rows", Score)],
     worst_cases: &[],
     pass: |_| {
         Setup::pass("unseen", |trial| trial.neighbourhood())
-            .value("risk_unseen", 0.0..=1.0, |found| found.unseen_risk.unwrap_or(f64::NAN))
+            .value(names::RISK_UNSEEN, 0.0..=1.0, |found| found.unseen_risk.unwrap_or(f64::NAN))
             .value(SLACK, 0.0..=1.0, |found| found.minimiser_slack)
             .finish()
             .announcing(|trial| trial.shared.asked.unseen_risk = true)
@@ -28,7 +31,7 @@ pub(super) const UNSEEN: Measurement<Setup> = Measurement {
 pub(super) const ERROR_RATE: Measurement<Setup> = Measurement {
     quantities: &[Quantity {
         needs_two_classes: true,
-        ..of_minimiser("error_rate", "error rate of the empirical minimiser's sign")
+        ..of_minimiser(names::ERROR_RATE, "error rate of the empirical minimiser's sign")
     }
     .needing(Needs::UnseenRows)
     .explained(
@@ -42,7 +45,7 @@ pub(super) const ERROR_RATE: Measurement<Setup> = Measurement {
     worst_cases: &[],
     pass: |_| {
         Setup::pass("error-rate", |trial| trial.neighbourhood())
-            .value("error_rate", 0.0..=1.0, |found| found.error_rate)
+            .value(names::ERROR_RATE, 0.0..=1.0, |found| found.error_rate)
             .value(SLACK, 0.0..=1.0, |found| found.minimiser_slack)
             .finish()
             .announcing(|trial| trial.shared.asked.error_rate = true)

@@ -3,10 +3,10 @@
 use stabilab_hypothesis_set::{Bracket, Loss, families::Fixed};
 
 use crate::Group::Score;
-use crate::{Measurement, Pass, Quantity, QuantityKind, Setup, Subject};
+use crate::{Measurement, Pass, Quantity, QuantityKind, Setup, Subject, names};
 
 pub(super) const IN_THE_SET: Measurement<Setup> = Measurement {
-    quantities: &[Quantity::sample("risk_best", "least true risk in the set")
+    quantities: &[Quantity::sample(names::RISK_BEST, "least true risk in the set")
         .explained(
             "The true risk of the set's best member. The excess risk of the minimiser is risk_erm \
              less this.",
@@ -20,7 +20,7 @@ pub(super) const IN_THE_SET: Measurement<Setup> = Measurement {
         Setup::pass("best-member", |trial| {
             trial.workspace.least_risk(&*trial.setup.family, &trial.sample, trial.setup.loss)
         })
-        .bracket("risk_best", 0.0..=1.0, |risk: &Bracket| *risk)
+        .bracket(names::RISK_BEST, 0.0..=1.0, |risk: &Bracket| *risk)
         .finish()
     },
 };
@@ -33,7 +33,7 @@ const REFUSAL: [&str; 2] = [
 pub(super) const OF_ANY_FUNCTION: Measurement<Setup> = Measurement {
     quantities: &[Quantity {
         kind: QuantityKind::Constant,
-        ..Quantity::mean("bayes_risk", "least risk of any function")
+        ..Quantity::mean(names::BAYES_RISK, "least risk of any function")
     }
     .explained(
         "The least true risk that any function has on the population. It is 0 unless rows with the \
@@ -52,7 +52,7 @@ pub(super) const OF_ANY_FUNCTION: Measurement<Setup> = Measurement {
             let solve = || trial.workspace.least_risk(&Fixed::All, &trial.sample, loss);
             trial.setup.bayes_risk.get_or_init(solve).clone()
         })
-        .value("bayes_risk", 0.0..=1.0, |risk| risk.lower)
+        .value(names::BAYES_RISK, 0.0..=1.0, |risk| risk.lower)
         .finish();
         Pass { refusal: |setup| (!setup.family.has_only_functions()).then_some(REFUSAL), ..pass }
     },

@@ -11,7 +11,8 @@ use stabilab_sampler::{Points, Purpose, Row};
 
 use crate::statistics::ROUNDING;
 use crate::{
-    Curve, Draws, Evidence, Group, Measurement, Pass, Quantity, Setup, Subject, Variable, Workspace,
+    Curve, Draws, Evidence, Group, Measurement, Pass, Quantity, Setup, Subject, Variable,
+    Workspace, names,
 };
 
 /// The fresh rows at which a Monte Carlo trial compares predictions.
@@ -39,7 +40,7 @@ const REFUSAL: [&str; 2] = [
 pub(super) const LEAVE_ONE_OUT: Measurement<Setup> = Measurement {
     quantities: &[Quantity {
         variable: Some(Variable::Tail(ABOVE)),
-        ..Quantity::mean("loo_change", "change of a prediction when a point is left out")
+        ..Quantity::mean(names::LOO_CHANGE, "change of a prediction when a point is left out")
     }
     .explained(
         "How far the prediction at a fresh row moves when one sample point is left out, on a \
@@ -54,7 +55,7 @@ pub(super) const LEAVE_ONE_OUT: Measurement<Setup> = Measurement {
         let mut pass = Setup::pass("leave-one-out", |trial| {
             trial.workspace.leave_one_out(trial.number, &trial.sample)
         })
-        .value("loo_change", 0.0..=1.0, |changes| changes.mean);
+        .value(names::LOO_CHANGE, 0.0..=1.0, |changes| changes.mean);
         for (step, (_, column)) in loo_curve().enumerate() {
             pass = pass.value(&column, 0.0..=1.0, move |changes| changes.above[step]);
         }
@@ -74,7 +75,7 @@ fn rows(evidence: &Evidence) -> Vec<[f64; 5]> {
         let [share, most] = evidence.mean_of(series)?;
         let std_error = if share.std_error.is_finite() { share.std_error } else { f64::NAN };
         let [(low, _), (_, high)] =
-            [share, most].map(|end| evidence.design.interval(end, series).0);
+            [share, most].map(|end| evidence.scheme.interval(end, series).0);
         Some([change, share.mean, std_error, low.max(0.0), high.min(1.0)])
     };
     loo_curve().filter_map(row).collect()
@@ -90,8 +91,10 @@ struct Changes {
 impl Workspace<'_> {
     fn leave_one_out(&mut self, trial: usize, sample: &[Row]) -> Result<Changes, FitError> {
         let Setup { population, family, m, draws, .. } = self.setup;
-        let (mut family, mut positions) = (family.clone(), (0..*m).collect::<Vec<_>>());
+        let mut family = family.clone();
+        let mut positions = (0..*m).collect::<Vec<_>>();
         let mut fresh = Vec::new();
+
         let weights = if let Draws::Random { swaps, .. } = *draws {
             // What is proved of bagging is a probability over the bags too, so they are drawn anew.
             let stream = &mut self.setup.stream(Purpose::Verify, trial);
@@ -105,9 +108,12 @@ impl Workspace<'_> {
             fresh.extend(population.rows());
             population.weights()
         };
+
         let steps: Vec<f64> = steps().collect();
         // At first, the weight of the changes that pass each step and not the next.
-        let (mut total, mut above) = (0.0, vec![0.0; steps.len()]);
+        let mut total = 0.0;
+        let mut above = vec![0.0; steps.len()];
+
         self.scratch.with(|(at, point_at, out): &mut (Points, Vec<usize>, Matrix), scratch| {
             population.gather(&fresh, at, point_at);
             if !family.leave_out(&LeftOut::new(population, sample, &positions, at), out, scratch)? {
@@ -125,9 +131,11 @@ impl Workspace<'_> {
             }
             Ok(())
         })?;
+
         for step in (1..steps.len()).rev() {
             above[step - 1] += above[step];
         }
+
         let mean = |total: f64| (total / positions.len() as f64).min(1.0);
         Ok(Changes { mean: mean(total), above: above.into_iter().map(mean).collect() })
     }

@@ -8,7 +8,7 @@ use stabilab_sampler::{Batch, Points, Row, Swap};
 use crate::Group::Score;
 use crate::neighbourhood::batches;
 use crate::workspace::scatter;
-use crate::{Measurement, Needs, Pass, Quantity, Setup, Subject, Workspace};
+use crate::{Measurement, Needs, Pass, Quantity, Setup, Subject, Workspace, names};
 
 const SLACK: &str = "loo_slack";
 const REFUSAL: [&str; 2] = [
@@ -19,7 +19,7 @@ const REFUSAL: [&str; 2] = [
 pub(super) const LOO_ERROR: Measurement<Setup> = Measurement {
     quantities: &[Quantity {
         solver_slack: Some(SLACK),
-        ..Quantity::sample("risk_loo", "leave-one-out error of the empirical minimiser")
+        ..Quantity::sample(names::RISK_LOO, "leave-one-out error of the empirical minimiser")
     }
     .needing(Needs::UnseenRows)
     .explained(
@@ -33,7 +33,7 @@ pub(super) const LOO_ERROR: Measurement<Setup> = Measurement {
     worst_cases: &[],
     pass: |_| {
         let pass = Setup::pass("loo-error", |trial| leave_each_out(&mut trial.workspace, &trial.sample))
-            .value("risk_loo", 0.0..=1.0, |found| found.error)
+            .value(names::RISK_LOO, 0.0..=1.0, |found| found.error)
             .value(SLACK, 0.0..=1.0, |found| found.slack)
             .finish();
         let refusal = |setup: &Setup| setup.population.groups().map(|_| REFUSAL);
@@ -61,7 +61,10 @@ fn leave_each_out(workspace: &mut Workspace<'_>, sample: &[Row]) -> Result<LeftO
     let Workspace { setup: Setup { population, smaller_family, loss, meter, .. }, solver, scratch } =
         workspace;
     let family = smaller_family.as_ref().expect("a study sets it for the passes that need it");
-    let (m, last, mut found) = (sample.len() as f64, sample.len() - 1, LeftOut::default());
+    let m = sample.len() as f64;
+    let last = sample.len() - 1;
+    let mut found = LeftOut::default();
+
     scratch.with(|Buffers { at, point_at, counts, shares, predictions }, scratch| {
         population.gather(sample, at, point_at);
         scatter(point_at, std::iter::repeat(1.0), at.count(), counts);

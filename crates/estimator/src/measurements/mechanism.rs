@@ -6,7 +6,7 @@ use stabilab_learner::FitError;
 use stabilab_sampler::{Purpose, Row, Stream};
 
 use crate::definitions::rademacher_weights;
-use crate::{Constants, Pass, Setup, Subject, Workspace};
+use crate::{Constants, Pass, Setup, Subject, Workspace, names};
 
 /// Lemma 9's ratio, and four means over the sample that the mechanism picks.
 #[derive(Default)]
@@ -20,8 +20,10 @@ struct Chosen {
 
 /// The mechanism over `p` samples, with the privacy parameter `epsilon`.
 pub fn mechanism(given: &Constants) -> Pass<Setup> {
-    let (p, epsilon) = (given.count("p"), given.get("epsilon").unwrap_or(1.0).max(1e-9));
-    let heaviest = (epsilon * given.count("m") as f64).exp();
+    let p = given.count("p");
+    let epsilon = given.get("epsilon").unwrap_or(1.0).max(1e-9);
+    let heaviest = (epsilon * given.count(names::M) as f64).exp();
+
     Setup::pass(format!("mechanism-{p}-{epsilon:?}"), move |trial| {
         trial.workspace.mechanism(p, epsilon, &mut trial.stream(Purpose::Verify))
     })
@@ -49,7 +51,8 @@ impl Workspace<'_> {
         epsilon: f64,
         stream: &mut Stream,
     ) -> Result<Chosen, FitError> {
-        let (population, m) = (&self.setup.population, self.setup.m);
+        let population = &self.setup.population;
+        let m = self.setup.m;
         let rate = epsilon / (2.0 * (1.0 / m as f64 + 2.0 * self.setup.beta()));
         let mut samples = vec![Vec::new(); p];
         samples.iter_mut().for_each(|sample| population.draw_sample(m, stream, sample));
@@ -79,8 +82,8 @@ impl Workspace<'_> {
                 (&mut found.tilted, tilted),
                 (&mut found.signed, signed),
             ];
-            let (least, most) =
-                ((log_chance - uncertainty).exp(), (log_chance + uncertainty).exp().min(1.0));
+            let least = (log_chance - uncertainty).exp();
+            let most = (log_chance + uncertainty).exp().min(1.0);
             for (total, term) in terms {
                 total.lower += (least * term.lower).min(most * term.lower);
                 total.upper += (least * term.upper).max(most * term.upper);
@@ -95,8 +98,8 @@ impl Workspace<'_> {
         sample: &[Row],
         stream: &mut Stream,
     ) -> Result<Bracket, FitError> {
-        let (swap, mut range) =
-            (self.setup.population.draw_swap(sample.len(), stream), Bracket::default());
+        let swap = self.setup.population.draw_swap(sample.len(), stream);
+        let mut range = Bracket::default();
         self.at_own_points(sample, &[swap], |_, before, after| {
             range =
                 Bracket { lower: after.lower - before.upper, upper: after.upper - before.lower };
@@ -111,7 +114,8 @@ impl Workspace<'_> {
         epsilon: f64,
         stream: &mut Stream,
     ) -> Result<(Bracket, Bracket), FitError> {
-        let (m, mut ghost) = (sample.len(), Vec::new());
+        let m = sample.len();
+        let mut ghost = Vec::new();
         self.setup.population.draw_sample(m, stream, &mut ghost);
         let negative: Vec<bool> = (0..m).map(|_| stream.random()).collect();
         let mixed: Vec<Row> =

@@ -4,6 +4,7 @@
 // So that a measurement which is missing from the list does not compile.
 #![deny(dead_code)]
 
+mod declared;
 mod diameter;
 mod gap;
 mod learning;
@@ -31,7 +32,7 @@ use stabilab_sampler::multisets;
 
 use crate::enumeration::is_unordered;
 use crate::measurement::WEIGHT;
-use crate::{Measurement, Pass, Setup, Size, Subject, Trial, WorstCase};
+use crate::{Measurement, Pass, Quantity, Setup, Size, Subject, Trial, WorstCase};
 
 const PROBABILITY: Measurement<Setup> = Measurement {
     quantities: &[],
@@ -74,6 +75,10 @@ impl Subject for Setup {
         learning::ERROR_RATE,
     ];
 
+    fn declared() -> &'static [(Quantity, Pass<Self>)] {
+        &declared::DECLARED
+    }
+
     fn buffers(&self) -> Trial<'_> {
         Trial::new(self)
     }
@@ -87,13 +92,15 @@ impl Setup {
     /// How many samples an enumeration would list on so many rows at this m, and roughly how many
     /// losses it would evaluate for these passes.
     pub fn enumeration_cost(&self, rows: usize, m: usize, passes: &[Pass<Self>]) -> (f64, f64) {
-        let (samples, positions) = match is_unordered(rows, m, self.family.ignores_order()) {
-            true => (multisets(rows, m), m.min(rows)),
-            false => ((rows as f64).powf(m as f64), m),
+        let (samples, positions) = if is_unordered(rows, m, self.family.ignores_order()) {
+            (multisets(rows, m), m.min(rows))
+        } else {
+            ((rows as f64).powf(m as f64), m)
         };
         let is_free = |pass: &Pass<Self>| {
             passes.iter().any(|other| Some(other.layout.name.as_str()) == pass.free_beside)
         };
+
         let sets: f64 = passes
             .iter()
             .filter(|pass| !is_free(pass))

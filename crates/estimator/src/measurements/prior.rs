@@ -60,6 +60,7 @@ impl Prior {
         self.counts.clear();
         self.counts.resize(population.size(), 0.0);
         sample.iter().for_each(|row| self.counts[row.index()] += 1.0);
+
         // What predicting +1, and −1, at each row adds to the total and to the risk.
         let cost = |row: Row| {
             let weights = [self.counts[row.index()], population.weights()[row.index()]];
@@ -68,6 +69,7 @@ impl Prior {
         let costs: Vec<[[f64; 2]; 2]> = population.rows().map(cost).collect();
         let whole = [0, 1].map(|sign| [0, 1].map(|of| costs.iter().map(|c| c[sign][of]).sum()));
         self.groups.resize_with(population.dimension() + 1, Stumps::default);
+
         for (index, group) in self.groups.iter_mut().enumerate() {
             group.feature = index % population.dimension();
             group.thresholds.clear();
@@ -86,8 +88,11 @@ impl Prior {
                 }
             }
         }
+
         let totals = self.groups.iter().flat_map(|group| group.totals.iter().flatten());
-        let (least, mut mass) = (totals.copied().fold(f64::INFINITY, f64::min), 0.0);
+        let least = totals.copied().fold(f64::INFINITY, f64::min);
+        let mut mass = 0.0;
+
         for group in &mut self.groups {
             for (chances, totals) in group.chances.iter_mut().zip(&group.totals) {
                 chances.clear();
@@ -95,6 +100,7 @@ impl Prior {
                 mass += sum(chances);
             }
         }
+
         let chances = self.groups.iter_mut().flat_map(|group| group.chances.iter_mut().flatten());
         chances.for_each(|chance| *chance /= mass);
     }
@@ -120,6 +126,7 @@ impl Prior {
                 }
             }
         }
+
         let [removed, added] = rows.map(|row| losses(population, loss, row));
         let exponents = removed.map(|removed| added.map(|added| eta * (removed - added)));
         let cases = || masses.as_flattened().iter().zip(exponents.as_flattened());
@@ -145,16 +152,19 @@ impl Stumps {
 
 impl Workspace<'_> {
     fn prior(&mut self, eta: f64, sample: &[Row], swaps: &WeightedSwaps) -> Measured {
-        let (population, loss) = (&*self.setup.population, self.setup.loss);
+        let population = &*self.setup.population;
+        let loss = self.setup.loss;
         self.scratch.with(|prior: &mut Prior, _| {
             prior.fit(population, loss, eta, sample);
             let risk = prior.expected(|group| &group.risks).clamp(0.0, 1.0);
             let sample_risk = prior.expected(|group| &group.totals) / sample.len() as f64;
-            let (mut largest, mut mean) = (0f64, 0.0);
+            let mut largest = 0f64;
+            let mut mean = 0.0;
             for (swap, weight) in swaps.swaps.iter().zip(&swaps.weights) {
                 let rows = [sample[swap.position], swap.replacement];
                 let distance = prior.distance(population, loss, eta, rows);
-                (largest, mean) = (largest.max(distance), mean + weight * distance);
+                largest = largest.max(distance);
+                mean += weight * distance;
             }
             Measured { risk, sample_risk, largest, mean }
         })

@@ -4,13 +4,13 @@ use stabilab_hypothesis_set::Bracket;
 
 use crate::signed_counts;
 use crate::statistics::Moments;
-use crate::{Constants, Group, Measurement, Needs, Pass, Quantity, Setup, Subject};
+use crate::{Constants, Group, Measurement, Needs, Pass, Quantity, Setup, Subject, names};
 
 /// The chance that R̂_{S,T} of one trial lies beyond one given end of its bracket.
 const CONCENTRATION_ERROR: f64 = 1e-9;
 
 pub(super) const OF_LOSSES: Measurement<Setup> = Measurement {
-    quantities: &[Quantity::mean("rademacher", "Rademacher complexity of the losses")
+    quantities: &[Quantity::mean(names::RADEMACHER, "Rademacher complexity of the losses")
             .needing(Needs::GhostSample)
             .explained(
                 "How well the set's losses can line up with random signs. The set is rebuilt for each \
@@ -23,7 +23,7 @@ pub(super) const OF_LOSSES: Measurement<Setup> = Measurement {
     worst_cases: &[],
     pass: |_| {
         Setup::pass("rademacher", |trial| trial.complexities())
-            .bracket("rademacher", -1.0..=1.0, |found| found.losses)
+            .bracket(names::RADEMACHER, -1.0..=1.0, |found| found.losses)
             .finish()
             .announcing(|trial| trial.shared.asked_complexities.losses = true)
             .at_points(|m| m)
@@ -32,7 +32,7 @@ pub(super) const OF_LOSSES: Measurement<Setup> = Measurement {
 };
 
 pub(super) const OF_PREDICTIONS: Measurement<Setup> = Measurement {
-    quantities: &[Quantity::mean("rademacher_h", "Rademacher complexity of the predictions")
+    quantities: &[Quantity::mean(names::RADEMACHER_H, "Rademacher complexity of the predictions")
         .needing(Needs::GhostSample)
         .explained(
             "The Rademacher complexity of the set's predictions, in place of its losses.",
@@ -45,7 +45,7 @@ pub(super) const OF_PREDICTIONS: Measurement<Setup> = Measurement {
     pass: |known| {
         let [reach, r] = ["reach", "r"].map(|name| known.get(name).unwrap_or(f64::INFINITY));
         Setup::pass("rademacher-h", |trial| trial.complexities())
-            .value("rademacher_h", -reach..=reach, |found| found.predictions)
+            .value(names::RADEMACHER_H, -reach..=reach, |found| found.predictions)
             .value("norm_product", 0.0..=r * r, |found| found.norm_product)
             .finish()
             .announcing(|trial| trial.shared.asked_complexities.predictions = true)
@@ -58,7 +58,8 @@ pub(super) const OF_PREDICTIONS: Measurement<Setup> = Measurement {
 pub fn concentration(given: &Constants) -> Pass<Setup> {
     let signs = given.count("signs");
     let pass = Setup::pass(format!("concentration-{signs}"), move |trial| {
-        let (loss, mut suprema) = (trial.setup.loss, Vec::new());
+        let loss = trial.setup.loss;
+        let mut suprema = Vec::new();
         trial.workspace.visit_mixed_sets(
             trial.number,
             &trial.sample,
@@ -78,5 +79,6 @@ pub fn concentration(given: &Constants) -> Pass<Setup> {
             upper: limit(|found| found.upper, 1.0),
         })
     });
+
     pass.bracket("empirical_rademacher", -1.0..=1.0, |limits| *limits).finish().random()
 }

@@ -7,10 +7,10 @@ use stabilab_sampler::{Batch, Row, Swap};
 use crate::Group::Stability;
 use crate::evidence::SOLVED_SLACK;
 use crate::worst_case::Case;
-use crate::{Measurement, Quantity, Setup, Subject, Workspace, WorstCase};
+use crate::{Measurement, Quantity, Setup, Subject, Workspace, WorstCase, names};
 
 pub(super) const SECOND_STAGE: Measurement<Setup> = Measurement {
-    quantities: &[Quantity::largest("beta_erm", "stability of the empirical minimiser")
+    quantities: &[Quantity::largest(names::BETA_ERM, "stability of the empirical minimiser")
         .explained(
             "The classical stability of the whole algorithm, which builds the set and then picks \
              the member that fits the sample best. It can be far above the set's β.",
@@ -20,7 +20,7 @@ pub(super) const SECOND_STAGE: Measurement<Setup> = Measurement {
         .shown_as("β of the minimiser", Stability)
         .on_request()],
     worst_cases: &[WorstCase {
-        quantity: "beta_erm",
+        quantity: names::BETA_ERM,
         measure: |workspace, witness| {
             witness.at_worst_swap(workspace, |workspace, sample, swaps| {
                 let (change, swap) = largest_change(workspace, sample, &swaps.swaps)?;
@@ -34,7 +34,7 @@ pub(super) const SECOND_STAGE: Measurement<Setup> = Measurement {
         Setup::pass("second-stage", |trial| {
             largest_change(&mut trial.workspace, &trial.sample, &trial.swaps.swaps)
         })
-        .bracket("beta_erm", 0.0..=1.0, |(change, _)| *change)
+        .bracket(names::BETA_ERM, 0.0..=1.0, |(change, _)| *change)
         .finish()
         .for_each_swap()
     },
@@ -48,7 +48,11 @@ fn largest_change(
     swaps: &[Swap],
 ) -> Result<(Bracket, usize), FitError> {
     let Some(before) = losses(workspace, sample)? else { return Ok((Bracket::new(0.0, 1.0), 0)) };
-    let (mut largest, mut worst, mut unsolved, mut rows) = (0.0, 0, false, Vec::new());
+    let mut largest = 0.0;
+    let mut worst = 0;
+    let mut unsolved = false;
+    let mut rows = Vec::new();
+
     for swap in 0..swaps.len() {
         let neighbour = Batch::Neighbours { sample, swaps }.sample(swap + 1, &mut rows);
         let after = losses(workspace, neighbour)?;
@@ -56,7 +60,8 @@ fn largest_change(
         let changes = before.iter().zip(after.iter().flatten()).map(|(a, b)| (a - b).abs());
         let change = changes.fold(0.0, f64::max);
         if change > largest {
-            (largest, worst) = (change, swap);
+            largest = change;
+            worst = swap;
         }
     }
     Ok((Bracket::new(largest, if unsolved { 1.0 } else { largest }), worst))
@@ -66,9 +71,12 @@ fn largest_change(
 fn losses(workspace: &mut Workspace<'_>, sample: &[Row]) -> Result<Option<Vec<f64>>, FitError> {
     let Workspace { setup: Setup { population, family, loss, meter, .. }, solver, scratch } =
         workspace;
-    let (at, mut shares) = (population.points(), vec![0.0; population.size()]);
+    let at = population.points();
+    let mut shares = vec![0.0; population.size()];
     sample.iter().for_each(|row| shares[row.index()] += 1.0 / sample.len() as f64);
-    let (mut predictions, mut slack) = (Vec::new(), 0.0);
+    let mut predictions = Vec::new();
+    let mut slack = 0.0;
+
     meter.visit_sets(
         &**family,
         &Sets::new(population, Batch::single(sample), at),
@@ -78,6 +86,7 @@ fn losses(workspace: &mut Workspace<'_>, sample: &[Row]) -> Result<Option<Vec<f6
             Ok(())
         },
     )?;
+
     let losses = predictions.iter().zip(at.labels()).map(|(&u, &y)| loss.value(u, y));
     Ok((slack <= SOLVED_SLACK).then(|| losses.collect()))
 }

@@ -39,13 +39,15 @@ fn reseeded(trial: &mut Trial<'_>) -> Result<Reseeded, FitError> {
     if let Some(busiest) = setup.family.busiest_position() {
         swaps.swaps.iter_mut().for_each(|swap| swap.position = busiest);
     }
+
     let mut workspace = Workspace::new(&setup);
     std::mem::swap(&mut workspace.scratch, &mut trial.workspace.scratch);
     let asked = Asked { gap: true, swaps: true, ..Asked::default() };
     let found = workspace.neighbourhood(&trial.sample, &swaps, asked);
     std::mem::swap(&mut workspace.scratch, &mut trial.workspace.scratch);
     let count = setup.proved.constants.iter().find(|(name, _)| *name == "bag_count");
-    let (found, count) = (found?, count.map_or(0.0, |&(_, count)| count));
+    let found = found?;
+    let count = count.map_or(0.0, |&(_, count)| count);
     let beta = Bracket { lower: found.beta.0, upper: setup.beta().max(found.beta.0) };
     Ok(Reseeded { count, beta, gap: found.gap })
 }

@@ -10,17 +10,17 @@ use crate::search::Objective;
 use crate::worst_case::Case;
 use crate::{
     Draws, Measurement, Needs, Quantity, Setup, Subject, WeightedSwaps, Witness, Workspace,
-    WorstCase,
+    WorstCase, names,
 };
 
-const BETA: (&str, &str) = ("beta_proved", "the proved β");
-const CHI: (&str, &str) = ("chi_proved", "the proved χ");
+const BETA: (&str, &str) = (names::BETA_PROVED, "the proved β");
+const CHI: (&str, &str) = (names::CHI_PROVED, "the proved χ");
 
 pub(super) const SWAPS: Measurement<Setup> = Measurement {
     quantities: &[
         Quantity {
             exact_column: Some("set_distance"),
-            ..Quantity::largest("beta", "β, stability")
+            ..Quantity::largest(names::BETA, "β, stability")
             .needing(Needs::UnseenRows)
             .explained(
                 "Stability: the most that replacing one sample point moves the set, measured in loss. \
@@ -32,7 +32,7 @@ pub(super) const SWAPS: Measurement<Setup> = Measurement {
         }
         .shown_as("β", Stability)
         .below(BETA),
-        Quantity::mean("beta_mean", "typical change under a swap")
+        Quantity::mean(names::BETA_MEAN, "typical change under a swap")
             .needing(Needs::UnseenRows)
             .explained(
                 "How far replacing a random point moves the set at a random row. It is the average \
@@ -42,7 +42,7 @@ pub(super) const SWAPS: Measurement<Setup> = Measurement {
             )
             .shown_as("typical change", Stability)
             .below(BETA),
-        Quantity::largest_mean("chi", "chi_bar", "χ, CV-stability")
+        Quantity::largest_mean(names::CHI, names::CHI_BAR, "χ, CV-stability")
             .needing(Needs::UnseenRows)
             .explained(
                 "Cross-validation stability: how much the loss at a sample point can rise when that \
@@ -53,7 +53,7 @@ pub(super) const SWAPS: Measurement<Setup> = Measurement {
             )
             .shown_as("χ", Stability)
             .below(CHI),
-        Quantity::mean("chi_bar", "average CV-stability")
+        Quantity::mean(names::CHI_BAR, "average CV-stability")
             .needing(Needs::UnseenRows)
             .explained(
                 "Cross-validation stability at an average sample. It bounds the mean gap.",
@@ -64,25 +64,25 @@ pub(super) const SWAPS: Measurement<Setup> = Measurement {
     ],
     worst_cases: &[
         WorstCase {
-            quantity: "beta",
+            quantity: names::BETA,
             measure: beta,
             search: Some(Objective::Beta),
             case: Case::Swap,
         },
         WorstCase {
-            quantity: "chi",
+            quantity: names::CHI,
             measure: chi,
             search: Some(Objective::Chi),
             case: Case::Sample,
         },
     ],
     pass: |known| {
-        let [beta, chi] = ["beta", "chi"].map(|name| known.proved_bound(name).unwrap_or(1.0));
+        let [beta, chi] = [names::BETA, names::CHI].map(|name| known.proved_bound(name).unwrap_or(1.0));
         Setup::pass("swaps", |trial| trial.neighbourhood())
-            .value("chi_bar", -1.0..=1.0, |found| found.chi)
+            .value(names::CHI_BAR, -1.0..=1.0, |found| found.chi)
             .proved_within(-beta, chi)
-            .value("beta", 0.0..=1.0, |found| found.beta.0)
-            .value("beta_mean", 0.0..=1.0, |found| found.beta_mean)
+            .value(names::BETA, 0.0..=1.0, |found| found.beta.0)
+            .value(names::BETA_MEAN, 0.0..=1.0, |found| found.beta_mean)
             .proved_within(0.0, beta)
             .value("loss_rise", -1.0..=1.0, |found| found.loss_rise)
             .finish()
@@ -117,8 +117,13 @@ fn beta(workspace: &mut Workspace<'_>, witness: &mut Witness) -> Result<(), FitE
 
 /// χ at one sample: over every swap if they are few, and else over fresh ones.
 fn chi(workspace: &mut Workspace<'_>, witness: &mut Witness) -> Result<(), FitError> {
-    let (setup, sample, mut swaps) = (workspace.setup, witness.rows(), WeightedSwaps::default());
-    if sample.len() * setup.population.size() <= witness.fresh_draws() && setup.holdout.is_none() {
+    let setup = workspace.setup;
+    let sample = witness.rows();
+    let mut swaps = WeightedSwaps::default();
+
+    if sample.len() * setup.population.size() <= witness.fresh_draws()
+        && setup.design.is_independent
+    {
         witness.second_look = None;
         swaps.enumerate(setup, &sample);
     } else {
@@ -129,12 +134,14 @@ fn chi(workspace: &mut Workspace<'_>, witness: &mut Witness) -> Result<(), FitEr
             &mut setup.stream(Purpose::SecondLook, 0),
         );
     }
+
     // χ(S) is Δ(S) plus the mean rise of the greatest loss, so only that rise is sampled.
     let mut rises = Vec::new();
     let diameter = workspace.at_own_points(&sample, &swaps.swaps, |_, before, after| {
         rises.push(after.upper - before.upper)
     })?;
     witness.value = diameter + dot(&rises, &swaps.weights);
+
     // A β that a user has stated may be false.
     let reach = setup.beta().max(max_abs(&rises));
     witness.look_again(rises.iter().map(|rise| diameter + rise), 2.0 * reach);

@@ -11,13 +11,14 @@ use crate::enumeration::Enumeration;
 use crate::worst_case::Case;
 use crate::{
     Constants, Draws, Measurement, Pass, Quantity, Setup, Size, Subject, Workspace, WorstCase,
+    names,
 };
 
-const LARGEST: &str = "rademacher_transductive_max";
+const LARGEST: &str = names::RADEMACHER_TRANSDUCTIVE_MAX;
 
 pub(super) const TRANSDUCTIVE: Measurement<Setup> = Measurement {
     quantities: &[
-        Quantity::mean("rademacher_transductive", "transductive complexity, mean over U")
+        Quantity::mean(names::RADEMACHER_TRANSDUCTIVE, "transductive complexity, mean over U")
             .explained(
                 "The Rademacher complexity of all the sets that can be built from m of 2m given \
                  points, averaged over those points.",
@@ -67,12 +68,14 @@ struct Transductive {
 /// The complexity of Theorem 6 with `n` further points, by default m, and the left side of Lemma 15.
 pub fn transductive(given: &Constants) -> Pass<Setup> {
     let n = given.count(if given.get("n").is_some() { "n" } else { "m" });
-    let (m, rest) = (given.count("m") as f64, n as f64);
+    let m = given.count(names::M) as f64;
+    let rest = n as f64;
     let range = -(m + rest) / m..=(m + rest) / rest;
+
     Setup::pass(format!("transductive-{n}"), move |trial| {
         trial.workspace.transductive(trial.number, &trial.sample, n)
     })
-    .bracket("rademacher_transductive", range.clone(), |found| found.mean)
+    .bracket(names::RADEMACHER_TRANSDUCTIVE, range.clone(), |found| found.mean)
     .bracket("split_gap", -1.0..=1.0, |found| found.split_gap)
     .bracket("transductive_peak", range, |found| found.peak)
     .finish()
@@ -87,8 +90,8 @@ pub fn transductive(given: &Constants) -> Pass<Setup> {
 pub fn ghost(given: &Constants) -> Pass<Setup> {
     let n = given.count("n");
     let pass = Setup::pass(format!("ghost-{n}"), move |trial| {
-        let (m, (both, _)) =
-            (trial.setup.m, trial.setup.supersample(trial.number, &trial.sample, n));
+        let m = trial.setup.m;
+        let (both, _) = trial.setup.supersample(trial.number, &trial.sample, n);
         trial.workspace.supremum_at(&trial.sample, &both, (0..m + n).map(|i| weight(i >= m, m, n)))
     });
     pass.bracket("ghost_gap", -1.0..=1.0, |gap| *gap).finish().random()
@@ -106,10 +109,12 @@ impl Workspace<'_> {
         sample: &[Row],
         n: usize,
     ) -> Result<Transductive, FitError> {
-        let (m, setup) = (sample.len(), self.setup);
+        let m = sample.len();
+        let setup = self.setup;
         let split = Matrix::from_fn(1, m + n, |_, i| weight(i >= m, m, n));
         let mut found =
             Transductive { peak: Bracket::exact(f64::NEG_INFINITY), ..Default::default() };
+
         let mut add =
             |workspace: &mut Self, supersample: &[Row], complexity: Bracket, probability: f64| {
                 found.mean.add_weighted(probability, complexity);
@@ -119,6 +124,7 @@ impl Workspace<'_> {
                 found.peak = found.peak.max(complexity);
                 Ok::<(), FitError>(())
             };
+
         if let Draws::Random { sigmas, .. } = setup.draws {
             let (supersample, mut stream) = setup.supersample(trial, sample, n);
             let mut mean = Bracket::default();
@@ -145,7 +151,8 @@ impl Workspace<'_> {
         count: usize,
         stream: &mut Stream,
     ) -> Result<Vec<Bracket>, FitError> {
-        let (size, m) = (supersample.len(), self.setup.m);
+        let size = supersample.len();
+        let m = self.setup.m;
         let weights = Matrix::from_fn(count, size, |_, _| {
             weight(stream.random_range(0..size as u64) >= m as u64, m, size - m)
         });
@@ -153,7 +160,8 @@ impl Workspace<'_> {
     }
 
     fn exact_transductive(&mut self, supersample: &[Row]) -> Result<Bracket, FitError> {
-        let (size, m) = (supersample.len(), self.setup.m);
+        let size = supersample.len();
+        let m = self.setup.m;
         let patterns: Vec<Vec<bool>> =
             (0..size).map(|_| [false, true]).multi_cartesian_product().collect();
         let weights = Matrix::from_fn(patterns.len(), size, |vector, i| {

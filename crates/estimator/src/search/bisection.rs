@@ -32,7 +32,9 @@ impl Climber<'_> {
         let distance = |a: &(usize, Ranges), b: &(usize, Ranges)| {
             (0..a.1.low.len()).map(|z| definitions::shift(&a.1, &b.1, z)).fold(0.0, f64::max)
         };
-        let (mut low, mut high) = (at(0)?, at(m)?);
+        let mut low = at(0)?;
+        let mut high = at(m)?;
+
         while high.0 - low.0 > 1 {
             let middle = at(low.0.midpoint(high.0))?;
             if distance(&low, &middle) >= distance(&middle, &high) {
@@ -41,6 +43,7 @@ impl Climber<'_> {
                 low = middle
             }
         }
+
         let swap = Swap { position: low.0, replacement: to };
         Ok(Candidate { sample: sample(low.0), swap, value: distance(&low, &high) })
     }

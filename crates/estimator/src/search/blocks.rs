@@ -22,11 +22,13 @@ impl Climber<'_> {
             Objective::Chi => 8,
             Objective::Diameter => 0,
         };
+
         // χ is compared on the same swaps throughout, so that noise does not decide the steps.
         let mut swaps = WeightedSwaps::default();
         swaps.draw(setup, &[], swaps_in_a_step, &mut self.stream);
         let steps = refits / (1 + swaps_in_a_step);
         let mut best: Option<Candidate> = None;
+
         for step in 0..steps {
             let mut candidate = match (&best, &start) {
                 (None, Some(sample)) if step == 0 => self.candidate(sample.clone()),
@@ -61,6 +63,7 @@ impl Climber<'_> {
         let m = next.sample.len();
         let held = *from.sample.choose(&mut self.stream).unwrap_or(&from.swap.replacement);
         let row = if self.stream.random_ratio(1, 4) { held } else { self.row() };
+
         match self.stream.random_range(0..8u32) {
             0 => next
                 .sample
@@ -98,9 +101,11 @@ impl Climber<'_> {
                 .workspace
                 .neighbourhood(&candidate.sample, swaps, Asked { swaps: true, ..Asked::default() })?
                 .beta;
-            (candidate.value, candidate.swap) = (value, swaps.swaps[swap]);
+            candidate.value = value;
+            candidate.swap = swaps.swaps[swap];
             return Ok(());
         }
+
         let mut rise = 0.0;
         let diameter = self.workspace.at_own_points(
             &candidate.sample,
@@ -109,6 +114,7 @@ impl Climber<'_> {
                 rise += swaps.weights[swap] * (after.upper - before.upper);
             },
         )?;
+
         candidate.value = diameter + rise;
         Ok(())
     }

@@ -82,7 +82,8 @@ impl<'a> Climber<'a> {
 
     /// A strong row or any row, at even odds.
     pub(super) fn row(&mut self) -> Row {
-        let (any, strong) = (self.any_row(), self.leading(&self.extremes.strongest));
+        let any = self.any_row();
+        let strong = self.leading(&self.extremes.strongest);
         if self.stream.random() { strong } else { any }
     }
 

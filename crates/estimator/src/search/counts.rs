@@ -51,7 +51,9 @@ impl Mix {
     }
 
     fn sample(&self, m: usize) -> Vec<Row> {
-        let (mut sample, total, mut so_far) = (Vec::with_capacity(m), self.total(), 0.0);
+        let mut sample = Vec::with_capacity(m);
+        let total = self.total();
+        let mut so_far = 0.0;
         for &(row, weight) in &self.parts {
             so_far += weight;
             let end = (so_far / total * (m - 1) as f64).round() as usize;
@@ -93,11 +95,14 @@ impl Climber<'_> {
         aim: Aim,
         refits: usize,
     ) -> Result<Option<Candidate>, FitError> {
-        let (steps, mut rivals) = (refits / 2, self.rivals(aim).into_iter());
+        let steps = refits / 2;
+        let mut rivals = self.rivals(aim).into_iter();
         let count = (steps / STEPS_FOR_A_PATH).max(1);
         let start =
             |_| Path { best: self.start(rivals.next()), stride: FIRST_STRIDE, opponent: None };
-        let (mut paths, rounds) = ((0..count).map(start).collect_vec(), count.ilog2() as usize + 1);
+        let mut paths = (0..count).map(start).collect_vec();
+        let rounds = count.ilog2() as usize + 1;
+
         for _ in 0..rounds {
             let each = steps / rounds / paths.len();
             for path in &mut paths {
@@ -106,6 +111,7 @@ impl Climber<'_> {
             paths.sort_by(|a, b| b.best.value.total_cmp(&a.best.value));
             paths.truncate((paths.len() / 2).max(1));
         }
+
         let Mix { swap, value, .. } = paths[0].best;
         let sample = paths[0].best.sample(self.workspace.setup.m);
         Ok((value >= 0.0).then_some(Candidate { sample, swap, value }))
@@ -132,8 +138,10 @@ impl Climber<'_> {
     }
 
     fn step(&mut self, aim: Aim, path: &mut Path) -> Result<(), FitError> {
-        let (mut next, chance) = (path.best.clone(), self.stream.random::<f64>());
+        let mut next = path.best.clone();
+        let chance = self.stream.random::<f64>();
         let tunes = next.parts.len() > 1 && chance < if aim == Aim::Balance { 0.5 } else { 0.2 };
+
         match path.opponent {
             _ if tunes => next.parts.iter_mut().for_each(|(_, weight)| {
                 *weight *= 1.0 + path.stride * self.stream.random_range(-1.0..1.0);
@@ -147,6 +155,7 @@ impl Climber<'_> {
             }
             _ => self.change_a_row(&mut next, aim),
         }
+
         path.opponent = self.measure(&mut next)?;
         if tunes {
             // The stride settles where a fifth of the steps gain. Once too short to move a point, it starts over.
@@ -154,6 +163,7 @@ impl Climber<'_> {
             let is_spent = stride * (self.workspace.setup.m as f64) < 1.0;
             path.stride = if is_spent { FIRST_STRIDE } else { stride.min(0.9) };
         }
+
         if next.value >= path.best.value {
             path.best = next;
         }
@@ -161,8 +171,10 @@ impl Climber<'_> {
     }
 
     fn change_a_row(&mut self, mix: &mut Mix, aim: Aim) {
-        let (setup, part, is_near) =
-            (self.workspace.setup, self.below(mix.parts.len()), self.stream.random());
+        let setup = self.workspace.setup;
+        let part = self.below(mix.parts.len());
+        let is_near = self.stream.random();
+
         match self.below(10) {
             0 | 1 => mix.removed = if is_near { self.near(mix.removed) } else { self.row() },
             2 | 3 => {
@@ -205,15 +217,19 @@ impl Climber<'_> {
 
     /// Fills in the value and the probe, and returns the best opponent among the rows looked at.
     fn measure(&mut self, mix: &mut Mix) -> Result<Option<Row>, FitError> {
-        let (setup, swapped) = (self.workspace.setup, [mix.removed, mix.swap.replacement]);
+        let setup = self.workspace.setup;
+        let swapped = [mix.removed, mix.swap.replacement];
         let mut probes = [&swapped, &[mix.probe][..], &self.extremes.strongest].concat();
         probes.extend((0..FRESH_PROBES).map(|_| self.any_row()));
-        let (population, sample, mut opponent) =
-            (&*setup.population, mix.sample(setup.m), (0.0, None));
+        let population = &*setup.population;
+        let sample = mix.sample(setup.m);
+        let mut opponent = (0.0, None);
         mix.value = -1.0;
+
         let found = self.workspace.shifts_at(&sample, mix.swap, &probes, |row, loss, shift| {
             if shift > mix.value {
-                (mix.value, mix.probe) = (shift, row);
+                mix.value = shift;
+                mix.probe = row;
             }
             let help: f64 =
                 swapped.iter().map(|&at| population.y(at) * pull(population, row, at)).sum();
@@ -223,6 +239,7 @@ impl Climber<'_> {
                 opponent = (score, Some(row));
             }
         });
+
         // A sample with no set is no witness; any other error stops the run.
         found.or_else(|error| Status::of_error(error).map(drop))?;
         Ok(opponent.1)

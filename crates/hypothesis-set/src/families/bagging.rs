@@ -163,10 +163,12 @@ impl Bagging {
             let changes = swaps.iter().map(|&swap| self.touched_by(swap).count());
             reranked.start(members.rows(), weights, changes, intervals);
         }
+
         visit(0, self.weights.body(members.view(), ranked.then_some(intervals), mean))?;
         // Refits are never more than the bags, so they need no more of the learner's memory.
         let most = weights.len().min(REFITTED_AT_ONCE / sets.at.count());
         let mut unused = 0..0;
+
         for (done, &swap) in swaps.iter().enumerate() {
             touched.clear();
             touched.extend(self.touched_by(swap));
@@ -267,30 +269,35 @@ impl Family for Bagging {
         let k = self.weights.as_slice().len() as f64;
         let p = self.largest_bag() as f64;
         let bags = Extent { points: p, neighbours: 0.0, mixed: 0.0, listed: k, ..extent };
+
         // A swap refits the bags that hold its position: their mean number, and some more.
         let mean = if extent.neighbours > 1.0 { k * p / extent.points } else { 0.0 };
         let together = (mean * extent.neighbours).min(REFITTED_AT_ONCE as f64 / extent.rows);
         let changes = [mean - 3.0 * mean.sqrt(), 1.1 * mean + 3.0 * mean.sqrt()];
         let touched = changes[1].max(together).min(k);
-        let (basis, reranked) = match self.weights.is_uniform() {
-            true => (0.0, 0.0),
+
+        let (basis, reranked) = if self.weights.is_uniform() {
+            (0.0, 0.0)
+        } else {
             // The ranks beside each cut are kept only for swaps.
-            false => {
-                let points = if mean > 0.0 { extent.rows } else { 0.0 };
-                (k, Reranked::numbers_held(self.weights.as_slice(), points, changes))
-            }
+            let points = if mean > 0.0 { extent.rows } else { 0.0 };
+            (k, Reranked::numbers_held(self.weights.as_slice(), points, changes))
         };
+
         let is_coded = self.learner.gives_codes(self.largest_bag(), extent.rows as usize);
         let codes = if is_coded {
             k * (extent.rows / 8.0 + Coded::VALUES as f64 + p.min(256.0))
         } else {
             0.0
         };
+
         // Swaps need the predictions written out, and so do mixed samples at their own rows.
-        let (written, decoded) = match is_coded && extent.neighbours <= 1.0 {
-            true => (extent.mixed.min(1.0) * extent.distinct(), extent.rows - extent.distinct()),
-            false => (extent.rows, 0.0),
+        let (written, decoded) = if is_coded && extent.neighbours <= 1.0 {
+            (extent.mixed.min(1.0) * extent.distinct(), extent.rows - extent.distinct())
+        } else {
+            (extent.rows, 0.0)
         };
+
         let fits = self.learner.numbers_held(bags) + k * (p + written) + codes;
         let each_thread = fits
             + MixedBags::numbers_held(&*self.learner, k, extent)
@@ -324,7 +331,8 @@ impl Family for Bagging {
             Bags::Given(_) => return Proved::default(),
         };
         // By Bernstein's inequality, 19 seeds in 20 put no position in more bags than this.
-        let (mean, log) = (k * p as f64 / m as f64, (20.0 * m as f64).ln());
+        let mean = k * p as f64 / m as f64;
+        let log = (20.0 * m as f64).ln();
         let count = mean + log / 3.0 + (log * log / 9.0 + 2.0 * mean * log).sqrt();
         let count = if replace { count.floor() } else { count.floor().min(k) };
         let s = self.learner.sensitivity(p, r);
@@ -343,16 +351,20 @@ impl Family for Bagging {
         out: &mut Matrix,
         scratch: &mut Scratch,
     ) -> Result<bool, FitError> {
-        let (Layout { positions: bags, holders }, count) = (self.layout(), request.at.count());
-        let (k, share) = (bags.len(), 1.0 / bags.len() as f64);
+        let Layout { positions: bags, holders } = self.layout();
+        let count = request.at.count();
+        let k = bags.len();
+        let share = 1.0 / bags.len() as f64;
         out.reset(1 + request.positions.len(), count);
+
         scratch.with(|members: &mut Members, scratch| {
             let sets = Sets::new(request.population, Batch::single(request.sample), request.at);
             self.fit_bags(&sets, request.sample, self.all_bags(), members, scratch)?;
             let members = members.rows();
             (0..k).for_each(|bag| add_scaled(out.row_mut(0), share, members.row(bag)));
             for (&absent, index) in request.positions.iter().zip(1..) {
-                let (mut lacks, out) = (vec![true; k], out.row_mut(index));
+                let mut lacks = vec![true; k];
+                let out = out.row_mut(index);
                 holders[absent].iter().for_each(|&bag| lacks[bag] = false);
                 let lacking = lacks.iter().filter(|&&lacks| lacks).count();
                 for (bag, held) in bags.iter().enumerate() {

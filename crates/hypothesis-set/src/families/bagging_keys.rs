@@ -30,6 +30,7 @@ pub(super) const KIND: FamilyKind = FamilyKind {
         assumes: "The bags are drawn without looking at the data, and then held fixed.",
     },
     keys: &[LEARNER, K, P, CAP, REPLACE, BAGS],
+    quantities: &[],
     build,
 };
 
@@ -38,6 +39,7 @@ fn build(table: &Reader<'_>, site: &Site<'_>) -> Built {
         Some(listed) => given_bags(table, listed, site.m)?,
         None => drawn_bags(table, site.m)?,
     };
+
     if site.will_run && k as f64 * largest.max(site.population.size()) as f64 > MOST_ENTRIES {
         let cause = format!(
             "{k} bags of {largest} on {} rows pass the limit of {MOST_ENTRIES:e} for k·p and k·rows",
@@ -45,14 +47,16 @@ fn build(table: &Reader<'_>, site: &Site<'_>) -> Built {
         );
         return Err(table.fault(K.name, cause, "use fewer bags"));
     }
+
     let cap = table.real(CAP)?;
     Ok(Arc::new(Bagging::new(site.learner(table, largest)?, site.seed, site.m, cap, bags)))
 }
 
 /// The bags, their number and the size of the largest.
 fn drawn_bags(table: &Reader<'_>, m: usize) -> Read<(Bags, usize, usize)> {
-    let (k, p, replace) =
-        (table.count(K)?, table.count(P)?, table.flag(REPLACE.name)?.unwrap_or(false));
+    let k = table.count(K)?;
+    let p = table.count(P)?;
+    let replace = table.flag(REPLACE.name)?.unwrap_or(false);
     if p > m && !replace {
         let cause = format!("a bag of p = {p} cannot be drawn from m = {m} points");
         let fix = "lower p, say to \"ceil(m/2)\", or set replace = true";
@@ -68,20 +72,24 @@ fn given_bags(table: &Reader<'_>, listed: &Node, m: usize) -> Read<(Bags, usize,
         let cause = format!("`{}` draws bags, but `bags` gives them outright", key.name);
         return Err(table.fault(key.name, cause, "remove one of the two"));
     }
+
     let shape = |node: &Node| {
         let cause = "each bag must be a list of positions, with at least one";
         node.fault(cause, "write them like bags = [[0, 1], [1, 2]]")
     };
     let key = Key::count("a position", "", [0, m - 1], "it");
     let position = |node: &Node| Ok(table.check(key, node)? as usize);
+
     let bag = |node: &Node| match &node.content {
         Content::List(positions) if !positions.is_empty() => {
             positions.iter().map(position).collect()
         }
         _ => Err(shape(node)),
     };
+
     let bags: Vec<Vec<usize>> = listed.items().iter().map(bag).collect::<Read<_>>()?;
-    let (k, largest) = (bags.len(), bags.iter().map(Vec::len).max().ok_or_else(|| shape(listed))?);
+    let k = bags.len();
+    let largest = bags.iter().map(Vec::len).max().ok_or_else(|| shape(listed))?;
     table.record(BAGS.name, format!("{bags:?}"), Some(listed.clone()));
     Ok((Bags::Given(bags), k, largest))
 }

@@ -30,6 +30,7 @@ pub(super) const KIND: FamilyKind = FamilyKind {
             ≤ 2μ·gamma. Linear students need a linear teacher that is never clipped.",
     },
     keys: &[LEARNER, GAMMA, STUDENTS],
+    quantities: &[],
     build,
 };
 pub(super) const ANTI_KIND: FamilyKind = FamilyKind {
@@ -42,18 +43,23 @@ pub(super) const ANTI_KIND: FamilyKind = FamilyKind {
         assumes: "A Lipschitz loss, with constant μ. Then β ≤ μ·(s + max(0, gamma − sample_gamma)).",
     },
     keys: &[LEARNER, WIDE_GAMMA, SAMPLE_GAMMA],
+    quantities: &[],
     build: |table, site| {
-        let (teacher, gamma) = (site.learner(table, site.m)?, table.real(WIDE_GAMMA)?);
+        let teacher = site.learner(table, site.m)?;
+        let gamma = table.real(WIDE_GAMMA)?;
         let sample_gamma = Some(table.real(SAMPLE_GAMMA)?);
         Ok(Arc::new(Distillation { teacher, seed: site.seed, gamma, sample_gamma }))
     },
 };
 
 fn build(table: &Reader<'_>, site: &Site<'_>) -> Built {
-    let (teacher, seed, gamma) = (site.learner(table, site.m)?, site.seed, table.real(GAMMA)?);
+    let teacher = site.learner(table, site.m)?;
+    let seed = site.seed;
+    let gamma = table.real(GAMMA)?;
     if table.choice(STUDENTS)? == "all" {
         return Ok(Arc::new(Distillation { teacher, seed, gamma, sample_gamma: None }));
     }
+
     if site.population.size() > MOST_STUDENT_ROWS {
         return Err(table.fault(
             STUDENTS.name,
@@ -100,7 +106,10 @@ impl Family for Distillation {
         scratch: &mut Scratch,
         visit: &mut Visitor<'_>,
     ) -> Result<(), FitError> {
-        let (population, gamma, narrow) = (sets.population, self.gamma, self.gamma_on_sample());
+        let population = sets.population;
+        let gamma = self.gamma;
+        let narrow = self.gamma_on_sample();
+
         scratch.with(|Buffers { teachers, band, in_sample, sample }, scratch| {
             sets.predict(&*self.teacher, self.seed, teachers, scratch)?;
             for index in 0..teachers.rows() {
@@ -127,6 +136,10 @@ impl Family for Distillation {
         })
     }
 
+    fn sole_learner(&self) -> Option<(&dyn Learner, u64)> {
+        Some((&*self.teacher, self.seed))
+    }
+
     fn near_fits(&self) -> Option<(Vec<&dyn Learner>, f64)> {
         Some((vec![&*self.teacher], self.gamma))
     }
@@ -138,7 +151,8 @@ impl Family for Distillation {
     }
 
     fn proved(&self, m: usize, r: f64) -> Proved {
-        let (s, narrow) = (self.teacher.sensitivity(m, r), self.gamma_on_sample());
+        let s = self.teacher.sensitivity(m, r);
+        let narrow = self.gamma_on_sample();
         // The narrow part of the band moves with the sample.
         let shift = s.map(|s| s + (self.gamma - narrow));
         Proved::new(shift, Some(2.0 * narrow.min(1.0))).clipped().with("s", s)

@@ -25,6 +25,7 @@ pub(super) const KIND: FamilyKind = FamilyKind {
             proved of the other maps.",
     },
     keys: &[MAP, RADIUS, HIDDEN, EPOCHS, STEP],
+    quantities: &[],
     build,
 };
 
@@ -106,6 +107,7 @@ impl Family for FeatureMap {
         let reach = self
             .feature_norm(sets.population.radius())
             .map_or(f64::INFINITY, |norm| self.radius * norm);
+
         scratch.with(|features: &mut Matrix, scratch| {
             sets.for_each(scratch, |index, sample, scratch| {
                 match self.map {

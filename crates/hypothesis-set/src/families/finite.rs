@@ -26,6 +26,7 @@ pub(super) const KIND: FamilyKind = FamilyKind {
         assumes: "",
     },
     keys: &[PATH, SLACK, SETS],
+    quantities: &[],
     build,
 };
 
@@ -38,6 +39,7 @@ fn build(table: &Reader<'_>, site: &Site<'_>) -> Built {
     table.require(PATH.name, "path = \"hypotheses.csv\", relative to this file")?;
     let mut predictions = Matrix::default();
     predictions.transpose_from(&(site.read_file)(table, PATH.name, Content::Predictions)?);
+
     let choice = match (table.get(SLACK.name), table.get(SETS.name)) {
         (None, None) => Choice::All,
         (Some(_), None) => {
@@ -54,6 +56,7 @@ fn build(table: &Reader<'_>, site: &Site<'_>) -> Built {
             ));
         }
     };
+
     let is_as_at_its_site = |row: Row| {
         let first = site.population.site(row).index();
         (0..predictions.rows())
@@ -70,13 +73,16 @@ fn read_sets(
     hypotheses: usize,
 ) -> Read<HashMap<Vec<u32>, Vec<usize>>> {
     let file = (site.read_file)(table, SETS.name, Content::Counts)?;
-    let (rows, m) = (site.population.size(), site.m);
+    let rows = site.population.size();
+    let m = site.m;
+
     let refuse = |cause: String| {
         let fix = format!(
             "give each sample a line: how often it has each of the {rows} rows, and then 1 or 0 for each of the {hypotheses} hypotheses"
         );
         Err(table.fault(SETS.name, cause, fix))
     };
+
     if file.columns() != rows + hypotheses {
         return refuse(format!(
             "the table of sets has {} columns, not {}",
@@ -84,6 +90,7 @@ fn read_sets(
             rows + hypotheses
         ));
     }
+
     let mut sets = HashMap::new();
     for index in 0..file.rows() {
         let (counts, marks) = file.row(index).split_at(rows);
@@ -100,6 +107,7 @@ fn read_sets(
             return refuse(format!("the sample {counts:?} is listed twice"));
         }
     }
+
     let samples: f64 = (1..rows).map(|row| (m + row) as f64 / row as f64).product();
     if sets.len() as f64 != samples.round() {
         return refuse(format!(
@@ -125,8 +133,10 @@ enum Choice {
 
 impl Finite {
     fn members(&self, sample: &[Row]) -> Vec<usize> {
-        let (all, mut counts) = (0..self.predictions.rows(), vec![0; self.predictions.columns()]);
+        let all = 0..self.predictions.rows();
+        let mut counts = vec![0; self.predictions.columns()];
         sample.iter().for_each(|row| counts[row.index()] += 1);
+
         match &self.choice {
             Choice::All => all.collect(),
             Choice::Listed(sets) => sets[&counts].clone(),

@@ -25,6 +25,7 @@ pub(super) const KIND: FamilyKind = FamilyKind {
         assumes: "",
     },
     keys: &[CLASS, RADIUS, VALUE],
+    quantities: &[],
     build,
 };
 

@@ -21,6 +21,7 @@ pub(super) const KIND: FamilyKind = FamilyKind {
         assumes: "A Lipschitz loss, with constant μ. Then β ≤ μ·radius·r², which does not fall with m.",
     },
     keys: &[RADIUS],
+    quantities: &[],
     build: |table, _| Ok(Arc::new(LinearSpan::new(table.real(RADIUS)?))),
 };
 
@@ -44,8 +45,10 @@ impl Family for LinearSpan {
         scratch: &mut Scratch,
         visit: &mut Visitor<'_>,
     ) -> Result<(), FitError> {
-        let (population, radius) = (sets.population, self.radius);
+        let population = sets.population;
+        let radius = self.radius;
         let reach = radius * population.radius().powi(2);
+
         scratch.with(|(products, ranges): &mut (SpanProducts, Ranges), scratch| {
             let incremental = match sets.batch {
                 Batch::Neighbours { sample, swaps } if sets.wants_intervals => {

@@ -63,8 +63,9 @@ impl StudentSpace {
     /// Around a linear teacher the set is always the same shape, so one program a row serves all.
     fn reaches(&self) -> Result<&[f64], FitError> {
         let solve = || {
-            let (origin, mut simplex, mut w) =
-                (vec![0.0; self.basis.columns()], Simplex::default(), Vec::new());
+            let origin = vec![0.0; self.basis.columns()];
+            let mut simplex = Simplex::default();
+            let mut w = Vec::new();
             let reach = |j| {
                 let direction: Vec<f64> =
                     (0..self.basis.rows()).map(|i| self.basis[(i, j)]).collect();
@@ -73,6 +74,7 @@ impl StudentSpace {
             };
             (0..origin.len()).map(reach).collect()
         };
+
         self.reaches.get_or_init(solve).as_deref().map_err(Clone::clone)
     }
 }
@@ -153,9 +155,10 @@ impl Family for LinearStudents {
                         let reaches = space.reaches()?;
                         intervals.resize(sets.at.count());
                         for ((low, high), row) in intervals.iter_mut().zip(sets.at.rows()) {
-                            let (centre, half) =
-                                (middle[row.index()], self.gamma * reaches[row.index()]);
-                            (*low, *high) = (centre - half, centre + half);
+                            let centre = middle[row.index()];
+                            let half = self.gamma * reaches[row.index()];
+                            *low = centre - half;
+                            *high = centre + half;
                         }
                         body.intervals = Some(intervals);
                     }
@@ -171,8 +174,8 @@ impl Family for LinearStudents {
     }
 
     fn holdings(&self, extent: Extent) -> Holdings {
-        let (fits, basis) =
-            (Holdings::of_fits(&*self.teacher, extent), extent.dimension.min(extent.rows));
+        let fits = Holdings::of_fits(&*self.teacher, extent);
+        let basis = extent.dimension.min(extent.rows);
         // The simplex method holds a few square matrices.
         let each_thread = fits.each_thread + basis * (extent.rows + 4.0 * basis);
         Holdings {

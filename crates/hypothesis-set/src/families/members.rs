@@ -100,7 +100,8 @@ impl Members {
 
 fn exchange_rows(members: &mut Matrix, rows: &[usize], others: &mut Matrix, first: usize) {
     for (&row, other) in rows.iter().zip(first..) {
-        let (own, other) = (members.row_mut(row), others.row_mut(other));
+        let own = members.row_mut(row);
+        let other = others.row_mut(other);
         vectorised(
             #[inline(always)]
             || own.iter_mut().zip(other).for_each(|(a, b)| (*a, *b) = (*b, *a)),

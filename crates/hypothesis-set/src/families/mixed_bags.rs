@@ -38,11 +38,14 @@ impl MixedBags {
         scratch: &mut Scratch,
     ) -> Result<bool, FitError> {
         let Batch::Mixed { sample, ghost, signs } = sets.batch else { return Ok(false) };
-        let (vectors, d) = (signs.count(), sets.population.dimension());
+        let vectors = signs.count();
+        let d = sets.population.dimension();
+
         // Fewer vectors would leave lanes idle that a sample's bags fill.
         if vectors < LANES || bags.len() * vectors * d.next_multiple_of(16) > MOST_WEIGHTS {
             return Ok(false);
         }
+
         let Self { weights, bag_samples, bag_signs } = self;
         weights.resize_with(bags.len(), Matrix::default);
         for (bag, positions) in bags.iter().enumerate() {
@@ -52,8 +55,8 @@ impl MixedBags {
             }
             bag_signs.select(signs, positions);
             let [sample, ghost] = &*bag_samples;
-            let (batch, seeds) =
-                (Batch::Mixed { sample, ghost, signs: bag_signs }, [seed.wrapping_add(bag as u64)]);
+            let batch = Batch::Mixed { sample, ghost, signs: bag_signs };
+            let seeds = [seed.wrapping_add(bag as u64)];
             let fits = Fits::new(sets.population, batch, sets.at, &seeds);
             if !fit_weights(learner, &fits, &mut weights[bag], scratch)? {
                 return Ok(false);

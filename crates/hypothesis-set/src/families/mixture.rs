@@ -24,6 +24,7 @@ pub(super) const KIND: FamilyKind = FamilyKind {
             ≤ 2μ·radius.",
     },
     keys: &[LEARNERS, RADIUS],
+    quantities: &[],
     build,
 };
 
@@ -37,6 +38,7 @@ fn build(table: &Reader<'_>, site: &Site<'_>) -> Built {
     if learners.is_empty() {
         return Err(listed.fault("a mixture needs a learner", "list at least one"));
     }
+
     let tables = Content::List(vec![Node::table(); learners.len()]);
     table.record(LEARNERS.name, learners.len(), Some(tables.into()));
     if table.scope.variable("mu").is_none() {
@@ -99,7 +101,8 @@ impl Family for Mixture {
     fn holdings(&self, extent: Extent) -> Holdings {
         let each = self.learners.iter().map(|learner| Holdings::of_fits(&**learner, extent));
         let shared = each.clone().map(|fits| fits.shared).fold(0.0, f64::max);
-        let (fits, basis) = (each.map(|fits| fits.each_thread), self.learners.len() as f64);
+        let fits = each.map(|fits| fits.each_thread);
+        let basis = self.learners.len() as f64;
         Holdings {
             shared,
             each_thread: fits.sum::<f64>() + basis * extent.rows,

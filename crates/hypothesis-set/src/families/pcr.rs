@@ -27,11 +27,13 @@ pub(super) const KIND: FamilyKind = FamilyKind {
             since one point can break a tie of two eigenvalues.",
     },
     keys: &[COMPONENTS, RADIUS],
+    quantities: &[],
     build,
 };
 
 fn build(table: &Reader<'_>, site: &Site<'_>) -> Built {
-    let (components, dimension) = (table.count(COMPONENTS)?, site.population.dimension());
+    let components = table.count(COMPONENTS)?;
+    let dimension = site.population.dimension();
     if components > dimension {
         let cause =
             format!("{components} components are more than the data's {dimension} dimensions");
@@ -92,11 +94,12 @@ impl Components {
 
     /// The same within the span of the sample, if that is much smaller.
     fn in_span(&mut self, population: &Population, count: usize) -> Option<Eigen> {
-        let (distinct, dimension) =
-            (|| self.sorted.iter().dedup_with_count(), population.dimension());
+        let distinct = || self.sorted.iter().dedup_with_count();
+        let dimension = population.dimension();
         if !is_wide(distinct().count(), dimension) {
             return None;
         }
+
         let distinct = distinct().collect_vec();
         let weighted = Matrix::from_fn(distinct.len(), dimension, |i, j| {
             (distinct[i].0 as f64).sqrt() * population.x(*distinct[i].1)[j]
@@ -141,8 +144,8 @@ impl Family for Pcr {
         scratch: &mut Scratch,
         visit: &mut Visitor<'_>,
     ) -> Result<(), FitError> {
-        let (shape, reach) =
-            (Shape::Ball { radius: self.radius }, self.radius * sets.population.radius());
+        let shape = Shape::Ball { radius: self.radius };
+        let reach = self.radius * sets.population.radius();
         scratch.with(|(components, scores): &mut (Components, Matrix), scratch| {
             sets.for_each(scratch, |index, sample, _| {
                 components.find(sets.population, sample, self.components)?;
@@ -153,10 +156,12 @@ impl Family for Pcr {
     }
 
     fn holdings(&self, extent: Extent) -> Holdings {
-        let (basis, side) = (self.components as f64, extent.dimension);
-        let decomposition = match is_wide(extent.distinct() as usize, side as usize) {
-            true => extent.distinct() * (5.0 * side + 6.0 * extent.distinct()),
-            false => extent.points * extent.width() + 6.0 * side * side,
+        let basis = self.components as f64;
+        let side = extent.dimension;
+        let decomposition = if is_wide(extent.distinct() as usize, side as usize) {
+            extent.distinct() * (5.0 * side + 6.0 * extent.distinct())
+        } else {
+            extent.points * extent.width() + 6.0 * side * side
         };
         Holdings {
             each_thread: decomposition + basis * (extent.rows + side),
@@ -178,7 +183,8 @@ impl Family for Pcr {
     }
 
     fn local_shift(&self, population: &Population, sample: &[Row]) -> Option<LocalShift> {
-        let (mut components, r) = (Components::default(), population.radius());
+        let mut components = Components::default();
+        let r = population.radius();
         components.find(population, sample, self.components).ok()?;
         let shift = self.radius * r * components.turn_bound(r)?;
         Some(LocalShift { outward: shift, both: shift })
@@ -190,7 +196,8 @@ impl Family for Pcr {
         sample: &[Row],
         swaps: &[Swap],
     ) -> Result<Option<(Vec<f64>, f64)>, FitError> {
-        let (mut components, mut rows) = (Components::default(), Vec::new());
+        let mut components = Components::default();
+        let mut rows = Vec::new();
         components.find(population, sample, self.components)?;
         let before = components.kept.clone();
         let bound = components.turn_bound(population.radius()).unwrap_or(1.0);

@@ -22,6 +22,7 @@ pub(super) const KIND: FamilyKind = FamilyKind {
             sensitivity.",
     },
     keys: &[LEARNER],
+    quantities: &[],
     build: |table, site| {
         Ok(Arc::new(Singleton { learner: site.learner(table, site.m)?, seed: site.seed }))
     },
@@ -46,6 +47,10 @@ impl Family for Singleton {
             sets.predict(&*self.learner, self.seed, predictions, scratch)?;
             (0..predictions.rows()).try_for_each(|i| visit(i, Body::Point(predictions.row(i))))
         })
+    }
+
+    fn sole_learner(&self) -> Option<(&dyn Learner, u64)> {
+        Some((&*self.learner, self.seed))
     }
 
     fn near_fits(&self) -> Option<(Vec<&dyn Learner>, f64)> {
@@ -84,9 +89,11 @@ impl Family for Singleton {
         scratch: &mut Scratch,
     ) -> Result<bool, FitError> {
         let LeftOut { population, sample, positions, at } = *request;
-        let (learner, last) = ((&*self.learner, self.seed), sample.len() - 1);
+        let learner = (&*self.learner, self.seed);
+        let last = sample.len() - 1;
         out.reset(1 + positions.len(), at.count());
         request.add_fit(learner, 0..=last, 1.0, out.row_mut(0), scratch)?;
+
         if last == 0 || !self.learner.ignores_order() {
             for (&absent, index) in positions.iter().zip(1..) {
                 let kept = (0..=last).filter(|&position| position != absent);
@@ -94,14 +101,20 @@ impl Family for Singleton {
             }
             return Ok(true);
         }
+
         // Leaving a point out is swapping the last one in for it, and swaps can share their work.
-        let swap = |&absent: &usize| match absent == last {
-            true => Swap { position: 0, replacement: sample[0] },
-            false => Swap { position: absent, replacement: sample[last] },
+        let swap = |&absent: &usize| {
+            if absent == last {
+                Swap { position: 0, replacement: sample[0] }
+            } else {
+                Swap { position: absent, replacement: sample[last] }
+            }
         };
+
         let swaps: Vec<Swap> = positions.iter().map(swap).collect();
         let sets =
             Sets::new(population, Batch::Neighbours { sample: &sample[..last], swaps: &swaps }, at);
+
         scratch.with(|fitted: &mut Matrix, scratch| {
             sets.predict(&*self.learner, self.seed, fitted, scratch)?;
             (1..out.rows()).for_each(|index| out.row_mut(index).copy_from_slice(fitted.row(index)));

@@ -35,9 +35,11 @@ impl Leaders {
     pub(super) fn if_worthwhile(population: &Population, m: usize) -> Option<Self> {
         let depth = Self::depth(population.size(), m)?;
         let mut leaders = Self { pages: vec![Vec::new(); depth / PAGE] };
-        let (mut block, mut products) = <(Matrix, Matrix)>::default();
+        let mut block = Matrix::default();
+        let mut products = Matrix::default();
         let mut best: Vec<(f64, Row)> = Vec::new();
         let falling = |a: &(f64, Row), b: &(f64, Row)| b.0.total_cmp(&a.0);
+
         for rows in population.points().rows().chunks(BLOCK) {
             block.set_rows(rows.len(), population.dimension(), |i| population.x(rows[i]));
             product(&block, population.points().features(), &mut products);
@@ -120,16 +122,19 @@ impl SpanProducts {
         self.counts.clear();
         self.counts.resize(population.size(), 0);
         self.distinct.clear();
+
         for &row in sample {
             self.counts[row.index()] += 1;
             if self.counts[row.index()] == 1 {
                 self.distinct.push(row);
             }
         }
+
         self.first.resize(at.count(), 0.0);
         self.second.resize(at.count(), 0.0);
         self.leader.resize(at.count(), 0.0);
         self.unlisted.clear();
+
         for (j, &row) in at.rows().iter().enumerate() {
             match leaders.and_then(|leaders| leaders.top_two(row, &self.counts)) {
                 Some((leader, first, second)) => {
@@ -139,9 +144,11 @@ impl SpanProducts {
                 None => self.unlisted.push(j),
             }
         }
+
         if !self.unlisted.is_empty() {
             self.multiply_unlisted(population, at);
         }
+
         self.block
             .set_rows(swaps.len(), population.dimension(), |i| population.x(swaps[i].replacement));
         product(&self.block, at.features(), &mut self.coming);
@@ -164,7 +171,8 @@ impl SpanProducts {
                 raise_top_two(rows, &self.products, &mut self.top);
             }
             for (column, &j) in points.iter().enumerate() {
-                (self.first[j], self.second[j]) = (self.top[(0, column)], self.top[(1, column)]);
+                self.first[j] = self.top[(0, column)];
+                self.second[j] = self.top[(1, column)];
                 self.leader[j] = self.top[(2, column)];
             }
         }
@@ -175,15 +183,19 @@ impl SpanProducts {
         let Some(swap) = index.checked_sub(1) else { return &self.first };
         let count = self.first.len();
         self.after.resize(count, 0.0);
-        let (leaving, coming) = (self.leaving[swap], &self.coming.row(swap)[..count]);
-        let (first, second, leader) =
-            (&self.first[..count], &self.second[..count], &self.leader[..count]);
+        let leaving = self.leaving[swap];
+        let coming = &self.coming.row(swap)[..count];
+        let first = &self.first[..count];
+        let second = &self.second[..count];
+        let leader = &self.leader[..count];
         let after = &mut self.after[..count];
+
         vectorised(
             #[inline(always)]
             || {
                 for j in 0..count {
-                    let (largest, next) = (first[j], second[j]);
+                    let largest = first[j];
+                    let next = second[j];
                     after[j] =
                         greater(if leader[j] == leaving { next } else { largest }, coming[j].abs());
                 }
@@ -202,10 +214,12 @@ fn raise_top_two(rows: &[Row], products: &Matrix, top: &mut Matrix) {
             for block in 0..products.columns().div_ceil(8) {
                 let lanes =
                     |matrix: &Matrix, row: usize| matrix.padded_row(row).as_chunks::<8>().0[block];
-                let (mut first, mut second, mut leader) =
-                    (lanes(top, 0), lanes(top, 1), lanes(top, 2));
+                let mut first = lanes(top, 0);
+                let mut second = lanes(top, 1);
+                let mut leader = lanes(top, 2);
                 for (i, row) in rows.iter().enumerate() {
-                    let (values, row) = (lanes(products, i), row.index() as f64);
+                    let values = lanes(products, i);
+                    let row = row.index() as f64;
                     for lane in 0..8 {
                         let size = values[lane].abs();
                         leader[lane] = if size > first[lane] { row } else { leader[lane] };

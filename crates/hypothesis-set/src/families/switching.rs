@@ -21,6 +21,7 @@ pub(super) const KIND: FamilyKind = FamilyKind {
         assumes: "",
     },
     keys: &[],
+    quantities: &[],
     build: |_, _| Ok(Arc::new(Switching)),
 };
 
@@ -61,9 +62,11 @@ impl Family for Switching {
     }
 
     fn local_shift(&self, population: &Population, sample: &[Row]) -> Option<LocalShift> {
-        let (count, least_rich) = (positives(population, sample), sample.len() / 2 + 1);
+        let count = positives(population, sample);
+        let least_rich = sample.len() / 2 + 1;
         // The zero function is in both sets, so growing moves nothing in the outward direction.
-        let (can_shrink, can_grow) = (count == least_rich, count + 1 == least_rich);
+        let can_shrink = count == least_rich;
+        let can_grow = count + 1 == least_rich;
         Some(LocalShift { outward: f64::from(can_shrink), both: f64::from(can_shrink || can_grow) })
     }
 }

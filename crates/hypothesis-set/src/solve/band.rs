@@ -32,7 +32,8 @@ pub(super) fn supremum(
     c: &[f64],
     candidates: &mut Vec<f64>,
 ) -> Result<f64, FitError> {
-    let (Band { low, high, margin, .. }, labels) = (*band, at.labels());
+    let Band { low, high, margin, .. } = *band;
+    let labels = at.labels();
     let alone = {
         #[inline(always)]
         move |loss: Loss, [low, high, y, c]: [f64; 4]| {
@@ -41,6 +42,7 @@ pub(super) fn supremum(
             greater(c * least, c * most)
         }
     };
+
     // Treat every point as free, then pay back for those that share their prediction.
     let mut total = loss.sum_over([low, high, labels, c], alone);
     for site in at.shared_sites() {
@@ -88,9 +90,11 @@ fn best_at_site(
     candidates: &mut Vec<f64>,
 ) -> Result<(f64, f64), FitError> {
     let first = site.clone().next().unwrap_or(0);
-    let ((low, high), centre) = (band.ends(first), band.centre[first]);
+    let (low, high) = band.ends(first);
+    let centre = band.centre[first];
     let terms = site.map(|j| (c[j], labels[j])).filter(|&(weight, _)| weight != 0.0);
     candidates.clear();
+
     if loss == Loss::Squared {
         // Within [-1, 1] the cap is never met, so the sum is one parabola.
         let (weight, moment) = terms.clone().fold((0.0, 0.0), |(a, b), (c, y)| (a + c, b + c * y));
@@ -100,14 +104,17 @@ fn best_at_site(
     } else {
         candidates.extend(terms.clone().flat_map(|(c, y)| loss.peaks(c, y, 0.0)));
     }
+
     candidates.retain(|&u| low < u && u < high);
     candidates.extend([low, high]);
     candidates.sort_unstable_by(f64::total_cmp);
     candidates.dedup();
     let objective = |u: f64| terms.clone().map(|(c, y)| c * loss.value(u, y)).sum::<f64>();
     let tie = TIE * terms.clone().map(|(c, _)| c.abs()).sum::<f64>();
+
     Ok(candidates.iter().fold((centre, objective(centre)), |best, &u| {
-        let (value, nearer) = (objective(u), (u - centre).abs() < (best.0 - centre).abs());
+        let value = objective(u);
+        let nearer = (u - centre).abs() < (best.0 - centre).abs();
         if value > best.1 + tie || (value >= best.1 - tie && nearer) { (u, value) } else { best }
     }))
 }

@@ -65,7 +65,10 @@ impl Concave {
         self.spare.append(&mut self.corral);
         w.clear();
         w.resize(dimension, 0.0);
-        let (mut upper, mut stalls, mut reached) = (f64::INFINITY, 0, f64::NEG_INFINITY);
+        let mut upper = f64::INFINITY;
+        let mut stalls = 0;
+        let mut reached = f64::NEG_INFINITY;
+
         for _ in 0..20 * dimension + 50 {
             curvature.apply(-2.0, w, &mut self.tangent);
             let penalty = -dot(&self.tangent, w) / 2.0;
@@ -113,16 +116,20 @@ impl Concave {
             atom.value
                 - 2.0 * atom.products.iter().zip(corral).map(|(p, a)| p * a.share).sum::<f64>()
         };
-        let (first, free) = (slope(&corral[0]), corral.len() - 1);
+        let first = slope(&corral[0]);
+        let free = corral.len() - 1;
         self.gradient.clear();
         self.gradient.extend(corral[1..].iter().map(|atom| slope(atom) - first));
+
         // Along a flat direction the ridge gives a long step, which a share reaching 0 then ends.
         let scale = corral.iter().enumerate().map(|(i, a)| a.products[i].abs()).fold(0.0, f64::max);
         let mut ridge = 1e-14 * scale + 1e-100;
+
         loop {
             self.hessian.reshape(free, free);
             for i in 0..free {
-                let (row, top) = (&corral[i + 1].products, &corral[0].products);
+                let row = &corral[i + 1].products;
+                let top = &corral[0].products;
                 for j in 0..=i {
                     let entry = 2.0 * (row[j + 1] - row[0] - top[j + 1] + top[0]);
                     self.hessian[(i, j)] = entry + if i == j { ridge } else { 0.0 };
@@ -137,6 +144,7 @@ impl Concave {
                 return true;
             }
         }
+
         self.step.insert(0, -self.step.iter().sum::<f64>());
         let blocking = (corral.iter().zip(&self.step).enumerate())
             .filter(|(_, (atom, step))| atom.share + **step < 0.0)
@@ -146,10 +154,12 @@ impl Concave {
         for (atom, step) in self.corral.iter_mut().zip(&self.step) {
             atom.share = (atom.share + length * step).max(0.0);
         }
+
         if let Some((index, _)) = blocking {
             self.spare.push(self.corral.remove(index));
             self.corral.iter_mut().for_each(|atom| _ = atom.products.remove(index));
         }
+
         let total: f64 = self.corral.iter().map(|atom| atom.share).sum();
         self.corral.iter_mut().for_each(|atom| atom.share /= total);
         blocking.is_none()

@@ -37,7 +37,8 @@ impl Expander {
     /// Of Σ c_j (h(x_j) − y_j)²/4.
     pub(super) fn expand(&mut self, problem: &Problem<'_>) -> Result<Expansion, FitError> {
         let Problem { basis, factors, c, labels, shape } = *problem;
-        let (dimension, count) = (basis.rows(), c.len());
+        let dimension = basis.rows();
+        let count = c.len();
         let mut reduced = std::mem::take(&mut self.reduced);
         // A blend's weights sum to 1, so the members' mean is an offset. Without it, what is left
         // is small, and its eigenvectors lie in the plane of the polytope.
@@ -84,6 +85,7 @@ impl Expander {
         let dimension = basis.rows();
         let mut slope = vec![0.0; dimension];
         curvature.reset(dimension, dimension);
+
         for (c, start) in c.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
             let points = start..start + c.len();
             block.reshape(dimension, c.len());
@@ -105,6 +107,7 @@ impl Expander {
             }
             add_lower_row_products(weighted, block, curvature);
         }
+
         for i in 0..dimension {
             (0..i).for_each(|j| curvature[(j, i)] = curvature[(i, j)]);
         }

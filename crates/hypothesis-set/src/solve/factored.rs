@@ -29,22 +29,26 @@ impl Factored {
         offsets: &mut Vec<f64>,
         reduced: &mut Matrix,
     ) -> Option<Matrix> {
-        let (k, d) = (weights.rows(), weights.columns());
+        let k = weights.rows();
+        let d = weights.columns();
         self.find_clipped(basis);
         let Self { clipped, mean, centred, turned, .. } = self;
         if 4 * (d + clipped.len()) > 3 * k {
             return None;
         }
+
         combine_rows(&vec![1.0 / k as f64; k], weights, mean);
         combine_rows(mean, features, offsets);
         for &j in &*clipped {
             offsets[j] = (0..k).map(|i| basis[(i, j)]).sum::<f64>() / k as f64;
         }
+
         centred.reshape(k, d);
         for i in 0..k {
             let differences = weights.row(i).iter().zip(&*mean).map(|(weight, mean)| weight - mean);
             centred.row_mut(i).iter_mut().zip(differences).for_each(|(own, given)| *own = given);
         }
+
         // Each feature spans what its weights do at its largest size, so that scales do not matter.
         let sizes: Vec<f64> = (0..d).map(|f| max_abs(features.row(f))).collect();
         let spanning = Matrix::from_fn(d + clipped.len(), k, |f, i| match f.checked_sub(d) {
@@ -82,6 +86,7 @@ impl Factored {
                 }
             },
         );
+
         self.clipped.clear();
         self.clipped.extend((0..basis.columns()).filter(|&j| self.largest[j] >= 1.0));
     }

@@ -61,6 +61,7 @@ impl LossPolytope {
         let shares: Vec<_> =
             (0..self.vertices.rows()).map(|_| program.add_var(0.0, (0.0, 1.0))).collect();
         program.add_constraint(shares.iter().map(|&share| (share, 1.0)), ComparisonOp::Eq, 1.0);
+
         for (j, goal) in target.iter().enumerate() {
             for side in [-1.0, 1.0] {
                 let miss = |(i, &share)| (share, side * (self.vertices[(i, j)] - goal) / scale);
@@ -68,6 +69,7 @@ impl LossPolytope {
                 program.add_constraint(terms, ComparisonOp::Le, 0.0);
             }
         }
+
         let solution = program.solve().ok().and_then(|outcome| outcome.into_solution().ok());
         Ok(scale * solution.ok_or(FitError::NoConvergence)?.objective())
     }

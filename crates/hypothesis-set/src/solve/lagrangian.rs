@@ -43,7 +43,9 @@ impl Lagrangian {
         let steps = if goal == Goal::Minimiser { 60 } else { 10 };
         self.slopes.clear();
         self.slopes.resize(bent.c.len(), 0.0);
-        let (mut lower, mut upper) = (f64::NEG_INFINITY, self.relax(objective, oracle)?);
+        let mut lower = f64::NEG_INFINITY;
+        let mut upper = self.relax(objective, oracle)?;
+
         for from_centre in [true, false] {
             self.start(objective, from_centre, oracle)?;
             let mut value = self.score(objective);
@@ -89,11 +91,13 @@ impl Lagrangian {
             self.member = centre(&bent.shape, bent.basis.rows());
             return Ok(());
         }
+
         secants(bent, intervals, loss, &intervals.low, 1.0, &mut self.slopes);
         if from_centre {
             // A slab's centre may lie outside it, so take the opposite vertex.
             self.slopes.iter_mut().for_each(|slope| *slope = -*slope);
         }
+
         self.relax(objective, oracle)?;
         self.member.clone_from(&self.vertex);
         Ok(())
@@ -119,9 +123,10 @@ impl Lagrangian {
     fn move_towards_vertex(&mut self, objective: &Relaxed<'_>, value: f64) -> f64 {
         let Relaxed { bent, loss, straight, .. } = *objective;
         combine_rows(&self.vertex, bent.basis, &mut self.at_vertex);
-        let (straight_from, straight_to) =
-            (dot(straight, &self.member), dot(straight, &self.vertex));
+        let straight_from = dot(straight, &self.member);
+        let straight_to = dot(straight, &self.vertex);
         let mut best = (0.0, value);
+
         for length in [1.0, 0.5, 0.2, 0.07, 0.02, 0.004] {
             let between = |from: f64, to: f64| (1.0 - length) * from + length * to;
             let bent_part = loss.sum_over(
@@ -134,6 +139,7 @@ impl Lagrangian {
                 best = (length, reached);
             }
         }
+
         for (current, target) in
             [(&mut self.member, &self.vertex), (&mut self.at_member, &self.at_vertex)]
         {
@@ -155,15 +161,20 @@ pub(super) fn secants(
 ) {
     let count = problem.c.len();
     slopes.resize(count, 0.0);
-    let (low, high, about) = (&intervals.low[..count], &intervals.high[..count], &about[..count]);
-    let (c, labels, slopes) = (problem.c, &problem.labels[..count], &mut slopes[..count]);
+    let low = &intervals.low[..count];
+    let high = &intervals.high[..count];
+    let about = &about[..count];
+    let c = problem.c;
+    let labels = &problem.labels[..count];
+    let slopes = &mut slopes[..count];
+
     loss.specialised(
         #[inline(always)]
         |loss| {
             for j in 0..count {
                 let reach = window * (high[j] - low[j]);
-                let (left, right) =
-                    (greater(about[j] - reach, low[j]), lesser(about[j] + reach, high[j]));
+                let left = greater(about[j] - reach, low[j]);
+                let right = lesser(about[j] + reach, high[j]);
                 let rise = c[j] * (loss.value(right, labels[j]) - loss.value(left, labels[j]));
                 slopes[j] = if right - left > 1e-13 { rise / (right - left) } else { 0.0 };
             }

@@ -41,6 +41,7 @@ impl Weighted {
                 labels,
             };
         }
+
         basis.gather(&self.points, &mut self.basis);
         for (kept, source) in [(&mut self.c, c), (&mut self.labels, labels)] {
             kept.clear();
@@ -106,7 +107,9 @@ impl LinearSolver {
             }
             return self.maximise_affine(&body.shape, sum(c) / 2.0, goal);
         }
-        let (shape, labels) = (body.shape, at.labels());
+
+        let shape = body.shape;
+        let labels = at.labels();
         let problem = match (body.basis, body.factors) {
             // Through few factors, points of weight zero cost less than a copy without them.
             (Basis::Dense(basis), Some(weights))
@@ -116,7 +119,9 @@ impl LinearSolver {
             }
             _ => self.weighted.select(body.basis, shape, c, labels),
         };
-        let (oracle, w) = (&mut self.oracle, &mut self.w);
+
+        let oracle = &mut self.oracle;
+        let w = &mut self.w;
         let intervals = match body.intervals {
             // The cap of the squared loss is out of reach, so none are needed.
             _ if loss == Loss::Squared && body.is_within_unit() => None,
@@ -130,18 +135,23 @@ impl LinearSolver {
                 Some(&self.intervals)
             }
         };
+
         let uncapped = |low: f64, high: f64, y: f64| (y - low).max(high - y) <= 2.0 + 1e-13;
         let is_quadratic = |of| loss == Loss::Squared && everywhere(of, problem.labels, uncapped);
         let Some(intervals) = intervals.filter(|&intervals| !is_quadratic(intervals)) else {
-            let (expander, concave) = (&mut self.expander, &mut self.concave);
+            let expander = &mut self.expander;
+            let concave = &mut self.concave;
             return quadratic::maximise(&problem, goal, expander, oracle, concave, w);
         };
+
         // Where the loss is a straight line on a point's interval, the point is one linear term.
         secants(&problem, intervals, loss, &intervals.low, 1.0, &mut self.slopes);
         self.bent_weights.clear();
         let mut constant = 0.0;
+
         for (j, (&weight, &y)) in problem.c.iter().zip(problem.labels).enumerate() {
-            let (low, slope) = (intervals.low[j], &mut self.slopes[j]);
+            let low = intervals.low[j];
+            let slope = &mut self.slopes[j];
             if loss.is_affine_on(low, intervals.high[j], y) {
                 constant += weight * loss.value(low, y) - *slope * low;
                 self.bent_weights.push(0.0);
@@ -150,10 +160,12 @@ impl LinearSolver {
                 self.bent_weights.push(weight);
             }
         }
+
         Basis::Dense(problem.basis).pull_back(&self.slopes, &mut self.direction);
         if self.bent_weights.iter().all(|&weight| weight == 0.0) {
             return self.maximise_affine(&body.shape, constant, goal);
         }
+
         self.bent_intervals.select(intervals, &self.bent_weights);
         let bent = self.bent.select(
             Basis::Dense(problem.basis),
@@ -161,12 +173,14 @@ impl LinearSolver {
             &self.bent_weights,
             problem.labels,
         );
+
         let relaxed = Relaxed {
             bent: &bent,
             intervals: &self.bent_intervals,
             loss,
             straight: &self.direction,
         };
+
         let found = self.lagrangian.maximise(&relaxed, goal, oracle, w)?;
         Ok(Bracket::new(constant + found.lower, constant + found.upper))
     }

@@ -47,13 +47,17 @@ impl Solver {
         let Extent { rows, points, .. } = extent;
         // Points of weight zero are left out of a copy. From m = N on, a gap can have some too.
         let weighted = basis * if points < rows { extent.distinct() } else { rows };
+
         // Beyond [-1, 1], the squared loss meets its cap, and is solved like any bent loss.
         let bent = if loss == Loss::Squared && is_within_unit { 0.0 } else { (basis + 6.0) * rows };
         if loss != Loss::Squared {
             return weighted + bent;
         }
+
         let rank = [rows, extent.distinct()].into_iter().find(|&count| count < basis);
-        let (side, block) = (basis.min(rows), rows.min(expansion::BLOCK as f64));
+        let side = basis.min(rows);
+        let block = rows.min(expansion::BLOCK as f64);
+
         weighted
             + bent
             + 2.0 * rows
@@ -70,7 +74,9 @@ impl Solver {
         out: &mut Ranges,
     ) -> Result<(), FitError> {
         admit(&body, loss)?;
-        let (labels, whole) = (at.labels(), |low, high| (low, high));
+        let labels = at.labels();
+        let whole = |low, high| (low, high);
+
         match body {
             Body::Point(predictions) => loss.ranges([predictions; 2], whole, labels, out),
             Body::Band(band) => {
@@ -140,8 +146,10 @@ impl Solver {
         admit(&body, loss)?;
         self.negated.clear();
         self.negated.extend(weights.iter().map(|weight| -weight));
-        let (c, labels) = (&self.negated, at.labels());
+        let c = &self.negated;
+        let labels = at.labels();
         predictions.clear();
+
         match body {
             Body::Point(only) => predictions.extend_from_slice(only),
             Body::Finite(members) => {

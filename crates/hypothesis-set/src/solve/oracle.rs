@@ -51,7 +51,8 @@ impl Oracle {
                 let largest = max_abs(&self.along);
                 let best =
                     self.along.iter().position(|product| product.abs() == largest).unwrap_or(0);
-                let (row, product) = (sample[best], self.along[best]);
+                let row = sample[best];
+                let product = self.along[best];
                 w.extend(population.x(row).iter().map(|x| radius.copysign(product) * x));
             }
             Shape::Ranked(weights) => {
@@ -172,10 +173,12 @@ impl Oracle {
             self.sorted.sort(basis, weights, out, |_, _| {});
             return Ok(());
         }
+
         let mut decoded = Matrix::default();
         let basis = basis.dense(&mut decoded);
         self.sizes.clear();
         self.sizes.resize(basis.columns(), 0.0);
+
         match *shape {
             Shape::Ball { radius } => {
                 for i in 0..basis.rows() {
@@ -191,7 +194,8 @@ impl Oracle {
             Shape::Ranked(_) => {}
             Shape::Slab(slab) => {
                 out.resize(basis.columns());
-                let (mut direction, mut w) = (vec![0.0; basis.rows()], Vec::new());
+                let mut direction = vec![0.0; basis.rows()];
+                let mut w = Vec::new();
                 for (sign, ends) in [(-1.0, &mut out.low), (1.0, &mut out.high)] {
                     for (j, end) in ends.iter_mut().enumerate() {
                         direction
@@ -261,6 +265,7 @@ fn distinct_orderings(weights: &[f64]) -> Option<Vec<Vec<f64>>> {
     let repeats = weights.chunk_by(|a, b| a == b).flat_map(|equal| 1..=equal.len());
     let count: f64 =
         repeats.enumerate().map(|(i, repeat)| (i + 1) as f64 / repeat as f64).product();
+
     (count <= MOST_VERTICES as f64).then(|| {
         let next = |last: &Vec<f64>| {
             let mut order = last.clone();

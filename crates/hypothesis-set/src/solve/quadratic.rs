@@ -21,7 +21,8 @@ pub(super) fn maximise(
     w: &mut Vec<f64>,
 ) -> Result<Bracket, FitError> {
     let Expansion { constant, slope, curvature: eigen } = &expander.expand(problem)?;
-    let (shape, curvature) = (&problem.shape, Form::of(eigen, |value| value));
+    let shape = &problem.shape;
+    let curvature = Form::of(eigen, |value| value);
     let mut quadratic =
         Quadratic { slope, eigen, curvature, gradient: Vec::new(), vertex: Vec::new() };
     let upper = match (*shape, goal) {
@@ -73,7 +74,8 @@ impl<'a> Quadratic<'a> {
     ) -> Result<f64, FitError> {
         let dimension = self.slope.len();
         let pull = -1e-9 * self.eigen.values.iter().sum::<f64>();
-        let (penalty, mut slope) = (self.penalty().with_ridge(pull), self.slope.to_vec());
+        let penalty = self.penalty().with_ridge(pull);
+        let mut slope = self.slope.to_vec();
         add_scaled(&mut slope, 2.0 * pull, &centre(shape, dimension));
         oracle.maximise_concave(&penalty, &slope, shape, concave, w)?;
         if pull == 0.0 {
@@ -104,6 +106,7 @@ impl<'a> Quadratic<'a> {
         } else {
             self.secant_bound(shape, oracle, concave, w)?
         };
+
         let mut best = self.ascend(shape, oracle, w)?;
         let mut start = Vec::new();
         for vertex in concave.support_vertices().take(4) {
@@ -126,8 +129,11 @@ impl<'a> Quadratic<'a> {
         concave: &mut Concave,
         w: &mut Vec<f64>,
     ) -> Result<(f64, f64), FitError> {
-        let (eigen, mut slope, mut lift, mut norm_squared) =
-            (self.eigen, self.slope.to_vec(), 0.0, 0.0);
+        let eigen = self.eigen;
+        let mut slope = self.slope.to_vec();
+        let mut lift = 0.0;
+        let mut norm_squared = 0.0;
+
         // Weights that sum to 1 have a norm of at most 1, so only convex directions need a range.
         let is_blend = matches!(shape, Shape::Ranked(_));
         for (i, &value) in
@@ -141,6 +147,7 @@ impl<'a> Quadratic<'a> {
                 lift -= value * low * high;
             }
         }
+
         let norm_squared = if is_blend { 1.0 } else { norm_squared };
         let penalty = self.penalty();
         Ok((lift + oracle.maximise_concave(&penalty, &slope, shape, concave, w)?, norm_squared))

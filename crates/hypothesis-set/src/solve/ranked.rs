@@ -37,6 +37,7 @@ impl SortedMembers {
         let weights = &weights[..weights.partition_point(|&weight| weight > 0.0)];
         sorted.resize(members.rows(), Lanes::default());
         out.resize(members.columns());
+
         vectorised(
             #[inline(always)]
             || {
@@ -49,7 +50,8 @@ impl SortedMembers {
                     for (&weight, (&small, &large)) in
                         weights.iter().zip(sorted.iter().zip(sorted.iter().rev()))
                     {
-                        (low, high) = (added(low, weight, small), added(high, weight, large));
+                        low = added(low, weight, small);
+                        high = added(high, weight, large);
                     }
                     write(low, block, &mut out.low);
                     write(high, block, &mut out.high);

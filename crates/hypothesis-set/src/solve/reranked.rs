@@ -35,7 +35,8 @@ impl Reranked {
     /// About how many numbers it holds for so many points, if `changes` are the fewest and the most
     /// members that change at once.
     pub(crate) fn numbers_held(weights: &[f64], points: f64, changes: [f64; 2]) -> f64 {
-        let (members, cuts) = (weights.len() as f64, cuts(weights).count() as f64);
+        let members = weights.len() as f64;
+        let cuts = cuts(weights).count() as f64;
         // Beyond this, c changes at 4c² for each cut cost more than a sort at k·log²(k)/2.
         let worthwhile = members.log2() * (members / (8.0 * cuts)).sqrt();
         let ranks = match changes {
@@ -57,7 +58,8 @@ impl Reranked {
         multiples.clear();
         multiples.push([weights[weights.len() - 1], weights[0]]);
         multiples.extend(cuts(weights).map(|(_, steps)| steps));
-        let (cut_count, sorting) = (multiples.len() - 1, sorted.cost(members.rows()));
+        let cut_count = multiples.len() - 1;
+        let sorting = sorted.cost(members.rows());
         let is_worthwhile = |&changes: &usize| {
             cut_count * LeastSums::cost(changes) <= sorting
                 && 2 * (1 + cut_count * changes) * members.columns() <= MOST_KEPT
@@ -65,6 +67,7 @@ impl Reranked {
         *reach = changes.filter(is_worthwhile).max();
         ends.clear();
         sums.reset(cuts(weights).map(|(rank, _)| rank), reach.unwrap_or(0));
+
         sorted.sort(Basis::Dense(members), weights, out, |sorted, found| {
             if reach.is_some() {
                 ends.push(found);
@@ -87,6 +90,7 @@ impl Reranked {
         if reach.is_none_or(|reach| changed.len() > reach) {
             return sorted.sort(Basis::Dense(members), weights, out, |_, _| {});
         }
+
         out.resize(members.columns());
         sums.for_each_shift(
             changed.len(),
@@ -96,7 +100,8 @@ impl Reranked {
             |block, shifts| {
                 let [mut low, mut high] = ends[block];
                 for (&shift, &[for_low, for_high]) in shifts.iter().zip(&*multiples) {
-                    (low, high) = (added(low, for_low, shift), added(high, for_high, shift));
+                    low = added(low, for_low, shift);
+                    high = added(high, for_high, shift);
                 }
                 write(low, block, &mut out.low);
                 write(high, block, &mut out.high);

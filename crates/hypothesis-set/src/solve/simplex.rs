@@ -48,9 +48,11 @@ impl Simplex {
             self.basis.extend_from_slice(slab.independent);
             self.invert(slab)?;
         }
+
         self.sides.clear();
         self.sides.extend((0..rank).map(|i| 1f64.copysign(dot(self.edges.row(i), direction))));
         let patience = 20 * rank + 100;
+
         for iteration in 0..100 * patience {
             self.vertex(slab, w);
             // Bland's rule is slow but cannot cycle, so it takes over when the usual one stalls.
@@ -68,22 +70,26 @@ impl Simplex {
                 .map(|i| (i, ratio(i)))
                 .min_by(|a, b| a.1.total_cmp(&b.1).then(self.basis[a.0].cmp(&self.basis[b.0])))
                 .ok_or(FitError::EmptySet)?;
-            (self.basis[leaving], self.sides[leaving]) = (entering, side);
+            self.basis[leaving] = entering;
+            self.sides[leaving] = side;
             self.pivot(leaving);
             if self.updates > REFRESH {
                 self.invert(slab)?;
             }
         }
+
         Err(FitError::NoConvergence)
     }
 
     /// Every vertex, some more than once, or `None` if there are more than `most` bases to try.
     pub(super) fn vertices(&mut self, slab: &Slab<'_>, most: usize) -> Option<Vec<Vec<f64>>> {
-        let (rank, count) = (slab.normals.rows(), slab.normals.columns());
+        let rank = slab.normals.rows();
+        let count = slab.normals.columns();
         let bases = (0..rank).map(|i| 2.0 * (count - i) as f64 / (i + 1) as f64).product::<f64>();
         if bases > most as f64 {
             return None;
         }
+
         let mut vertices = Vec::new();
         for basis in (0..count).combinations(rank) {
             self.basis = basis;
@@ -99,6 +105,7 @@ impl Simplex {
                 }
             }
         }
+
         self.restart();
         (!vertices.is_empty()).then_some(vertices)
     }
@@ -115,7 +122,8 @@ impl Simplex {
         combine_rows(w, slab.normals, &mut self.values);
         add_scaled(&mut self.values, -1.0, slab.middle);
         self.basis.iter().for_each(|&j| self.values[j] = 0.0);
-        let (allowed, worst) = (slab.half_width + FEASIBLE, max_abs(&self.values));
+        let allowed = slab.half_width + FEASIBLE;
+        let worst = max_abs(&self.values);
         if worst <= allowed {
             return None;
         }
@@ -148,6 +156,7 @@ impl Simplex {
         let rank = self.basis.len();
         self.edges.reset(rank, rank);
         (0..rank).for_each(|i| self.edges[(i, i)] = 1.0);
+
         for place in 0..rank {
             self.express(slab, self.basis[place]);
             let size = |i: &usize| self.coordinates[*i].abs();
@@ -163,6 +172,7 @@ impl Simplex {
             }
             self.pivot(place);
         }
+
         self.updates = 0;
         Ok(())
     }

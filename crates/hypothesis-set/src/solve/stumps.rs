@@ -35,18 +35,24 @@ impl StumpSolver {
     ) -> (Stump, f64) {
         self.advantage.clear();
         self.advantage.resize(population.size(), 0.0);
-        let (mut all_positive, mut all_negative) = (0.0, 0.0);
+        let mut all_positive = 0.0;
+        let mut all_negative = 0.0;
+
         for (j, row) in at.rows().iter().enumerate() {
-            let (positive, negative) = (gain(j, 1.0), gain(j, -1.0));
+            let positive = gain(j, 1.0);
+            let negative = gain(j, -1.0);
             self.advantage[row.index()] = positive - negative;
             all_positive += positive;
             all_negative += negative;
         }
+
         let constant = |below| Stump { feature: 0, threshold: f64::INFINITY, below };
-        let mut best = match all_negative > all_positive + TIE {
-            true => (constant(-1.0), all_negative),
-            false => (constant(1.0), all_positive),
+        let mut best = if all_negative > all_positive + TIE {
+            (constant(-1.0), all_negative)
+        } else {
+            (constant(1.0), all_positive)
         };
+
         for feature in 0..population.dimension() {
             let mut advantage_below = 0.0;
             for pair in population.order_by(feature).windows(2) {

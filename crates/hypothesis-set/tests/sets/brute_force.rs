@@ -20,7 +20,9 @@ fn check(
     loss: Loss,
     rng: &mut Stream,
 ) -> f64 {
-    let (at, labels, mut solver) = (population.points(), population.labels(), Solver::default());
+    let at = population.points();
+    let labels = population.labels();
+    let mut solver = Solver::default();
     let c = signed_weights(rng, at.count());
     let total = |c: &[f64], member: &[f64]| {
         (0..c.len()).map(|j| c[j] * loss.value(member[j], labels[j])).sum::<f64>()
@@ -31,12 +33,12 @@ fn check(
     // The zero-one loss jumps, so only a complete list says what it attains.
     let slack = 1e-10 + loss.mu().map_or(f64::from(mesh > 0.0), |mu| mu * mesh);
 
-    let (support, listed) =
-        (solver.support(body, at, &c).unwrap(), best(&|member| dot(&c, member)));
+    let support = solver.support(body, at, &c).unwrap();
+    let listed = best(&|member| dot(&c, member));
     assert!(listed <= support + 1e-10 && support <= listed + mesh + 1e-10);
 
-    let (found, listed) =
-        (solver.supremum(body, at, loss, &c).unwrap(), best(&|member| total(&c, member)));
+    let found = solver.supremum(body, at, loss, &c).unwrap();
+    let listed = best(&|member| total(&c, member));
     assert!(
         listed <= found.upper + 1e-10 && found.lower <= listed + slack,
         "{found:?} against {listed} under {loss:?}"
@@ -45,8 +47,8 @@ fn check(
     let mut ranges = Ranges::default();
     solver.loss_ranges(body, at, loss, &mut ranges).unwrap();
     for (j, &y) in labels.iter().enumerate() {
-        let (least, most) =
-            (-best(&|member| -loss.value(member[j], y)), best(&|member| loss.value(member[j], y)));
+        let least = -best(&|member| -loss.value(member[j], y));
+        let most = best(&|member| loss.value(member[j], y));
         assert!(ranges.low[j] <= least + 1e-10 && least <= ranges.low[j] + slack);
         assert!(most <= ranges.high[j] + 1e-10 && ranges.high[j] <= most + slack);
     }
@@ -104,7 +106,8 @@ fn balls() {
 #[test]
 fn spans() {
     for (mut rng, population, loss, radius) in cases(96) {
-        let (basis, sample) = (population.points().features(), sample(&mut rng, &population, 3));
+        let basis = population.points().features();
+        let sample = sample(&mut rng, &population, 3);
         let alphas = grid(3, 16).filter(|alpha| alpha.iter().map(|a| a.abs()).sum::<f64>() <= 1.0);
         let spanned = alphas.map(|alpha| {
             (0..2)
@@ -140,11 +143,12 @@ fn capped_simplices() {
 #[test]
 fn bands_with_shared_sites() {
     for case in 0..96 {
-        let (mut rng, loss) = (rng(case), LOSSES[case as usize % 4]);
+        let mut rng = rng(case);
+        let loss = LOSSES[case as usize % 4];
         let population = population(&mut rng, 3, 1);
         let sites: Vec<usize> = population.rows().map(|row| population.site(row).index()).collect();
         let centre: Vec<f64> =
-            sites.iter().map(|&site| 0.7 * features(&population)[(site, 0)]).collect();
+            sites.iter().map(|&site| 0.7 * population.features()[(site, 0)]).collect();
         let [low, high] =
             [-0.3, 0.3].map(|gamma| centre.iter().map(|u| u + gamma).collect::<Vec<_>>());
         let members: Vec<Vec<f64>> = grid(3, 12)
@@ -160,7 +164,7 @@ fn bands_with_shared_sites() {
 #[test]
 fn stumps_and_finite_sets() {
     for (mut rng, population, loss, _) in cases(48) {
-        let x = features(&population);
+        let x = population.features();
         let thresholds =
             (0..2).flat_map(|feature| (0..6).map(move |row| (feature, x[(row, feature)])));
         let stump = |((feature, threshold), sign): ((usize, f64), f64)| {
@@ -184,7 +188,9 @@ fn ties_go_to_the_centre() {
     let x = vec![1.0, 0.0, 0.0, 1.0, 0.6, 0.6];
     let population =
         Population::new(in_rows(x, 2), Array1::from_vec(vec![1.0, 1.0, -1.0]), None).unwrap();
-    let (at, mut solver, mut found) = (population.points(), Solver::default(), Vec::new());
+    let at = population.points();
+    let mut solver = Solver::default();
+    let mut found = Vec::new();
     let mut third = |body: Body<'_>, loss| {
         solver.minimiser(body, at, loss, &[0.5, 0.5, 0.0], &mut found).unwrap();
         found[2]

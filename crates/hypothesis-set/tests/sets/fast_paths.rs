@@ -16,7 +16,9 @@ use crate::support::*;
 
 /// Each set's loss ranges, then its support.
 fn fingerprint(family: &dyn Family, sets: &Sets<'_>, c: &[f64], scratch: &mut Scratch) -> Vec<f64> {
-    let (mut solver, mut ranges, mut numbers) = (Solver::default(), Ranges::default(), Vec::new());
+    let mut solver = Solver::default();
+    let mut ranges = Ranges::default();
+    let mut numbers = Vec::new();
     let visited = family.visit_sets(sets, scratch, &mut |_, body| {
         solver.loss_ranges(body, sets.at, Loss::Absolute, &mut ranges)?;
         numbers.extend(ranges.low.iter().chain(&ranges.high));
@@ -32,8 +34,9 @@ fn every_batch_agrees_with_its_samples_listed() {
     let mut scratch = Scratch::default();
     for case in 0..60 {
         let mut rng = rng(case);
-        let (rows, dimension, m) =
-            (rng.random_range(1..200), rng.random_range(1..12), rng.random_range(1..150));
+        let rows = rng.random_range(1..200);
+        let dimension = rng.random_range(1..12);
+        let m = rng.random_range(1..150);
         let population = population(&mut rng, rows, dimension);
         let bags = Bags::Drawn {
             k: rng.random_range(1..40),
@@ -65,9 +68,11 @@ fn every_batch_agrees_with_its_samples_listed() {
             }),
             Box::new(Mixture::new(vec![ridge(0.1), ridge(1.0), ridge(0.01)], 0, 0.5)),
         ];
-        let (own, ghost) = (sample(&mut rng, &population, m), sample(&mut rng, &population, m));
+        let own = sample(&mut rng, &population, m);
+        let ghost = sample(&mut rng, &population, m);
         let swaps: Vec<_> = (0..8).map(|_| population.draw_swap(m, &mut rng)).collect();
-        let (mut signs, mut some) = (Signs::default(), Points::default());
+        let mut signs = Signs::default();
+        let mut some = Points::default();
         signs.draw([3, 9, 3][case as usize % 3], m, &mut rng);
         population.gather(&ghost, &mut some, &mut Vec::new());
         let batches = [
@@ -77,7 +82,8 @@ fn every_batch_agrees_with_its_samples_listed() {
         for (batch, at) in
             batches.into_iter().flat_map(|batch| [(batch, population.points()), (batch, &some)])
         {
-            let (c, listed) = (signed_weights(&mut rng, at.count()), batch.to_list());
+            let c = signed_weights(&mut rng, at.count());
+            let listed = batch.to_list();
             for family in &families {
                 let fast = fingerprint(
                     &**family,
@@ -108,14 +114,14 @@ fn components_in_the_span_of_a_sample_are_those_in_all_dimensions() {
         let wide =
             Population::new(in_rows(padded, 70), Array1::from_vec(narrow.labels().to_vec()), None)
                 .unwrap();
-        let (m, components) = (rng.random_range(1..25), rng.random_range(1..=6));
-        let (sample, c) = (sample(&mut rng, &narrow, m), signed_weights(&mut rng, 20));
+        let m = rng.random_range(1..25);
+        let components = rng.random_range(1..=6);
+        let sample = sample(&mut rng, &narrow, m);
+        let c = signed_weights(&mut rng, 20);
         let swaps: Vec<_> = (0..3).map(|_| narrow.draw_swap(m, &mut rng)).collect();
         let [plain, flat] = [&narrow, &wide].map(|population| {
-            let (family, batch) = (
-                Pcr { components, radius: 1.0 },
-                Batch::Neighbours { sample: &sample, swaps: &swaps },
-            );
+            let family = Pcr { components, radius: 1.0 };
+            let batch = Batch::Neighbours { sample: &sample, swaps: &swaps };
             let sets = Sets::new(population, batch, population.points());
             let (shifts, bound) =
                 family.projection_shifts(population, &sample, &swaps).unwrap().unwrap();
@@ -141,15 +147,21 @@ impl Learner for Plain {
 
 #[test]
 fn trees_as_codes_give_the_bits_of_trees_written_out() {
-    let (mut scratch, mut solver, mut coded) = (Scratch::default(), Solver::default(), 0);
+    let mut scratch = Scratch::default();
+    let mut solver = Solver::default();
+    let mut coded = 0;
     for case in 0..30 {
         let mut rng = rng(case);
-        let (rows, m) = (rng.random_range(200..900), rng.random_range(1..400));
+        let rows = rng.random_range(200..900);
+        let m = rng.random_range(1..400);
         let population = population(&mut rng, rows, 3);
         let tree = Arc::new(Tree { max_depth: rng.random_range(1..14) });
-        let (k, p) = (rng.random_range(1..11), rng.random_range(1..=m));
-        let (own, at) = (sample(&mut rng, &population, m), population.points());
-        let (c, mut weights) = (signed_weights(&mut rng, rows), vec![0.0; rows]);
+        let k = rng.random_range(1..11);
+        let p = rng.random_range(1..=m);
+        let own = sample(&mut rng, &population, m);
+        let at = population.points();
+        let c = signed_weights(&mut rng, rows);
+        let mut weights = vec![0.0; rows];
         own.iter().for_each(|row| weights[row.index()] += 1.0 / m as f64);
         let loss = [Loss::Absolute, Loss::Squared, Loss::ZeroOne][case as usize % 3];
         let [fast, plain] =
@@ -157,8 +169,8 @@ fn trees_as_codes_give_the_bits_of_trees_written_out() {
                 let family =
                     Bagging::new(learner, case, m, 1.7, Bags::Drawn { k, p, replace: true });
                 let sets = Sets::new(&population, Batch::single(&own), at);
-                let (mut numbers, mut best) =
-                    (fingerprint(&family, &sets, &c, &mut scratch), vec![]);
+                let mut numbers = fingerprint(&family, &sets, &c, &mut scratch);
+                let mut best = vec![];
                 let visited = family.visit_sets(&sets, &mut scratch, &mut |_, body| {
                     coded += usize::from(
                         matches!(body, Body::Linear(b) if matches!(b.basis, Basis::Coded(_))),
@@ -177,13 +189,19 @@ fn trees_as_codes_give_the_bits_of_trees_written_out() {
 
 #[test]
 fn ridge_bags_in_their_factors_give_the_suprema_of_their_predictions() {
-    let (mut scratch, mut solver, mut clipped) = (Scratch::default(), Solver::default(), 0);
+    let mut scratch = Scratch::default();
+    let mut solver = Solver::default();
+    let mut clipped = 0;
     for case in 0..60 {
         let mut rng = rng(case);
-        let (rows, d, m) = (rng.random_range(2..120), rng.random_range(1..7), 40);
+        let rows = rng.random_range(2..120);
+        let d = rng.random_range(1..7);
+        let m = 40;
         let population = population(&mut rng, rows, d);
-        let (k, p) = (rng.random_range(2..40), rng.random_range(1..=m));
-        let (own, at) = (sample(&mut rng, &population, m), population.points());
+        let k = rng.random_range(2..40);
+        let p = rng.random_range(1..=m);
+        let own = sample(&mut rng, &population, m);
+        let at = population.points();
         let swaps: Vec<_> = (0..3).map(|_| population.draw_swap(m, &mut rng)).collect();
         let c = signed_weights(&mut rng, rows);
         let learner = ridge([1e-4, 1e-2][case as usize % 2]);

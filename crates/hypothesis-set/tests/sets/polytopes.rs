@@ -16,7 +16,8 @@ use crate::support::*;
 
 /// The maximum of Σ c_j w·x_j over the students within gamma of the teacher, by another solver.
 fn linear_program(population: &Population, teacher: &[f64], gamma: f64, c: &[f64]) -> Option<f64> {
-    let (x, mut program) = (features(population), Problem::new(OptimizationDirection::Maximize));
+    let x = population.features();
+    let mut program = Problem::new(OptimizationDirection::Maximize);
     let gain = |feature: usize| x.column(feature).iter().zip(c).map(|(x, c)| x * c).sum();
     let w: Vec<_> =
         (0..x.ncols()).map(|feature| program.add_var(gain(feature), (-1e4, 1e4))).collect();
@@ -37,13 +38,16 @@ fn linear_program(population: &Population, teacher: &[f64], gamma: f64, c: &[f64
 
 #[test]
 fn linear_students_agree_with_a_general_solver() {
-    let (mut empty, mut solved) = (0, 0);
+    let mut empty = 0;
+    let mut solved = 0;
     for case in 0..120 {
         let mut rng = rng(case);
-        let (rows, dimension, gamma) =
-            (rng.random_range(2..40), rng.random_range(1..6), rng.random_range(0.2..1.2));
+        let rows = rng.random_range(2..40);
+        let dimension = rng.random_range(1..6);
+        let gamma = rng.random_range(0.2..1.2);
         let population = population(&mut rng, rows, dimension);
-        let (sample, c) = (sample(&mut rng, &population, 8), signed_weights(&mut rng, rows));
+        let sample = sample(&mut rng, &population, 8);
+        let c = signed_weights(&mut rng, rows);
         let sets = Sets::new(&population, Batch::single(&sample), population.points());
         // Around a linear teacher the intervals take a shorter way.
         let learner: Arc<dyn Learner> = match case % 3 {
@@ -57,7 +61,8 @@ fn linear_students_agree_with_a_general_solver() {
             &sets,
             &mut Scratch::default(),
             &mut |_, body| {
-                let (mut solver, mut ranges) = (Solver::default(), Ranges::default());
+                let mut solver = Solver::default();
+                let mut ranges = Ranges::default();
                 assert_close(solver.support(body, sets.at, &c)?, expected(&c).unwrap(), 1e-7);
                 solver.loss_ranges(body, sets.at, Loss::Absolute, &mut ranges)?;
                 let end = |sign: f64| {
@@ -86,18 +91,18 @@ fn a_blend_with_many_vertices_is_bracketed_under_squared_loss() {
     for case in 0..20 {
         let mut rng = rng(case);
         let population = population(&mut rng, 30, 2);
-        let (members, c) = (
-            Matrix::from_fn(14, 30, |_, _| rng.random_range(-1.0..1.0)),
-            signed_weights(&mut rng, 30),
-        );
+        let members = Matrix::from_fn(14, 30, |_, _| rng.random_range(-1.0..1.0));
+        let c = signed_weights(&mut rng, 30);
         let weights: Vec<f64> =
             (0..14).map(|rank| if rank < 7 { 1.0 / 7.0 } else { 0.0 }).collect();
         let body = Body::Linear(Linear::new(&members, Shape::Ranked(&weights), 1.0));
         let found =
             Solver::default().supremum(body, population.points(), Loss::Squared, &c).unwrap();
         // A random walk towards vertices, which keeps every step that gains.
-        let (mut w, mut vertex, mut predictions, mut best) =
-            (weights.clone(), weights.clone(), Vec::new(), f64::MIN);
+        let mut w = weights.clone();
+        let mut vertex = weights.clone();
+        let mut predictions = Vec::new();
+        let mut best = f64::MIN;
         for _ in 0..5000 {
             vertex.shuffle(&mut rng);
             let share = rng.random::<f64>().powi(4);
@@ -105,7 +110,8 @@ fn a_blend_with_many_vertices_is_bracketed_under_squared_loss() {
             combine_rows(&next, &members, &mut predictions);
             let value = Loss::Squared.weighted_sum(&c, &predictions, population.labels());
             if value > best {
-                (w, best) = (next, value);
+                w = next;
+                best = value;
             }
         }
         assert!(best <= found.upper && best <= found.lower + 1e-3, "{found:?} against {best}");
@@ -121,8 +127,8 @@ fn the_range_of_a_blend_is_its_sorted_members_weighted_by_rank() {
         let weights: Vec<f64> = (0..count)
             .map(|rank| (2 * (count - rank)) as f64 / (count * (count + 1)) as f64)
             .collect();
-        let (body, mut ranges) =
-            (Body::Linear(Linear::new(&members, Shape::Ranked(&weights), 1.0)), Ranges::default());
+        let body = Body::Linear(Linear::new(&members, Shape::Ranked(&weights), 1.0));
+        let mut ranges = Ranges::default();
         Solver::default()
             .loss_ranges(body, population.points(), Loss::Absolute, &mut ranges)
             .unwrap();
@@ -179,8 +185,8 @@ fn the_minimiser_of_a_blend_on_a_few_points_has_the_least_risk_there() {
             None,
         )
         .unwrap();
-        let (members, at) =
-            (Matrix::from_fn(6, 200, |_, _| rng.random_range(-1.0..1.0)), population.points());
+        let members = Matrix::from_fn(6, 200, |_, _| rng.random_range(-1.0..1.0));
+        let at = population.points();
         let shares: Vec<f64> =
             (0..200).map(|_| f64::from(rng.random_ratio(1, 20)) / 10.0).collect();
         let body = Body::Linear(Linear::new(

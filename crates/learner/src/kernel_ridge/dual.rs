@@ -38,6 +38,7 @@ impl Dual {
         sites.gather(population, sample);
         let size = sites.rows.len();
         factor.reshape(size, size);
+
         for start in (0..size).step_by(BLOCK) {
             let block = start..size.min(start + BLOCK);
             gather_rows(population, &sites.rows[start..], left);
@@ -47,9 +48,11 @@ impl Dual {
                 factor.row_mut(i)[block.clone()].copy_from_slice(kernel_values.row(i - start));
             }
         }
+
         for (i, count) in sites.counts.iter().enumerate() {
             factor[(i, i)] += sample.len() as f64 * lambda / count;
         }
+
         alpha.clone_from(&sites.mean_labels);
         Ok(solve_positive_definite(factor, alpha)?)
     }
@@ -89,7 +92,8 @@ impl Dual {
         if swaps.is_empty() {
             return;
         }
-        let (size, penalty) = (self.alpha.len(), sample.len() as f64 * lambda);
+        let size = self.alpha.len();
+        let penalty = sample.len() as f64 * lambda;
         gather_rows(population, &out.centres[size..], &mut self.left);
         gather_columns(population, &self.sites.rows, &mut self.right);
         kernel.between(&self.left, &self.right, &mut self.kernel_values);
@@ -107,14 +111,17 @@ impl Dual {
 
         let first = out.coefficients.rows() - swaps.len();
         for (j, swap) in swaps.iter().enumerate() {
-            let (old, new) = (sample[swap.position], swap.replacement);
+            let old = sample[swap.position];
+            let new = swap.replacement;
             if population.site(old) == population.site(new)
                 && population.y(old) == population.y(new)
             {
                 continue;
             }
-            let (site, similarities) = (site_of(old), self.kernel_values.row(j));
-            let (for_old, for_new) = (self.solved.row(2 * j), self.solved.row(2 * j + 1));
+            let site = site_of(old);
+            let similarities = self.kernel_values.row(j);
+            let for_old = self.solved.row(2 * j);
+            let for_new = self.solved.row(2 * j + 1);
             let count = self.sites.counts[site];
             let unexplained = kernel.at_itself(population.x(new)) - dot(similarities, for_new);
             // The old point's terms come from Bα = ȳ, which spares them any cancellation.
@@ -127,7 +134,8 @@ impl Dual {
                 overlap: for_new[site] / count,
             }
             .steps();
-            let (old_step, new_step) = (old_step / count, new_step / penalty);
+            let old_step = old_step / count;
+            let new_step = new_step / penalty;
             let coefficients = out.coefficients.row_mut(first + j);
             for ((alpha, for_old), for_new) in coefficients.iter_mut().zip(for_old).zip(for_new) {
                 *alpha += old_step * for_old - new_step * for_new;

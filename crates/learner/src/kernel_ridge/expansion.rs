@@ -57,6 +57,7 @@ impl Expansions {
         check_finite(&self.coefficients)?;
         gather_rows(fits.population, &self.centres, &mut self.centre_features);
         let features = fits.at.features();
+
         for start in (0..fits.at.count()).step_by(BLOCK) {
             let block = start..fits.at.count().min(start + BLOCK);
             self.point_features.reshape(features.rows(), block.len());

@@ -35,6 +35,7 @@ pub(crate) const KIND: LearnerKind = LearnerKind {
             and p³ time.",
     },
     keys: &[LAMBDA, KERNEL, BANDWIDTH, DEGREE, OFFSET],
+    quantities: &[],
     build,
 };
 
@@ -45,6 +46,7 @@ fn build(table: &Reader<'_>, points: usize) -> Built {
         );
         return Err(table.fault("kind", cause, "use a smaller m"));
     }
+
     let name = table.choice(KERNEL)?;
     let kernel = if name == "polynomial" {
         table.allow_only(&[LAMBDA, KERNEL, DEGREE, OFFSET])?;
@@ -86,9 +88,11 @@ impl Learner for KernelRidge {
         predictions: &mut Matrix,
         scratch: &mut Scratch,
     ) -> Result<(), FitError> {
-        let (population, count) = (fits.population, fits.batch.count());
+        let population = fits.population;
+        let count = fits.batch.count();
         let r = self.kernel.radius(population.radius()).filter(|r| (r * r).is_finite());
         let tiny = is_tiny(self.lambda, r.ok_or(FitError::NoConvergence)?);
+
         scratch.with(|Buffers { dual, expansions, sample: buffer }, _| {
             let mut fit = |dual: &mut Dual, index: usize| {
                 dual.fit((self.kernel, self.lambda), population, fits.batch.sample(index, buffer))?;

@@ -54,6 +54,7 @@ impl Listed {
         self.labels.clear();
         self.labels.extend(all().map(|&row| fits.population.y(row)));
         gather_rows(fits.population, &self.rows, &mut self.features);
+
         match k {
             1 => self.vote::<1>(k, fits, samples, predictions),
             2..=3 => self.vote::<3>(k, fits, samples, predictions),
@@ -73,7 +74,9 @@ impl Listed {
     ) {
         let Self { places, labels, features, points, distances, keys, .. } = self;
         // Samples of up to that size are all rounded alike.
-        let (at, packing) = (fits.at.features(), Packing::for_sample_of(MOST_ROWS));
+        let at = fits.at.features();
+        let packing = Packing::for_sample_of(MOST_ROWS);
+
         for block in 0..at.columns().div_ceil(WIDTH) {
             points.set_rows(at.rows(), WIDTH, |i| &at.padded_row(i)[block * WIDTH..][..WIDTH]);
             squared_distances(features, points, distances);
@@ -92,7 +95,9 @@ impl Listed {
                 let n = samples.get(index).len();
                 let own = start..start + n;
                 let nearest = nearest::<KEPT>(&places[own.clone()], keys);
-                let (labels, k, mut totals) = (&labels[own], k.min(n), [0.0; WIDTH]);
+                let labels = &labels[own];
+                let k = k.min(n);
+                let mut totals = [0.0; WIDTH];
                 let out = predictions.row_mut(index)[block * WIDTH..].iter_mut();
                 for keys in &nearest[..k] {
                     for (total, key) in totals.iter_mut().zip(keys).take(out.len()) {

@@ -29,6 +29,7 @@ pub(crate) const KIND: LearnerKind = LearnerKind {
         assumes: "Distance is Euclidean, and ties go to the earliest position.",
     },
     keys: &[K],
+    quantities: &[],
     build: |table, _| Ok(Arc::new(Knn { k: table.count(K)? })),
 };
 
@@ -110,9 +111,10 @@ impl Learner for Knn {
     fn numbers_held(&self, extent: Extent) -> f64 {
         let candidates = extent.points * if extent.mixed > 0.0 { 3.0 } else { 1.0 };
         let in_lists = extent.listed * extent.points;
-        match extent.listed > 1.0 && Listed::suits_size(self.k, extent.points as usize) {
-            true => 3.0 * in_lists + in_lists.min(extent.rows) * (extent.width() + 16.0),
-            false => (candidates + 16.0) * (extent.dimension + 20.0),
+        if extent.listed > 1.0 && Listed::suits_size(self.k, extent.points as usize) {
+            3.0 * in_lists + in_lists.min(extent.rows) * (extent.width() + 16.0)
+        } else {
+            (candidates + 16.0) * (extent.dimension + 20.0)
         }
     }
 
@@ -136,6 +138,7 @@ impl Candidates {
         self.labels.clear();
         self.labels.extend(self.rows.iter().map(|&row| population.y(row)));
         gather_columns(population, &self.rows, &mut self.features);
+
         for (block, points) in fits.at.rows().chunks(BLOCK).enumerate() {
             gather_rows(population, points, &mut self.points);
             squared_distances(&self.points, &self.features, &mut self.distances);

@@ -59,6 +59,7 @@ impl Ranking {
             self.rescan(keys, count);
             return &self.least;
         }
+
         // This many groups balance the two stages of `shortlist`.
         let groups = ((count * keys.len()).isqrt() / 2).next_multiple_of(LANES);
         if count < groups && 2 * groups <= keys.len() {
@@ -66,10 +67,12 @@ impl Ranking {
         } else {
             self.least.extend(keys.iter().map(|key| key.to_bits()));
         }
+
         if self.least.len() > 2 * count {
             self.least.select_nth_unstable(count);
             self.least.truncate(count);
         }
+
         self.least.sort_unstable();
         &self.least[..count]
     }
@@ -79,6 +82,7 @@ impl Ranking {
         let (whole, rest) = keys.as_chunks::<LANES>();
         let mut last = [f64::INFINITY; LANES];
         last[..rest.len()].copy_from_slice(rest);
+
         vectorised(
             #[inline(always)]
             || {
@@ -104,11 +108,13 @@ impl Ranking {
         let Self { minima, chosen, least } = self;
         minima.resize(groups, 0.0);
         let (whole, rest) = keys.as_chunks::<LANES>();
+
         vectorised(
             #[inline(always)]
             || {
                 for (block, minima) in minima.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-                    let (mut lows, mut at) = ([f64::INFINITY; LANES], block);
+                    let mut lows = [f64::INFINITY; LANES];
+                    let mut at = block;
                     while let Some(keys) = whole.get(at) {
                         (0..LANES).for_each(|lane| lows[lane] = lesser(lows[lane], keys[lane]));
                         at += groups / LANES;
@@ -117,9 +123,11 @@ impl Ranking {
                 }
             },
         );
+
         for (low, &key) in minima[whole.len() * LANES % groups..].iter_mut().zip(rest) {
             *low = lesser(*low, key);
         }
+
         chosen.clear();
         chosen.extend(minima.iter().map(|key| key.to_bits()));
         let (_, &mut limit, _) = chosen.select_nth_unstable(count - 1);
@@ -128,6 +136,7 @@ impl Ranking {
             chosen[found] = group as u64;
             found += usize::from(minimum.to_bits() <= limit);
         }
+
         least.resize(count * keys.len().div_ceil(groups), 0);
         let mut kept = 0;
         for &group in &chosen[..count] {
@@ -136,6 +145,7 @@ impl Ranking {
                 kept += usize::from(key.to_bits() <= limit);
             }
         }
+
         least.truncate(kept);
     }
 }

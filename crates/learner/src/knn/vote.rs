@@ -29,11 +29,13 @@ impl<'a> Vote<'a> {
     ) {
         let (keys, replacements) = distances.split_at_mut(self.n);
         self.packing.pack(keys);
+
         // One more than k, to stand in for a neighbour that is swapped out.
         let nearest = ranking.least(keys, self.k + 1);
         let label = |&key: &u64| self.labels[self.packing.index(key)];
         let unswapped = self.mean(nearest.iter().map(label));
         write(0, unswapped);
+
         for (index, (swap, &distance)) in swaps.iter().zip(&*replacements).enumerate() {
             let old = keys[swap.position].to_bits();
             let new = self.packing.key(distance, swap.position);
@@ -59,6 +61,7 @@ impl<'a> Vote<'a> {
         self.packing.pack(distances);
         // A mixed sample holds half of the candidates, so these nearly always include k of it.
         let mut nearest = ranking.least(distances, 2 * self.k + (36 * self.k).isqrt());
+
         for vector in 0..signs.count() {
             let mean = loop {
                 match self.mixed_mean(nearest, signs.negative(vector)) {
@@ -80,7 +83,8 @@ impl<'a> Vote<'a> {
 
     /// The mean label of the first k of `nearest` that are in the mixed sample, if there are k.
     fn mixed_mean(&self, nearest: &[u64], negative: &[bool]) -> Option<f64> {
-        let (mut total, mut found) = (0.0, 0);
+        let mut total = 0.0;
+        let mut found = 0;
         for &key in nearest {
             let index = self.packing.index(key);
             // Arithmetic, since a branch on a random sign would be mispredicted half the time.

@@ -29,16 +29,20 @@ impl Hessian {
         slopes: &[f64],
         lambda: f64,
     ) -> Result<(), FitError> {
-        let (n, d) = (sample.len(), population.dimension());
+        let n = sample.len();
+        let d = population.dimension();
         let write = |i: usize, scaled: &mut [f64]| {
-            let (row, slope) = (sample[i], slopes[i]);
+            let row = sample[i];
+            let slope = slopes[i];
             let scale = population.y(row) * (slope * (1.0 - slope) / n as f64).sqrt();
             scaled.iter_mut().zip(population.x(row)).for_each(|(entry, x)| *entry = scale * x);
         };
+
         let repeats = n > population.size() && is_wide(population.size(), d);
         // The dual form divides a difference by the penalty, which a tiny one would not survive.
         self.is_dual = (2 * n <= d || repeats) && !is_tiny(lambda, population.radius());
         self.penalty = 2.0 * lambda;
+
         if self.is_dual {
             self.scaled.reshape(if repeats { population.size() } else { n }, d);
             if repeats {
@@ -61,6 +65,7 @@ impl Hessian {
             self.scaled.reshape(0, d);
             sum_outer_products((n, d), write, &mut self.block, &mut self.factor);
         }
+
         let size = self.factor.rows();
         (0..size).for_each(|i| self.factor[(i, i)] += self.penalty);
         Ok(factorise(&mut self.factor, size)?)
@@ -69,7 +74,8 @@ impl Hessian {
     pub fn copy_from(&mut self, other: &Self) {
         self.factor.copy_from(&other.factor);
         self.scaled.copy_from(&other.scaled);
-        (self.is_dual, self.penalty) = (other.is_dual, other.penalty);
+        self.is_dual = other.is_dual;
+        self.penalty = other.penalty;
     }
 
     /// Multiplies `vector` by the inverse, which in the dual form is (I − Zᵀ(ZZᵀ + 2λI)⁻¹Z)/2λ.

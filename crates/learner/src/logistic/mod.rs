@@ -24,6 +24,7 @@ pub(crate) const KIND: LearnerKind = LearnerKind {
         assumes: "It has no intercept.",
     },
     keys: &[LAMBDA],
+    quantities: &[],
     build: |table, _| Ok(Arc::new(Logistic { lambda: table.real(LAMBDA)? })),
 };
 
@@ -68,9 +69,10 @@ impl Learner for Logistic {
         let Extent { rows, dimension, points, .. } = extent;
         let terms =
             if is_wide(rows as usize, dimension as usize) { points.min(rows) } else { points };
-        let hessian = match 2.0 * terms <= dimension {
-            true => terms * (terms + 2.0 * dimension),
-            false => extent.width().powi(2),
+        let hessian = if 2.0 * terms <= dimension {
+            terms * (terms + 2.0 * dimension)
+        } else {
+            extent.width().powi(2)
         };
         2.0 * hessian + points * (dimension + 6.0) + extent.samples() * extent.width()
     }
@@ -92,8 +94,10 @@ impl Logistic {
         weights: &mut Matrix,
         Buffers { newton, first, current, sample }: &mut Buffers,
     ) -> Result<(), FitError> {
-        let (population, lambda) = (fits.population, self.lambda);
+        let population = fits.population;
+        let lambda = self.lambda;
         let related = matches!(fits.batch, Batch::Neighbours { .. } | Batch::Mixed { .. });
+
         for index in 0..fits.batch.count() {
             newton.load(population, fits.batch.sample(index, sample), index > 0);
             let warm = related && index > 0;

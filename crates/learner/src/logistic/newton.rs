@@ -72,6 +72,7 @@ impl Newton {
                 self.signed.row_mut(k).iter_mut().zip(&*labels).for_each(|(x, y)| *x *= y);
             }
         }
+
         sample.clone_into(&mut self.sample);
     }
 
@@ -85,6 +86,7 @@ impl Newton {
         let r = population.radius();
         combine_rows(&iterate.weights, &self.signed, &mut self.margins);
         let mut last_steepness = f64::INFINITY;
+
         for _ in 0..MOST_STEPS {
             self.find_gradient(lambda, &iterate.weights);
             // Strong convexity puts the minimiser within ‖gradient‖/2λ.
@@ -116,6 +118,7 @@ impl Newton {
             iterate.has_hessian = longest_move <= SAFE_MOVE;
             last_steepness = steepness;
         }
+
         Err(FitError::NoConvergence)
     }
 
@@ -133,6 +136,7 @@ impl Newton {
         if length > 0.0 {
             add_scaled(&mut self.slopes, -length, &self.moves);
         }
+
         let slopes = self.slopes.as_mut_slice();
         vectorised(
             #[inline(always)]

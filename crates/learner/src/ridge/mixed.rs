@@ -45,11 +45,13 @@ impl Mixed {
         group_size: usize,
         weights: &mut Matrix,
     ) -> Result<(), FitError> {
-        let (d, population) = (weights.columns(), problem.population);
+        let d = weights.columns();
+        let population = problem.population;
         for first in (0..signs.count()).step_by(group_size) {
             let size = group_size.min(signs.count() - first);
             self.list.fill(sample, ghost, (first..first + size).map(|i| signs.negative(i)));
-            let (List { rows, edges, .. }, systems) = (&self.list, &mut self.systems[..size]);
+            let List { rows, edges, .. } = &self.list;
+            let systems = &mut self.systems[..size];
             let pair = |place: usize| (population.x(rows[place]), population.y(rows[place]));
             self.stretches.lower_moments((rows.len(), d), pair, edges, systems);
             systems.iter_mut().for_each(|system| problem.penalise(sample.len(), system));
@@ -88,6 +90,7 @@ impl List {
         let size = vectors.len();
         ghost_ranks.clear();
         ghost_ranks.resize(sample.len(), 0);
+
         // A bit of a rank is the parity of the pattern's bits from there up.
         let extended = |rank: u8, bit: bool| rank << 1 | (rank & 1) ^ u8::from(bit);
         for negative in vectors.rev() {
@@ -95,8 +98,10 @@ impl List {
                 *rank = extended(*rank, negative);
             }
         }
+
         let complement = usize::from((0..size).fold(0, |rank, _| extended(rank, true)));
         let ranks = ghost_ranks.iter().map(|&rank| usize::from(rank));
+
         // A counting sort: each rank's end moves down to its start as its points are placed.
         starts.clear();
         starts.resize(1 << size, 0);
@@ -105,21 +110,25 @@ impl List {
             starts[rank] += 1;
             starts[rank ^ complement] += 1;
         }
+
         (1..starts.len()).for_each(|rank| starts[rank] += starts[rank - 1]);
         rows.resize(2 * sample.len(), Row::default());
         let rows = rows.as_mut_slice();
+
         for ((rank, &s), &t) in ranks.zip(sample).zip(ghost) {
             for (rank, row) in [(rank, t), (rank ^ complement, s)] {
                 starts[rank] -= 1;
                 rows[starts[rank]] = row;
             }
         }
+
         edges.clear();
         edges.extend((1..starts.len()).map(|rank| {
             let total = rank.trailing_zeros() as usize;
             let begins = pattern_at(rank) >> total & 1 == 1;
             Edge { place: starts[rank], total, sign: if begins { -1.0 } else { 1.0 } }
         }));
+
         // The last pattern holds the last sample alone.
         edges.push(Edge { place: rows.len(), total: size - 1, sign: 1.0 });
     }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use stabilab_linalg::{LANES, Matrix, clipped_product};
 use stabilab_sampler::Batch;
-use stabilab_settings::About;
+use stabilab_settings::{About, OwnQuantity};
 
 use self::listed::Listed;
 use self::mixed::Mixed;
@@ -21,7 +21,8 @@ use self::system::Problem;
 use crate::conditioning::{check_finite, is_tiny};
 use crate::kind::{LAMBDA, LearnerKind};
 use crate::linear::{fit_and_score, is_wide};
-use crate::{Extent, FitError, Fits, Learner, Objective, Scratch, least_squares};
+use crate::own_quantities::{WEIGHT_SHIFT, weight_shift};
+use crate::{Extent, FitError, Fits, Learner, Objective, Probe, Scratch, least_squares};
 
 pub(crate) const KIND: LearnerKind = LearnerKind {
     name: "ridge",
@@ -33,6 +34,7 @@ pub(crate) const KIND: LearnerKind = LearnerKind {
         assumes: "It has no intercept, and its predictions are clipped to [-1, 1].",
     },
     keys: &[LAMBDA],
+    quantities: &[WEIGHT_SHIFT],
     build: |table, _| Ok(Arc::new(Ridge { lambda: table.real(LAMBDA)? })),
 };
 
@@ -58,6 +60,15 @@ impl Learner for Ridge {
         fit_and_score(fits, predictions, scratch, clipped_product, |weights, scratch| {
             self.fit(fits, weights, scratch)
         })
+    }
+
+    fn measure(
+        &self,
+        _: &OwnQuantity,
+        probe: &Probe<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<f64, FitError> {
+        weight_shift(self, probe, scratch)
     }
 
     fn fit_weights(
@@ -122,6 +133,7 @@ impl Ridge {
         if is_tiny(self.lambda, fits.population.radius()) || is_wide(fits.population.size(), d) {
             return plain::fit(problem, fits, weights, scratch);
         }
+
         match fits.batch {
             Batch::Neighbours { sample, swaps } if sample.len() >= d => scratch
                 .with(|method: &mut Neighbours, _| method.fit(problem, sample, swaps, weights)),

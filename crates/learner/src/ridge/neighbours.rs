@@ -55,12 +55,15 @@ impl Neighbours {
         weights: &mut [f64],
     ) -> Result<(), FitError> {
         let population = problem.population;
-        let (old, new) = (sample[swap.position], swap.replacement);
+        let old = sample[swap.position];
+        let new = swap.replacement;
         weights.copy_from_slice(&self.unswapped);
         if population.site(old) == population.site(new) && population.y(old) == population.y(new) {
             return Ok(());
         }
-        let (for_old, for_new) = (self.solved.row(2 * j), self.solved.row(2 * j + 1));
+
+        let for_old = self.solved.row(2 * j);
+        let for_new = self.solved.row(2 * j + 1);
         let exchange = Exchange {
             old_residual: population.y(old) - dot(weights, population.x(old)),
             new_residual: population.y(new) - dot(weights, population.x(new)),
@@ -68,12 +71,14 @@ impl Neighbours {
             new_leverage: dot(population.x(new), for_new),
             overlap: dot(population.x(new), for_old),
         };
+
         if exchange.old_slack < LEAST_SLACK {
             let Self { swapped_sample, swapped_factor, .. } = self;
             sample.clone_into(swapped_sample);
             swapped_sample[swap.position] = new;
             return problem.solve_primal(swapped_sample, swapped_factor, weights);
         }
+
         let (old_step, new_step) = exchange.steps();
         for ((weight, for_old), for_new) in weights.iter_mut().zip(for_old).zip(for_new) {
             *weight += old_step * for_old + new_step * for_new;

@@ -38,9 +38,11 @@ impl Buffers {
         weights: &mut [f64],
     ) -> Result<(), FitError> {
         let Self { sites, block, system, alpha, probe } = self;
-        let (n, d) = (sample.len(), weights.len());
+        let n = sample.len();
+        let d = weights.len();
         sites.gather(problem.population, sample);
         let distinct = sites.rows.len();
+
         if distinct < d {
             problem.inner_products(&sites.rows, sites.mean_labels.iter().copied(), block, system);
             for (i, count) in sites.counts.iter().enumerate() {
@@ -52,6 +54,7 @@ impl Buffers {
         } else {
             problem.solve_primal(sample, system, weights)?;
         }
+
         check_condition(system, distinct.min(d), probe)
     }
 }

@@ -41,7 +41,8 @@ impl Labels {
         let unit = power_of_two / ((1_u64 << 61) / sample.len().next_power_of_two() as u64) as f64;
         self.fixed.clear();
         self.fixed.extend(sample.iter().map(|&row| (population.y(row) / unit) as i64));
-        (self.largest, self.unit) = (largest / unit, unit);
+        self.largest = largest / unit;
+        self.unit = unit;
     }
 
     fn sum(&self, members: &[u32]) -> i64 {
@@ -115,7 +116,8 @@ impl Grower {
             let (lefts, rights) = members.split_at(size);
             let high = rights.iter().map(|&position| value(position)).fold(f64::INFINITY, lesser);
 
-            let (index, depth) = (nodes.count(), parent.depth + 1);
+            let index = nodes.count();
+            let depth = parent.depth + 1;
             let left = Open { index, depth, size, label_sum: labels.sum(lefts), ..parent };
             let right = Open {
                 index: index + 1,

@@ -45,7 +45,8 @@ impl Leaves {
                     *cut = ranks(*feature).cut(start, *threshold);
                 }
             }
-            let (points, mut first) = (start..out.columns().min(start + PIECE), 0);
+            let points = start..out.columns().min(start + PIECE);
+            let mut first = 0;
             vectorised(
                 #[inline(always)]
                 || {

@@ -32,6 +32,7 @@ pub(crate) const KIND: LearnerKind = LearnerKind {
         assumes: "",
     },
     keys: &[MAX_DEPTH],
+    quantities: &[],
     build: |table, _| Ok(Arc::new(Tree { max_depth: table.count(MAX_DEPTH)? })),
 };
 

@@ -77,13 +77,15 @@ impl Nodes {
             && at.count() >= LEAST_RANKED
             && self.splits.len() < Coded::VALUES
         {
-            let (mut leaves, mut coded) = (take(&mut self.leaves), take(&mut self.coded));
+            let mut leaves = take(&mut self.leaves);
+            let mut coded = take(&mut self.coded);
             leaves.clear();
             coded.reshape(1, at.count());
             leaves.push_tree(self.moves(coded.row_mut(0).1));
             leaves.find(ranks, &mut coded);
             coded.decode_row(0, out);
-            (self.leaves, self.coded) = (leaves, coded);
+            self.leaves = leaves;
+            self.coded = coded;
         } else if self.splits.len() <= (6 * self.depth).min(64) {
             vectorised(
                 #[inline(always)]
@@ -100,10 +102,13 @@ impl Nodes {
         assert!(splits.len() < Coded::VALUES);
         codes.clear();
         codes.resize(nodes.len(), 0);
+
         for (&split, new) in splits.iter().zip(1..=u8::MAX) {
             let left = nodes[split].left;
-            (codes[left], codes[left + 1]) = (codes[split], new);
+            codes[left] = codes[split];
+            codes[left + 1] = new;
         }
+
         // Children come after their parents, so each code ends with the value of its leaf.
         nodes.iter().zip(&*codes).for_each(|(node, &code)| values[usize::from(code)] = node.value);
         splits.iter().map(|&split| {
@@ -119,14 +124,17 @@ impl Nodes {
         let Self { nodes, splits, predictions, .. } = self;
         predictions.clear();
         predictions.extend(nodes.iter().map(|node| [[node.value; BLOCK]; BLOCKS]));
+
         for (out, first) in out.chunks_mut(BLOCK * BLOCKS).zip((0..).step_by(BLOCKS)) {
             for &split in splits.iter().rev() {
                 let Node { feature, threshold, left, .. } = nodes[split];
                 let (earlier, children) = predictions.split_at_mut(left);
-                let (parent, children) = (&mut earlier[split], &children[..2]);
+                let parent = &mut earlier[split];
+                let children = &children[..2];
                 let blocks = &points.padded_row(feature).as_chunks::<BLOCK>().0[first..];
                 for (block, values) in blocks.iter().take(BLOCKS).enumerate() {
-                    let (mut chosen, right) = (children[0][block], children[1][block]);
+                    let mut chosen = children[0][block];
+                    let right = children[1][block];
                     for ((chosen, right), &value) in chosen.iter_mut().zip(right).zip(values) {
                         *chosen = if value > threshold { right } else { *chosen };
                     }

@@ -46,7 +46,8 @@ impl Search for Pairwise {
 
     fn best_split(&mut self, node: Open, members: &[u32], _: &Labels) -> Option<(usize, f64)> {
         let Self { values, tallies, points, gains, best_gains } = self;
-        let (d, size) = (values.columns(), members.len());
+        let d = values.columns();
+        let size = members.len();
         let blocks = d.div_ceil(BLOCK);
         gains.resize(gains.len().max(blocks * size), [0.0; BLOCK]);
         points.resize(points.len().max(size), Default::default());
@@ -85,6 +86,7 @@ fn find_gains(points: &[([f64; BLOCK], f64)], gains: &mut [[f64; BLOCK]]) -> [f6
     let size = points.len() as f64;
     let mean = points.iter().map(|(_, tally)| tally - POINT).sum::<f64>() / size;
     let mut best = [-1.0; BLOCK];
+
     for ((last, _), gains) in points.iter().zip(gains) {
         let mut left = [0.0; BLOCK];
         for (other, tally) in points {

@@ -63,6 +63,7 @@ impl Search for Sorted {
             let best = self.merits(node, feature, labels).fold(f64::NEG_INFINITY, greater);
             self.best_merits.push(best);
         }
+
         let best = self.best_merits.iter().copied().fold(0.0, greater);
         let least_tied = best - node.tolerance() * labels.largest;
         let feature = self.best_merits.iter().position(|&merit| merit >= least_tied)?;
@@ -71,11 +72,13 @@ impl Search for Sorted {
     }
 
     fn divide(&mut self, node: Open, members: &[u32], left_size: usize) {
-        let (n, span) = (self.values.columns(), node.start..node.start + node.size);
+        let n = self.values.columns();
+        let span = node.start..node.start + node.size;
         let goes_left = self.goes_left.as_mut_slice();
         for (index, &position) in members.iter().enumerate() {
             goes_left[position as usize] = index < left_size;
         }
+
         let [even, odd] = &mut self.orders;
         let (from, to) = if node.depth.is_multiple_of(2) { (even, odd) } else { (odd, even) };
         for (from, to) in from.chunks_exact(n).zip(to.chunks_exact_mut(n)) {
@@ -99,7 +102,8 @@ impl Sorted {
     /// The merit of each cut in one feature's order, or far below 0 where it parts equal values.
     #[inline(always)]
     fn merits(&self, node: Open, feature: usize, labels: &Labels) -> impl Iterator<Item = f64> {
-        let (order, labels) = (self.order(node, feature), labels.fixed.as_slice());
+        let order = self.order(node, feature);
+        let labels = labels.fixed.as_slice();
         let mut left_sum = 0;
         order.iter().zip(&order[1..]).zip(&self.cuts).map(move |((last, next), cut)| {
             left_sum += labels[last.position as usize];
@@ -120,12 +124,15 @@ fn sort(values: &[f64], order: &mut [Entry], keys: &mut Vec<u64>) {
     keys.clear();
     keys.extend(values.iter().zip(0..).map(|(&value, at)| leading_bits(value) << 32 | at));
     keys.sort_unstable();
+
     if !keys.is_sorted_by_key(|&key| value_of(key)) {
         for close in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
             close.sort_unstable_by(|&a, &b| value_of(a).total_cmp(&value_of(b)));
         }
     }
-    let (mut rank, mut previous) = (0, f64::NEG_INFINITY);
+
+    let mut rank = 0;
+    let mut previous = f64::NEG_INFINITY;
     for ((entry, &key), index) in order.iter_mut().zip(&*keys).zip(0..) {
         rank = select_unpredictable(value_of(key) > previous, index, rank);
         previous = value_of(key);

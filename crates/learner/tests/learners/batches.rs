@@ -58,7 +58,8 @@ fn a_listed_sample_has_the_same_bits_whatever_else_is_listed() {
 
 #[test]
 fn equal_x_get_the_same_bits_among_any_points() {
-    let (mut at, mut predictions) = (Points::default(), Matrix::default());
+    let mut at = Points::default();
+    let mut predictions = Matrix::default();
     for_every_learner(|name, case, learner| {
         let population = &case.population;
         population.gather(&case.ghost, &mut at, &mut Vec::new());
@@ -127,19 +128,21 @@ fn a_tree_predicts_alike_by_ranks_and_by_values() {
     use stabilab_sampler::{Points, Population, Ranks, Stream};
 
     // More than one chunk of ranks, with many ties.
-    let (rows, mut stream) = (Ranks::CHUNK + 3001, Stream::seed_from_u64(0));
+    let rows = Ranks::CHUNK + 3001;
+    let mut stream = Stream::seed_from_u64(0);
     let mut draw =
         |count| (0..count).map(|_| f64::from(stream.random_range(-40..40)) / 40.0).collect();
     let population =
         Population::new(in_rows(draw(3 * rows), 3), Array1::from_vec(draw(rows)), None).unwrap();
-    let (mut gathered, mut sample) = (Points::default(), Vec::new());
+    let mut gathered = Points::default();
+    let mut sample = Vec::new();
     population.gather(population.points().rows(), &mut gathered, &mut Vec::new());
     assert!(gathered.ranks().is_none() && population.points().ranks().is_some());
     for m in [1, 2, 9, 40, 120, 130] {
         population.draw_sample(m, &mut stream, &mut sample);
         let [ranked, plain] = [population.points(), &gathered].map(|at| {
-            let (fits, mut out) =
-                (Fits::new(&population, Batch::single(&sample), at, &[0]), Default::default());
+            let fits = Fits::new(&population, Batch::single(&sample), at, &[0]);
+            let mut out = Default::default();
             predict(&Tree { max_depth: 30 }, &fits, &mut out, &mut Scratch::default()).unwrap();
             out.row(0).to_vec()
         });

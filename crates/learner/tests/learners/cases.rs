@@ -71,7 +71,8 @@ impl Case {
 
     pub fn kernel(&mut self) -> Kernel {
         let bandwidth = self.pick(&[0.1, 1.0, 3.0]);
-        let (degree, offset) = (self.pick(&[1, 2, 3, 5]), self.pick(&[0.0, 0.5]));
+        let degree = self.pick(&[1, 2, 3, 5]);
+        let offset = self.pick(&[0.0, 0.5]);
         self.pick(&[
             Kernel::Rbf { bandwidth },
             Kernel::Laplace { bandwidth },
@@ -80,7 +81,8 @@ impl Case {
     }
 
     pub fn sgd(&mut self) -> Sgd {
-        let (step, radius) = (self.pick(&[0.01, 0.3, 4.0]), self.pick(&[0.2, 10.0]));
+        let step = self.pick(&[0.01, 0.3, 4.0]);
+        let radius = self.pick(&[0.2, 10.0]);
         Sgd { step, epochs: self.pick(&[1, 3]), radius }
     }
 
@@ -100,11 +102,15 @@ impl Case {
 
 /// Features with ‖x‖ ≤ 1, continuous or on a binary grid; labels ±1, in tenths or continuous.
 fn random_population(rows: usize, d: usize, stream: &mut Stream) -> Population {
-    let (on_grid, label_kind) = (stream.random(), stream.random_range(0..3));
+    let on_grid = stream.random();
+    let label_kind = stream.random_range(0..3);
     let scale = 1.0 / (d.isqrt() + 1).next_power_of_two() as f64;
-    let mut features = Array2::from_shape_simple_fn((rows, d), || match on_grid {
-        true => scale * f64::from(stream.random_range(-2..=2)) / 2.0,
-        false => scale * stream.random_range(-1.0..1.0),
+    let mut features = Array2::from_shape_simple_fn((rows, d), || {
+        if on_grid {
+            scale * f64::from(stream.random_range(-2..=2)) / 2.0
+        } else {
+            scale * stream.random_range(-1.0..1.0)
+        }
     });
     for _ in 0..rows / 8 {
         let copy = features.row(stream.random_range(0..rows)).to_owned();

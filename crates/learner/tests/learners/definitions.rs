@@ -34,7 +34,8 @@ fn ridge() {
 fn kernel_ridge() {
     for seed in 0..150 {
         let mut case = Case::draw(seed, 120, 20);
-        let (lambda, kernel) = (case.lambda(), case.kernel());
+        let lambda = case.lambda();
+        let kernel = case.kernel();
         let naive = |s: &[Row]| naive::kernel_ridge(&case.population, s, lambda, kernel);
         check(seed, &case, &KernelRidge { lambda, kernel }, naive);
     }
@@ -123,7 +124,9 @@ fn ridge_on_large_mixed_samples() {
 /// Mixed samples share a running sum, which also holds the points that a sample lacks.
 #[test]
 fn ridge_on_a_mixed_sample_ignores_a_huge_point_outside_it() {
-    let (rows, d, n) = (60, 5, 400);
+    let rows = 60;
+    let d = 5;
+    let n = 400;
     for seed in 0..12 {
         let mut case = Case::draw(seed, 1, 1);
         let mut x: Vec<f64> =
@@ -135,7 +138,8 @@ fn ridge_on_a_mixed_sample_ignores_a_huge_point_outside_it() {
         let labels = (0..rows).map(|_| case.stream.random_range(-1.0..1.0)).collect();
         case.population = Population::new(in_rows(x, d), Array1::from_vec(labels), None).unwrap();
         let mut ordinary = || (0..n).map(|_| Row::new(case.stream.random_range(2..rows))).collect();
-        (case.sample, case.ghost) = (ordinary(), ordinary());
+        case.sample = ordinary();
+        case.ghost = ordinary();
         case.ghost[0] = Row::new(0);
         case.signs.draw(16, n, &mut case.stream);
         // Just above the least penalty of any fast path, and just above the least for sharing.

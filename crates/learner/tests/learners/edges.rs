@@ -11,7 +11,8 @@ fn extreme_settings_give_numbers_or_no_convergence() {
     for seed in 4000..4150 {
         let mut case = Case::draw(seed, 30, 12);
         let extreme = case.pick(&[5e-324, 1e-300, 1e-30, 1e-14, 1e-9, 1e300, f64::MAX]);
-        let (lambda, bandwidth) = (extreme, extreme);
+        let lambda = extreme;
+        let bandwidth = extreme;
         let learners: [&dyn Learner; 7] = [
             &Ridge { lambda },
             &KernelRidge { lambda, kernel: case.kernel() },
@@ -45,7 +46,8 @@ fn features_that_are_all_zero_give_zero() {
 fn a_tiny_penalty_interpolates_repeated_rows() {
     let features = [[0.3, 0.1, 0.7], [0.3, 0.1, 0.7], [-0.2, 0.9, 0.1], [0.05, 0.5, 0.4]];
     let population = table(&features, &[1.0, -0.5, -0.4, 0.0]);
-    let (sample, lambda) = (rows([0, 1, 2, 2, 0]), 1e-20);
+    let sample = rows([0, 1, 2, 2, 0]);
+    let lambda = 1e-20;
     // The last row is the mean of the others' two x, so a linear fit has the mean of their values.
     let linear = run_one(&Ridge { lambda }, &population, &sample);
     assert!(distance(&linear, &[0.5, 0.5, -0.4, 0.05]) < 1e-14);
@@ -58,7 +60,8 @@ fn a_tiny_penalty_interpolates_repeated_rows() {
 fn a_tiny_penalty_on_collinear_features_is_refused() {
     let features = [0.1, 0.37, -0.58, 0.9, -0.21].map(|x| [x, 0.3 * x]);
     let population = table(&features, &[1.0, -1.0, 1.0, 1.0, -1.0]);
-    let (sample, kernel) = (rows(0..5), Kernel::Polynomial { degree: 1, offset: 0.0 });
+    let sample = rows(0..5);
+    let kernel = Kernel::Polynomial { degree: 1, offset: 0.0 };
     for lambda in [1e-13, 1e-17, 1e-40] {
         let learners: [&dyn Learner; 3] =
             [&Ridge { lambda }, &KernelRidge { lambda, kernel }, &Logistic { lambda }];
@@ -86,7 +89,8 @@ fn features_in_very_different_units_are_no_obstacle() {
 fn swapping_out_the_only_point_in_a_direction_keeps_its_accuracy() {
     let population = table(&[[0.6, 0.8], [0.8, -0.6], [0.4, -0.3]], &[0.9, -0.7, 0.2]);
     let swaps = [Swap { position: 0, replacement: rows([2])[0] }];
-    let (sample, lambda) = (rows([0, 1, 1]), 2e-8);
+    let sample = rows([0, 1, 1]);
+    let lambda = 2e-8;
     let kernel = Kernel::Polynomial { degree: 1, offset: 0.0 };
     // Along the one direction that is left, the points are at 0.5, 1 and 1.
     let slope = (0.5 * 0.2 - 1.4) / (2.25 + 3.0 * lambda);

@@ -44,7 +44,8 @@ pub fn kernel_ridge(
     kernel: Kernel,
 ) -> Vec<f64> {
     let k = |a: Row, b: Row| {
-        let (a, b) = (population.x(a), population.x(b));
+        let a = population.x(a);
+        let b = population.x(b);
         match kernel {
             Kernel::Rbf { bandwidth } => (-squared_distance(a, b) / 2.0 / bandwidth.powi(2)).exp(),
             Kernel::Laplace { bandwidth } => (-squared_distance(a, b).sqrt() / bandwidth).exp(),
@@ -64,13 +65,15 @@ fn expected_labels(population: &Population, w: &[f64]) -> Vec<f64> {
 
 /// Sixty Newton steps, the first thirty of them halved.
 pub fn logistic(population: &Population, sample: &[Row], lambda: f64) -> Vec<f64> {
-    let (n, d) = (sample.len() as f64, population.dimension());
+    let n = sample.len() as f64;
+    let d = population.dimension();
     let mut w = vec![0.0; d];
     for length in [[0.5; 30], [1.0; 30]].concat() {
         let mut gradient: Vec<f64> = w.iter().map(|w| 2.0 * lambda * w).collect();
         let mut hessian = vec![vec![0.0; d]; d];
         for &row in sample {
-            let (x, y) = (population.x(row), population.y(row));
+            let x = population.x(row);
+            let y = population.y(row);
             let p = 1.0 / (1.0 + (y * dot(&w, x)).exp());
             for i in 0..d {
                 gradient[i] -= p * y * x[i] / n;
@@ -92,7 +95,8 @@ pub fn sgd(population: &Population, sample: &[Row], sgd: Sgd, seed: u64) -> Vec<
             positions.swap(last, stream.random_range(0..=last as u32) as usize);
         }
         for &position in &positions {
-            let (x, y) = (population.x(sample[position]), population.y(sample[position]));
+            let x = population.x(sample[position]);
+            let y = population.y(sample[position]);
             let slope = -y / (1.0 + (y * dot(&w, x)).exp());
             w.iter_mut().zip(x).for_each(|(w, x)| *w -= sgd.step * slope * x);
             let excess = (dot(&w, &w).sqrt() / sgd.radius).max(1.0);
@@ -146,7 +150,8 @@ fn grow(population: &Population, sample: &[Row], at: &[Row], depth: usize, value
         at.iter().for_each(|row| values[row.index()] = mean_label(population, sample));
         return;
     };
-    let (sample, at) = (divide(sample, feature, threshold), divide(at, feature, threshold));
+    let sample = divide(sample, feature, threshold);
+    let at = divide(at, feature, threshold);
     grow(population, &sample.0, &at.0, depth - 1, values);
     grow(population, &sample.1, &at.1, depth - 1, values);
 }

@@ -36,10 +36,12 @@ fn train(case: &Case, Network { hidden, epochs, step }: Network) -> Vec<f64> {
 
 #[test]
 fn training_follows_the_gradient_by_finite_differences() {
-    let (mut out, mut scratch) = (Matrix::default(), Scratch::default());
+    let mut out = Matrix::default();
+    let mut scratch = Scratch::default();
     for seed in 0..60 {
         let mut case = Case::draw(seed, 60, 10);
-        let (hidden, epochs) = (case.pick(&[1, 3, 8]), case.pick(&[0, 1, 4]));
+        let hidden = case.pick(&[1, 3, 8]);
+        let epochs = case.pick(&[0, 1, 4]);
         let network = Network { hidden, epochs, step: 0.5 };
         let parameters = train(&case, network);
         let Case { population, sample, .. } = &case;
@@ -60,7 +62,8 @@ fn training_follows_the_gradient_by_finite_differences() {
 #[test]
 fn overflow_is_no_convergence() {
     let population = table(&[[0.5], [-1.0]], &[1.0, -1.0]);
-    let (at, mut out) = (population.points(), Matrix::default());
+    let at = population.points();
+    let mut out = Matrix::default();
     let network = Network { hidden: 4, epochs: 500, step: 1e6 };
     let result =
         network.features(&population, &rows(0..2), 0, at, &mut out, &mut Scratch::default());

@@ -24,9 +24,11 @@ fn extremes(r: f64) -> Population {
 
 /// Climbs towards the worst sample, trying every replacement at some position at each step.
 fn worst_share(learner: &dyn Learner, population: &Population, n: usize, case: &mut Case) -> f64 {
-    let (mut sample, mut worst) = (vec![population.draw(&mut case.stream); n], 0.0);
+    let mut sample = vec![population.draw(&mut case.stream); n];
+    let mut worst = 0.0;
     for _ in 0..40 {
-        let (mut trial, row) = (sample.clone(), population.draw(&mut case.stream));
+        let mut trial = sample.clone();
+        let row = population.draw(&mut case.stream);
         let start = case.stream.random_range(0..n);
         trial[start..case.stream.random_range(start..n) + 1].fill(row);
         let position = case.stream.random_range(0..n);
@@ -34,7 +36,8 @@ fn worst_share(learner: &dyn Learner, population: &Population, n: usize, case: &
             population.rows().map(|replacement| Swap { position, replacement }).collect();
         let share = share(learner, population, &trial, &swaps);
         if share >= worst {
-            (sample, worst) = (trial, share);
+            sample = trial;
+            worst = share;
         }
     }
     worst
@@ -55,7 +58,8 @@ fn adversarial_swaps_stay_within_the_sensitivity_and_come_close() {
     let mut closest = [0.0_f64; 7];
     for seed in 3000..3060 {
         let mut case = Case::draw(seed, 1, 1);
-        let (population, n) = (extremes(case.pick(&[0.3, 1.0, 1.4])), case.pick(&[1, 2, 7, 40]));
+        let population = extremes(case.pick(&[0.3, 1.0, 1.4]));
+        let n = case.pick(&[1, 2, 7, 40]);
         for (closest, (_, learner)) in closest.iter_mut().zip(case.learners()) {
             *closest = closest.max(worst_share(&*learner, &population, n, &mut case));
         }

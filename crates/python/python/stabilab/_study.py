@@ -44,7 +44,8 @@ class Draft:
         """Whether any cell is a holdout, whose rows may belong together."""
         sweep = self.keys.get("sweep")
         swept = sweep.get("sampling") if isinstance(sweep, dict) else None
-        return "holdout" in [self.keys.get("sampling"), *(swept if isinstance(swept, list) else [])]
+        named = [self.keys.get("sampling"), *(swept if isinstance(swept, list) else [])]
+        return any(_native.leaves_rows_out(str(name).lower()) for name in named)
 
     def reads_features(self, kinds: list[str]) -> bool:
         """Whether anything but the learners of these kinds would look at the features."""

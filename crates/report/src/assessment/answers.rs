@@ -60,11 +60,13 @@ pub(super) fn predicted(assessment: &Assessment, model: &Model) -> String {
 }
 
 fn stability(assessment: &Assessment) -> Answer {
-    let (refitted, has_classes) = (refitted(assessment), assessment.task.has_classes());
+    let refitted = refitted(assessment);
+    let has_classes = assessment.task.has_classes();
     let header = ["model", "standard deviation"]
         .into_iter()
         .chain(has_classes.then_some("class flips"))
         .chain(["share due to its seed"]);
+
     let rows = refitted.iter().map(|(model, of)| {
         let of_what = if has_classes && !model.has_probabilities { " of a 0/1 vote" } else { "" };
         let share = of.seed_share.map_or("nothing varies".to_owned(), percent);
@@ -74,6 +76,7 @@ fn stability(assessment: &Assessment) -> Answer {
             .chain([share])
             .collect()
     });
+
     let what = if has_classes { "probability" } else { "prediction" };
     Answer {
         question: "3. How stable is each row's prediction?",
@@ -91,10 +94,12 @@ fn stability(assessment: &Assessment) -> Answer {
 }
 
 fn influence(assessment: &Assessment) -> Answer {
-    let (task, refitted) = (&assessment.task, refitted(assessment));
+    let task = &assessment.task;
+    let refitted = refitted(assessment);
     let findings = refitted.iter().map(|(model, of)| {
         let named = |row: usize| {
-            let (row, name) = (&of.rows[row], &task.row_names[row]);
+            let name = &task.row_names[row];
+            let row = &of.rows[row];
             format!("{name} ({})", within_error(row.influence, row.influence_error))
         };
         format!(
@@ -104,6 +109,7 @@ fn influence(assessment: &Assessment) -> Answer {
             of.by_influence().take(NAMED_ROWS[0]).map(named).join(", ")
         )
     });
+
     let listed = refitted.iter().flat_map(|(model, of)| {
         of.by_influence().take(NAMED_ROWS[1]).map(|index| {
             let row = &of.rows[index];
@@ -118,15 +124,14 @@ fn influence(assessment: &Assessment) -> Answer {
             ]
         })
     });
+
     let header =
         ["model", task.row_noun, "label", "prediction without it", "influence"].map(str::to_owned);
     let whose = if task.groups.are_single() { "a row" } else { "its group" };
+
     Answer {
         question: "4. Which rows move the model most?",
-        lead: match refitted.is_empty() {
-            true => "Unknown: see the cautions.".to_owned(),
-            false => format!("How far fitting {whose} pulls the row's prediction towards its label. Check these labels first."),
-        },
+        lead: if refitted.is_empty() { "Unknown: see the cautions.".to_owned() } else { format!("How far fitting {whose} pulls the row's prediction towards its label. Check these labels first.") },
         findings: findings.collect(),
         full_table: once(header.into()).filter(|_| !refitted.is_empty()).chain(listed).collect(),
         is_all_in_table: true,
@@ -160,6 +165,7 @@ fn more_data(assessment: &Assessment) -> Answer {
             difference(metric, fall)
         ))
     });
+
     let constant = &assessment.models[assessment.assessed().count()];
     let sizes = [constant.half_score(metric), constant.final_score(metric)].into_iter().flatten();
     Answer {

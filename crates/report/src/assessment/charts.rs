@@ -25,6 +25,7 @@ pub(super) fn figures(assessment: &Assessment) -> [Vec<Figure>; 5] {
         .iter()
         .enumerate()
         .flat_map(|(index, (model, of))| rows(assessment, index, model, of));
+
     [
         vec![scores(assessment)],
         Vec::new(),
@@ -41,15 +42,18 @@ pub(super) fn figures(assessment: &Assessment) -> [Vec<Figure>; 5] {
 }
 
 fn scores(assessment: &Assessment) -> Figure {
-    let (metric, models) = (assessment.metric(), &assessment.models);
+    let metric = assessment.metric();
+    let models = &assessment.models;
     let placed = || (0..).map(f64::from).zip(models);
     let scores = || placed().filter_map(|(x, model)| Some((x, model.final_score(metric)?)));
     let fitted = scores().filter_map(|(x, score)| Some(Point::new(x, score.train?)));
+
     let bounds = placed().filter_map(|(x, model)| {
         let of = model.certificates.first()?;
         let is_same = (of.certified, metric) == (Certified::ErrorRate, Metric::ErrorRate);
         is_same.then(|| Point::new(x, of.bound))
     });
+
     let caption = format!(
         "{} is better. Bars are approximate 95 % intervals.{}{}",
         if metric.is_gain() { "Higher" } else { "Lower" },
@@ -59,6 +63,7 @@ fn scores(assessment: &Assessment) -> Figure {
             .next()
             .map_or("", |_| " A certified bound is for one fit on half of the rows.")
     );
+
     let names = Axis::categories(models.iter().map(|model| &model.name));
     Figure::new(
         "scores",
@@ -90,6 +95,7 @@ fn learning_curves(assessment: &Assessment) -> Figure {
     };
     let axes =
         (Axis::linear("rows fitted"), Axis::linear(format!("{} on unseen rows", metric.title())));
+
     Figure::new("learning-curves", "Learning curves", axes.0, axes.1)
         .with_all(assessment.models.iter().map(curve))
         .with_caption(format!(
@@ -110,13 +116,13 @@ fn rows(
     let count = sorted.len().min(MOST_DRAWN_ROWS);
     let drawn =
         (0..count).map(|place| sorted[place * (sorted.len() - 1) / (count - 1)]).collect_vec();
-    let which = match count < sorted.len() {
-        true => format!(
-            "{count} of the {} rows are drawn, evenly by rank; rows.csv has all.",
-            sorted.len()
-        ),
-        false => "Each dot is a row.".to_owned(),
+
+    let which = if count < sorted.len() {
+        format!("{count} of the {} rows are drawn, evenly by rank; rows.csv has all.", sorted.len())
+    } else {
+        "Each dot is a row.".to_owned()
     };
+
     let dots = |label: &str, height: &dyn Fn(&RowStability) -> Option<f64>| {
         Series::new(
             label,
@@ -124,6 +130,7 @@ fn rows(
             drawn.iter().filter_map(|row| Some(Point::new(row.prediction, height(row)?))),
         )
     };
+
     let figure = |name: &str, title: &str, y: &str, caption: &str| {
         let x = Axis::linear(format!("mean predicted {}", predicted(assessment, model)));
         Figure::new(
@@ -134,6 +141,7 @@ fn rows(
         )
         .with_caption(format!("{caption} {which}"))
     };
+
     let diagonal =
         [drawn[0], drawn[count - 1]].map(|row| Point::new(row.prediction, row.prediction));
     let all = [
@@ -161,5 +169,6 @@ fn rows(
         )
         .with(dots("a row", &|row| row.flip_rate)),
     ];
+
     all.into_iter().filter(|figure| !figure.is_empty()).collect()
 }

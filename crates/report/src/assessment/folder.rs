@@ -30,7 +30,8 @@ pub struct Subject {
 impl Subject {
     /// The task on a table with this content.
     pub fn new(task: &Task, file: Option<String>, content: &[u8]) -> Self {
-        let (target, positive) = (task.target.clone(), task.positive.clone());
+        let target = task.target.clone();
+        let positive = task.positive.clone();
         Self { file, table_sha256: digest(content), target, positive }
     }
 
@@ -90,6 +91,7 @@ impl Folder {
         } else if path.is_dir() && RunFolder::inspect(path).is_ok_and(|run| run.is_some()) {
             return Err(self.refusal("holds a run of a study"));
         }
+
         let earlier = match RECORD.written(path) {
             Some(record) => self.recorded(&record)?,
             // Without a record, we cannot tell what an assessment was of, or whether it is edited.
@@ -98,6 +100,7 @@ impl Folder {
             }
             None => Earlier::Replaced(Vec::new()),
         };
+
         let (Earlier::Replaced(files) | Earlier::Kept(files)) = &earlier;
         let outputs = TABLES.iter().map(|(output, _)| *output).chain([Output::PAGE, RECORD]);
         let figures = possible_files(&path.join(FIGURES), &possible_names(self.models));
@@ -121,10 +124,12 @@ impl Folder {
         if (&subject.target, &subject.positive) != (&own.target, &own.positive) {
             return Err(self.refusal("holds an assessment of another target"));
         }
+
         let is_same_table = subject.table_sha256 == own.table_sha256;
         if !is_same_table && (own.file.is_none() || subject.file != own.file) {
             return Err(self.refusal("holds an assessment of another table"));
         }
+
         // Only names that we would write are taken from the record.
         let mut unedited = vec![RECORD.name.to_owned()];
         for (name, sha256) in files.into_iter().filter(|(name, _)| is_own_name(name)) {

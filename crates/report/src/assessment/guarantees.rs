@@ -14,9 +14,11 @@ const OF_AMOUNTS: &str = " The RMSE itself has no bound, as one error may be of 
     error as more than the range of the fitted labels.";
 
 pub(super) fn answer(assessment: &Assessment) -> Answer {
-    let (task, question) = (&assessment.task, "2. What can be guaranteed?");
+    let task = &assessment.task;
+    let question = "2. What can be guaranteed?";
     let certified =
         assessment.assessed().filter(|model| !model.certificates.is_empty()).collect_vec();
+
     let Some(first) = certified.first().map(|model| &model.certificates[0]) else {
         let lead = match task.timeline {
             Some(_) => {
@@ -26,6 +28,7 @@ pub(super) fn answer(assessment: &Assessment) -> Answer {
         };
         return Answer { question, lead: lead.to_owned(), ..Answer::default() };
     };
+
     let count = certified.iter().map(|model| model.certificates.len()).sum::<usize>();
     let lead = format!(
         "With {} % confidence{}, for one fit on {} rows, scored on the other {}, if {}.",
@@ -39,10 +42,12 @@ pub(super) fn answer(assessment: &Assessment) -> Answer {
             "rows are independent"
         },
     );
+
     // The bound that needs no cap comes first.
     let findings = certified.iter().flat_map(|model| {
         model.certificates.iter().rev().map(|of| sentence(task, &model.name, of))
     });
+
     Answer {
         question,
         lead,
@@ -68,15 +73,16 @@ fn sentence(task: &Task, name: &str, of: &Certificate) -> String {
             )
         }
     };
+
     let shown = |value: f64| match of.certified {
         Certified::ErrorRate => plain(Metric::ErrorRate, value),
         _ => brief(value),
     };
-    let against = match of.beats_constant() {
-        true => String::new(),
-        false => {
-            format!(" The bound does not beat the constant, which had {}.", shown(of.of_constant))
-        }
+
+    let against = if of.beats_constant() {
+        String::new()
+    } else {
+        format!(" The bound does not beat the constant, which had {}.", shown(of.of_constant))
     };
     format!("That fit of {name} {claim}. It had {}.{against}", shown(of.observed))
 }

@@ -24,7 +24,8 @@ use crate::{Drawn, Field, Page, write_figures};
 pub fn write(folder: &Folder, assessment: &Assessment) -> Result<Option<PathBuf>, Error> {
     let drawn = charts::figures(assessment).map(|figures| Drawn::all(&figures));
     let drawn = drawn.into_iter().collect::<Result<Vec<_>, _>>()?;
-    let (aside, path) = (folder.clear()?, &folder.path);
+    let aside = folder.clear()?;
+    let path = &folder.path;
     write_figures(&path.join(FIGURES), &drawn.concat())?;
     TABLES.iter().try_for_each(|(output, table)| table(assessment).write(path, *output))?;
     Output::PAGE.write(path, page(assessment, &drawn))?;
@@ -39,6 +40,7 @@ fn page(assessment: &Assessment, figures: &[Vec<Drawn>]) -> String {
         .cautions
         .iter()
         .for_each(|caution| page.paragraph(Field::bold("Caution: ").then(caution)));
+
     for (answer, figures) in answers(assessment).into_iter().zip(figures) {
         page.heading(answer.question);
         page.paragraph(&answer.lead);
@@ -52,6 +54,7 @@ fn page(assessment: &Assessment, figures: &[Vec<Drawn>]) -> String {
             page.paragraph(Field::from("").above(&answer.method));
         }
     }
+
     page.heading("Data and files");
     page.list(&assessment.task.notices);
     let link = |line: Field, (output, _): &(Output<'_>, _)| {

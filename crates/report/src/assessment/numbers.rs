@@ -10,6 +10,7 @@ pub(super) fn interval(Ranged { value, low, high }: Ranged, scale: f64, unit: &s
     // An open end says nothing of the digits.
     let sides = [value - low, high - value].map(|side| if side.is_finite() { side } else { 0.0 });
     let width = scale * (sides[0] + sides[1]);
+
     if width < 1e-12 * (scale * value).abs() || width == 0.0 {
         let [value, from, to] = [value, low, high].map(|number| brief(scale * number));
         let is_open = (high - low).is_infinite();
@@ -19,6 +20,7 @@ pub(super) fn interval(Ranged { value, low, high }: Ranged, scale: f64, unit: &s
             format!("{value}{unit}")
         };
     }
+
     let last = width.log10().floor() as i32 - 1;
     let [value, low, high] = [value, low, high].map(|number| match last {
         -6..=5 if number.is_finite() => {
@@ -27,6 +29,7 @@ pub(super) fn interval(Ranged { value, low, high }: Ranged, scale: f64, unit: &s
         }
         _ => brief(scale * number),
     });
+
     format!("{value}{unit} ({low} to {high})")
 }
 

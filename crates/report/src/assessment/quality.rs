@@ -24,7 +24,8 @@ const OPEN_LOG_LOSS: &str = "A log loss has an open end (∞) if the model is ev
     such mistake can make it as large as any number.";
 
 pub(super) fn answer(assessment: &Assessment) -> Answer {
-    let (Assessment { task, models, .. }, main) = (assessment, assessment.metric());
+    let Assessment { task, models, .. } = assessment;
+    let main = assessment.metric();
     let sign = if main.is_gain() { -1.0 } else { 1.0 };
     let scored = models.iter().filter_map(|model| Some((&model.name, model.final_score(main)?)));
     let loss = |(_, score): &(_, &Score)| sign * score.estimate.value;

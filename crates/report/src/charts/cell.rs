@@ -1,6 +1,7 @@
 //! Figures of one cell: a line's largest m.
 
 use stabilab_bounds::{Judgement, Verdict};
+use stabilab_estimator::names;
 
 use super::parts::{Line, VACUOUS, bounded, estimated, level, quantities};
 use crate::words::{brief, claim_name};
@@ -9,7 +10,9 @@ use crate::{Axis, Figure, Mark, Point, Series};
 const MOST_CLAIMS: usize = 40;
 
 pub(super) fn figures(line: &Line<'_>) -> Vec<Figure> {
-    let (claims, slack, tail) = (claims(line), slack(line), tail(line));
+    let claims = claims(line);
+    let slack = slack(line);
+    let tail = tail(line);
     let is_alone = line.findings.cells.len() == 1 && slack.is_none();
     [Some(claims), slack, tail, is_alone.then(|| estimates(line))].into_iter().flatten().collect()
 }
@@ -24,12 +27,14 @@ fn claims(line: &Line<'_>) -> Figure {
         let chosen = rows().filter(move |(_, row)| (row.verdict == Verdict::Refuted) == refuted);
         chosen.filter_map(|(x, row)| Some(Point::new(x, row.measured?)))
     };
+
     // A log axis has no place for these, so their rows say it.
     let name = |row: &Judgement| match row.measured.filter(|&measured| measured < 1e-13) {
         Some(measured) => format!("{}: measured {}", claim_name(row), brief(measured)),
         None => claim_name(row),
     };
     let title = format!("Each claim at m = {}", cell.plan.m);
+
     line.figure(
         "claims",
         &title,
@@ -54,6 +59,7 @@ fn estimates(line: &Line<'_>) -> Figure {
         .enumerate()
         .filter_map(|(x, of)| estimated(x as f64, cell.estimate(of.name)?));
     let title = format!("The quantities at m = {}", cell.plan.m);
+
     line.figure(
         "quantities",
         &title,
@@ -68,19 +74,22 @@ fn estimates(line: &Line<'_>) -> Figure {
 }
 
 fn slack(line: &Line<'_>) -> Option<Figure> {
-    let (cell, steps) = (line.last(), line.last().slack()?);
+    let cell = line.last();
+    let steps = line.last().slack()?;
     let labels = steps.iter().enumerate().map(|(index, step)| match index {
         0 => format!("{} quantile of Ψ: {}", level([cell]), brief(step.value)),
         _ => format!("+ {}: {}", step.meaning, brief(step.value)),
     });
     let points =
         || steps.iter().enumerate().map(|(x, step)| (Point::new(x as f64, step.value), step));
+
     let bars = |is_lost: bool| {
         let chosen = points().skip(1).filter(move |(_, step)| (step.loss >= 0.0) == is_lost);
         chosen.map(|(point, step)| {
             point.within(step.value - step.loss.max(0.0), step.value - step.loss.min(0.0))
         })
     };
+
     let levels = points().map(|(point, step)| point.within(step.interval.0, step.interval.1));
     let title = format!("Where Theorem 7 loses, step by step, at m = {}", cell.plan.m);
     let figure = line
@@ -99,17 +108,21 @@ fn slack(line: &Line<'_>) -> Option<Figure> {
 }
 
 fn tail(line: &Line<'_>) -> Option<Figure> {
-    let (cell, survival) = (line.last(), &line.last().tail.as_ref()?.survival);
+    let cell = line.last();
+    let survival = &line.last().tail.as_ref()?.survival;
     let survival: Vec<Point> = survival.iter().map(|&(t, share)| Point::ranged(t, share)).collect();
-    let (m, reach) = (cell.plan.m as f64, survival.last()?.x);
+    let m = cell.plan.m as f64;
+    let reach = survival.last()?.x;
     let floor = survival.iter().map(|point| point.y).fold(1.0, f64::min) / 3.0;
+
     let mcdiarmid = |label: &str, sensitivity: Option<f64>| {
         let at = |t: f64| Some(Point::new(t, (-2.0 * t * t / (m * sensitivity?.powi(2))).exp()));
         let points = (0..=40).filter_map(|step| at(1.5 * reach * f64::from(step) / 40.0));
         Series::new(label, Mark::Bound, points.filter(|point| point.y >= floor))
     };
-    let witness = cell.estimate("gap_sensitivity").and_then(|row| row.estimate);
+    let witness = cell.estimate(names::GAP_SENSITIVITY).and_then(|row| row.estimate);
     let title = format!("The gap's tail at m = {}", cell.plan.m);
+
     let figure = line
         .figure(
             "tail",
@@ -118,7 +131,10 @@ fn tail(line: &Line<'_>) -> Option<Figure> {
             Axis::log("P[Ψ − mean > t]"),
         )
         .with(Series::new("measured", Mark::Curve, survival.iter().copied()))
-        .with(mcdiarmid("McDiarmid, τ proved", cell.plan.constants.get("gap_sensitivity_proved")))
+        .with(mcdiarmid(
+            "McDiarmid, τ proved",
+            cell.plan.constants.get(names::GAP_SENSITIVITY_PROVED),
+        ))
         .with(mcdiarmid("McDiarmid, τ measured", witness))
         .with_caption(
             "How often Ψ exceeds its mean by t, with a 95 % band. McDiarmid's inequality allows \

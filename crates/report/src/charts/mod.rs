@@ -60,6 +60,7 @@ pub fn figures(findings: &Findings) -> Vec<Figure> {
         }
         figures.extend(cell::figures(&line));
     }
+
     figures.retain(|figure| !figure.is_empty());
     figures
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use stabilab_bounds::Judgement;
-use stabilab_estimator::{Estimate, Group, Quantity};
+use stabilab_estimator::{Estimate, Group, Quantity, names};
 use stabilab_findings::{CellFindings, Findings};
 
 use crate::{Axis, Figure, Mark, Point, Series, brief};
@@ -56,9 +56,12 @@ pub(super) fn series(quantity: &Quantity, mark: Mark, cells: &[(f64, &CellFindin
 /// The quantities of a cell that are drawn.
 pub(super) fn quantities(cell: &CellFindings) -> impl Iterator<Item = &'static Quantity> {
     // A holdout's `risk_erm` is on unseen rows already.
-    let is_repeated = cell.plan.is_holdout() && cell.estimate("risk_erm").is_some();
+    let is_repeated =
+        cell.plan.nature.scores_rows_left_out() && cell.estimate(names::RISK_ERM).is_some();
     let all = cell.estimates.iter().map(|row| row.quantity);
-    all.filter(move |of| of.group != Group::Qualifier && !(is_repeated && of.name == "risk_unseen"))
+    all.filter(move |of| {
+        of.group != Group::Qualifier && !(is_repeated && of.name == names::RISK_UNSEEN)
+    })
 }
 
 /// Marks the risk of the best constant, if the cells share one.
@@ -66,7 +69,7 @@ pub(super) fn with_constant<'a>(
     figure: Figure,
     cells: impl IntoIterator<Item = &'a CellFindings>,
 ) -> Figure {
-    let risks = cells.into_iter().map(|cell| cell.plan.constants.get("constant_risk"));
+    let risks = cells.into_iter().map(|cell| cell.plan.constants.get(names::CONSTANT_RISK));
     let risk = risks.into_iter().all_equal_value().ok().flatten();
     risk.into_iter()
         .fold(figure, |figure, risk| figure.with_rule(risk, "risk of the best constant"))
@@ -74,7 +77,7 @@ pub(super) fn with_constant<'a>(
 
 /// The level of the cells' quantiles: a number only if they share it.
 pub(super) fn level<'a>(cells: impl IntoIterator<Item = &'a CellFindings>) -> String {
-    match cells.into_iter().map(|cell| cell.plan.settings.get("delta")).all_equal_value() {
+    match cells.into_iter().map(|cell| cell.plan.settings.get(names::DELTA)).all_equal_value() {
         Ok(Some(delta)) if delta < 0.001 => format!("1 − {}", brief(delta)),
         Ok(Some(delta)) => brief(1.0 - delta),
         _ => "1 − δ".to_owned(),

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use stabilab_bounds::{Claim, Form, Guarantee, Statement};
-use stabilab_estimator::Group;
+use stabilab_estimator::{Group, names};
 use stabilab_findings::{CellFindings, FreeConstant, free_constants, rates};
 
 use super::parts::{Line, VACUOUS, bounded, level, quantities, series, with_constant};
@@ -17,7 +17,8 @@ fn m_axis() -> Axis {
 }
 
 fn bounds_the_gap(claim: &Claim) -> bool {
-    let is_gap = matches!(claim.left.names(), [name] if name == "gap_sup" || name == "seed_gap");
+    let is_gap =
+        matches!(claim.left.names(), [name] if name == names::GAP_SUP || name == "seed_gap");
     // A bound whose constant is fitted to the gap would only trace it.
     is_gap
         && !claim.has_free_constant()
@@ -35,14 +36,15 @@ pub(super) fn figures(line: &Line<'_>) -> Vec<Figure> {
         chosen.map(|quantity| series(quantity, Mark::Line, &cells))
     };
     let scores = if line.last().estimate("accuracy_true").is_some() { "Accuracy" } else { "Risk" };
-    let of_beta = rates(line.cells).into_iter().find(|rate| rate.quantity.name == "beta");
+    let of_beta = rates(line.cells).into_iter().find(|rate| rate.quantity.name == names::BETA);
     let proved_rate =
         of_beta.and_then(|rate| rate.theory).map(|(rate, _)| rate).filter(|&rate| rate < -0.05);
+
     let mut figures = vec![
         gap(line, &cells, &claims().map(|(_, claim)| claim).collect_vec()),
         line.figure("stability", "Stability and diameter", m_axis(), Axis::log("change of the loss"))
             .with_all(of(Group::Stability))
-            .with_all(proved_rate.map(|rate| slope(line, last_positive(line, "beta"), rate, ", as the proved β")))
+            .with_all(proved_rate.map(|rate| slope(line, last_positive(line, names::BETA), rate, ", as the proved β")))
             .with_caption(
                 "A worst case is drawn at its witness, the largest value shown to occur, and its band \
                  reaches up to what is proved. The band of a mean is its 95 % interval.",
@@ -57,6 +59,7 @@ pub(super) fn figures(line: &Line<'_>) -> Vec<Figure> {
                  any bracket; that of a worst case reaches from its witness to what is proved.",
             ),
     ];
+
     let conjectures = claims().filter(|(_, claim)| claim.form == Form::User).take(MOST_CONJECTURES);
     let fits = free_constants(line.cells);
     for (number, (index, claim)) in conjectures.enumerate() {
@@ -91,6 +94,7 @@ fn needed_constants(line: &Line<'_>, name: &str, claim: &Claim, fit: &FreeConsta
         Some(Point::new(*m as f64, value).within(limits.low, limits.high))
     });
     let direction = fit.direction.name();
+
     let figure = line
         .figure(name, &format!("The C of claim {}", claim.id), m_axis(), Axis::log("C"))
         .with(Series::new(format!("the {direction} C at each m"), Mark::Line, points))
@@ -98,6 +102,7 @@ fn needed_constants(line: &Line<'_>, name: &str, claim: &Claim, fit: &FreeConsta
             "{claim}. With the right rate the line levels off. The band holds all that the \
              trials and any worst case leave open."
         ));
+
     match fit.c.filter(|c| c.is_normal()) {
         Some(c) => figure.with_rule(c, "one C for every size"),
         None => figure,
@@ -143,10 +148,11 @@ fn gap(line: &Line<'_>, cells: &[(f64, &CellFindings)], claims: &[&Claim]) -> Fi
             Some(if last.claim == "thm7" { point } else { Point::new(m, point.y) })
         });
         // The β of bagging depends on the bags, which are drawn only at the sizes simulated.
-        let is_of_bags = line.last().plan.has("bagging") && claims[index].names().contains(&"beta");
+        let is_of_bags =
+            line.last().plan.has("bagging") && claims[index].names().contains(&names::BETA);
         let caveat = if last.guarantee == Guarantee::None { ", no guarantee" } else { "" };
-        let (name, beyond) =
-            (claim_name(last), last.beyond.iter().map(|&(m, bound)| Point::new(m, bound)));
+        let name = claim_name(last);
+        let beyond = last.beyond.iter().map(|&(m, bound)| Point::new(m, bound));
         [
             Series::new(format!("{name}{caveat}"), Mark::Bound, points),
             Series::new(
@@ -157,22 +163,26 @@ fn gap(line: &Line<'_>, cells: &[(f64, &CellFindings)], claims: &[&Claim]) -> Fi
         ]
         .map(|series| series.coloured(colour))
     };
+
     let quantile = line
         .last()
         .tail
         .as_ref()
         .and_then(|tail| Some(tail.quantile?.value))
         .filter(|&q| q > 1e-13);
+
     let room = cells.iter().filter_map(|&(m, cell)| {
-        let room = cell.plan.constants.get("constant_risk")? - cell.estimate("risk_train")?.upper?;
+        let room = cell.plan.constants.get(names::CONSTANT_RISK)?
+            - cell.estimate(names::RISK_TRAIN)?.upper?;
         (room > 0.0).then(|| Point::new(m, room))
     });
+
     line.figure("gap", "The gap against its bounds", m_axis(), Axis::log("gap Ψ"))
-        .with_all(line.last().estimate("gap_sup").map(|gap| series(gap.quantity, Mark::Line, cells).coloured(0)))
+        .with_all(line.last().estimate(names::GAP_SUP).map(|gap| series(gap.quantity, Mark::Line, cells).coloured(0)))
         .with(Series::new(format!("{} quantile of Ψ", level(line.cells)), Mark::Line, quantiles).coloured(1))
         .with_all(leading_bounds(line.last(), claims).into_iter().zip(BOUND_COLOURS).flat_map(bound))
         .with(Series::new("informative below", Mark::Curve, room).coloured(6))
-        .with(slope(line, last_positive(line, "gap_sup").or(quantile), -0.5, ""))
+        .with(slope(line, last_positive(line, names::GAP_SUP).or(quantile), -0.5, ""))
         .with_rule(1.0, VACUOUS)
         .with_caption(
             "Ψ is the largest gap between true and sample risk in the hypothesis set, drawn with its \

@@ -62,9 +62,10 @@ struct Layout {
 
 impl Layout {
     fn of(figure: &Figure) -> Self {
-        let (full, title) = match figure.is_for_paper {
-            true => (PAPER_WIDTH, Vec::new()),
-            false => (PAGE_WIDTH, wrap(&figure.title, TITLE, PAGE_WIDTH - 2.0 * MARGIN, 3)),
+        let (full, title) = if figure.is_for_paper {
+            (PAPER_WIDTH, Vec::new())
+        } else {
+            (PAGE_WIDTH, wrap(&figure.title, TITLE, PAGE_WIDTH - 2.0 * MARGIN, 3))
         };
         let [log_x, log_y] = figure.logarithmic();
         let is_visible = figure.visibility();
@@ -86,13 +87,11 @@ impl Layout {
             plot_height = rows.len().max(1) as f64
                 * (tallest + 10.0).max(figure.series.len() as f64 * 7.0 + 14.0);
             left = MARGIN + widest(&mut rows.iter().flatten()).max(20.0) + 10.0;
-            (across, up) = (
-                Ruler::level(ys, log_y, full - RIGHT - left, TEXT),
-                Ruler::categories(names.len().max(1)),
-            );
+            across = Ruler::level(ys, log_y, full - RIGHT - left, TEXT);
+            up = Ruler::categories(names.len().max(1));
         } else {
-            (rows, plot_height) =
-                (Vec::new(), if figure.equal_scales { 0.68 * full } else { 0.5 * full.max(440.0) });
+            rows = Vec::new();
+            plot_height = if figure.equal_scales { 0.68 * full } else { 0.5 * full.max(440.0) };
 
             up = Ruler::covering(ys, log_y, 8);
             left = MARGIN + 32.0 + widest(&mut up.ticks.iter().map(|(_, label)| label));
@@ -104,8 +103,8 @@ impl Layout {
                 };
                 let per_pixel = span(&sides[0]).max(span(&sides[1]));
                 for (ruler, length) in sides {
-                    let (middle, half) =
-                        (ruler.ends().iter().sum::<f64>() / 2.0, per_pixel * length / 2.0);
+                    let middle = ruler.ends().iter().sum::<f64>() / 2.0;
+                    let half = per_pixel * length / 2.0;
                     *ruler = Ruler::between([middle - half, middle + half], false, 8);
                 }
             }
@@ -118,7 +117,8 @@ impl Layout {
 
 /// Sets the entries in as many columns as fit, and returns the height that they end at.
 fn legend(figure: &Figure, full: f64, top: f64) -> (Vec<Entry>, f64) {
-    let (is_visible, room) = (figure.visibility(), full - 2.0 * MARGIN);
+    let is_visible = figure.visibility();
+    let room = full - 2.0 * MARGIN;
     let label = |series: &Series| match &series.points {
         points if points.iter().any(&is_visible) => series.label.clone(),
         points if points.iter().all(|point| point.y.abs() < 1e-13) => {
@@ -126,47 +126,61 @@ fn legend(figure: &Figure, full: f64, top: f64) -> (Vec<Entry>, f64) {
         }
         _ => format!("{} (off the axis)", series.label),
     };
+
     let labels = figure
         .series
         .iter()
         .filter(|series| series.mark != Mark::Beyond)
         .map(label)
         .chain(figure.rule.iter().map(|rule| rule.1.clone()));
+
     let labels: Vec<_> = labels.map(|label| wrap(&label, TEXT, room - SWATCH, 2)).collect();
     let needed = |lines: &Vec<String>| {
         lines.iter().map(|line| width(line, TEXT)).fold(0.0, f64::max) + SWATCH + 8.0
     };
+
     // An entry that is too wide for half the room takes a row of its own.
     let widest =
         labels.iter().map(needed).filter(|&needed| needed <= room / 2.0).fold(0.0, f64::max);
     let columns = (room / widest).clamp(2.0, 4.0) as usize;
-    let (mut entries, mut y, mut column) = (Vec::new(), top - LEADING, columns);
+    let mut entries = Vec::new();
+    let mut y = top - LEADING;
+    let mut column = columns;
+
     for lines in labels {
         let is_wide = needed(&lines) > room / 2.0;
         if is_wide || column == columns {
-            (y, column) = (y + LEADING, 0);
+            y += LEADING;
+            column = 0;
         }
         let corner = (MARGIN + column as f64 * room / columns as f64, y);
         y += LEADING * lines.len().saturating_sub(1) as f64;
         column = if is_wide { columns } else { column + 1 };
         entries.push((corner, lines));
     }
+
     (entries, y + LEADING)
 }
 
 pub(super) fn svg(figure: &Figure) -> Result<String, Box<dyn Error>> {
-    let (layout, mut text) = (Layout::of(figure), String::new());
+    let layout = Layout::of(figure);
+    let mut text = String::new();
     let size = [layout.full, layout.height].map(|pixels| units(pixels) as u32);
     {
         let area = SVGBackend::with_string(&mut text, (size[0], size[1])).into_drawing_area();
         draw(figure, &layout, &area)?;
         area.present()?;
     }
+
     let body = text.split_once('>').map_or("", |(_, body)| body).replace(" opacity=\"1\"", "");
-    let [width, height] = [layout.full, layout.height].map(|pixels| match figure.is_for_paper {
-        true => format!("{:.3}in", pixels * COLUMN_INCHES / PAPER_WIDTH),
-        false => pixels.to_string(),
+    let [width, height] = [layout.full, layout.height].map(|pixels| {
+        if figure.is_for_paper {
+            format!("{:.3}in", pixels * COLUMN_INCHES / PAPER_WIDTH)
+        } else {
+            pixels.to_string()
+        }
     });
+
     Ok(format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {} {}\" \
          role=\"img\" stroke-linejoin=\"round\">\n<title>{}</title>{body}",
@@ -195,12 +209,14 @@ fn draw(figure: &Figure, layout: &Layout, area: &Area<'_>) -> Drawing {
         .set_all_tick_mark_size(units(4.0))
         .label_style(lettering(TEXT, HPos::Left))
         .draw()?;
-    let (centred, middle) = (lettering(TEXT, HPos::Center), (left + full - RIGHT) / 2.0);
+    let centred = lettering(TEXT, HPos::Center);
+    let middle = (left + full - RIGHT) / 2.0;
     let below = if sideways { &figure.y.label } else { &figure.x.label };
     let below = wrap(below, TEXT, 2.0 * (full - middle), 1);
     write(area, &below, (middle, top + plot_height + 32.0), &centred)?;
     if !sideways {
-        let (beside, turned) = (&figure.y.label, centred.transform(FontTransform::Rotate270));
+        let beside = &figure.y.label;
+        let turned = centred.transform(FontTransform::Rotate270);
         let beside = wrap(beside, TEXT, plot_height + 30.0, 1);
         write(area, &beside, (MARGIN + 6.0, top + plot_height / 2.0), &turned)?;
     }
@@ -227,9 +243,10 @@ fn draw(figure: &Figure, layout: &Layout, area: &Area<'_>) -> Drawing {
     for is_underlay in [true, false] {
         for (index, series) in figure.series.iter().enumerate() {
             let pen = Pen { area, mark: series.mark, colour: series.colour.unwrap_or(index) };
-            let shift = match sideways && side_by_side == figure.series.len() {
-                true => units(7.0 * (index as f64 - (side_by_side as f64 - 1.0) / 2.0)),
-                false => 0,
+            let shift = if sideways && side_by_side == figure.series.len() {
+                units(7.0 * (index as f64 - (side_by_side as f64 - 1.0) / 2.0))
+            } else {
+                0
             };
             let spots = |point: &Point| {
                 [point.y, point.low, point.high]

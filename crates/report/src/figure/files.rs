@@ -64,6 +64,7 @@ impl Drawn {
         let pdf = svg2pdf::to_pdf(&tree, Default::default(), svg2pdf::PageOptions { dpi: 96.0 })
             .map_err(|cause| figure.failure(cause))?;
         let csv = figure.table().bytes().map_err(|cause| figure.failure(cause))?;
+
         Ok(Self {
             name: figure.name.clone(),
             title: figure.title.clone(),
@@ -137,13 +138,16 @@ fn write_formats(folder: &Path, figures: &[Drawn], formats: &[&str]) -> Result<(
             }
         }
     }
+
     let stale = old.iter().filter(|name| figures.iter().all(|figure| figure.name != **name));
     stale.flat_map(|name| paths(folder, name, formats)).try_for_each(|path| remove_file(&path))?;
+
     // The list goes first, so that a stop at any moment leaves no file unlisted.
     let mut captions = CsvTable::new(["figure", "title", "caption"]);
     for figure in figures {
         captions.push([&figure.name, &figure.title, &figure.caption].map(|text| csv_text(text)));
     }
+
     captions.write(folder, CAPTIONS)?;
     for figure in figures {
         for (path, content) in paths(folder, &figure.name, formats).iter().zip(&figure.files) {

@@ -133,7 +133,10 @@ pub(super) const LEAST_POSITIVE: f64 = 1e-13;
 impl Figure {
     /// An empty figure. Its files are named `name`.
     pub fn new(name: impl Into<String>, title: impl Into<String>, x: Axis, y: Axis) -> Self {
-        let (name, title, caption) = (name.into(), title.into(), String::new());
+        let name = name.into();
+        let title = title.into();
+        let caption = String::new();
+
         Self {
             name,
             title,

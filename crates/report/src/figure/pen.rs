@@ -47,12 +47,15 @@ pub(super) struct Pen<'a, 'b> {
 impl Pen<'_, '_> {
     /// Each point is its value, its low end and its high end.
     pub(super) fn draw(self, points: &[[Spot; 3]], is_underlay: bool) -> Drawing {
-        let (area, colour) = (self.area, PALETTE[self.colour % PALETTE.len()]);
+        let area = self.area;
+        let colour = PALETTE[self.colour % PALETTE.len()];
         let along = |end: usize| points.iter().map(move |point| point[end]);
+
         // A line needs two points.
         let is_line = matches!(self.mark, Mark::Line | Mark::Curve | Mark::Bound);
         let mark = if is_line && points.len() == 1 { Mark::Points } else { self.mark };
         let open = || points.iter().filter(|[_, low, high]| low != high);
+
         match (mark, is_underlay) {
             _ if points.is_empty() => {}
             (Mark::Line | Mark::Curve | Mark::Bound, true) if open().next().is_some() => {
@@ -104,6 +107,7 @@ impl Pen<'_, '_> {
             }
             (Mark::Points, false) => {}
         }
+
         if !is_underlay && matches!(mark, Mark::Line | Mark::Points) {
             along(0).try_for_each(|at| self.marker(at))?;
         }

@@ -56,8 +56,10 @@ impl Ruler {
                 (ruler.share(*b) - ruler.share(*a)) * length >= needed
             })
         };
+
         let mut rulers = (3..=8).rev().map(|most| Self::between(ends, log, most));
         let ruler = rulers.find(has_room).unwrap_or_else(|| Self::between(ends, log, 2));
+
         // A label may reach past the end of the axis only as far as the margin does.
         let fits = |(at, label): &&(f64, String)| {
             width(label, size) / 2.0 <= (1.0 - ruler.share(*at)) * length + 1.5 * size
@@ -82,10 +84,15 @@ fn linear_ticks([low, high]: [f64; 2], most: usize) -> Vec<(f64, String)> {
     let step = [1.0, 2.0, 5.0].map(|factor| factor * unit).into_iter().find(|&step| step >= least);
     let step = step.unwrap_or(10.0 * unit);
     let decimals = (-step.log10() - 1e-9).ceil().max(0.0) as usize;
-    let label = |value: f64| match value.abs() >= 1e6 {
-        true => brief(value),
-        false => format!("{value:.decimals$}").replace('-', "−"),
+
+    let label = |value: f64| {
+        if value.abs() >= 1e6 {
+            brief(value)
+        } else {
+            format!("{value:.decimals$}").replace('-', "−")
+        }
     };
+
     let multiples = (low / step).ceil() as i64..=(high / step).floor() as i64;
     multiples.map(|k| k as f64 * step).map(|value| (value, label(value))).collect()
 }
@@ -95,6 +102,7 @@ fn log_ticks([low, high]: [f64; 2], most: usize) -> Vec<(f64, String)> {
         let ends = [low, high].map(|end| 10f64.powf(end));
         return linear_ticks(ends, most.min(5));
     }
+
     let decades = low.floor() as i32..=high.ceil() as i32;
     let at = |digits: &[f64], stride: i32| -> Vec<f64> {
         let powers = decades.clone().filter(|power| power % stride == 0);
@@ -105,6 +113,7 @@ fn log_ticks([low, high]: [f64; 2], most: usize) -> Vec<(f64, String)> {
     if let Some(values) = fine.into_iter().find(|values| values.len() <= most) {
         return values.into_iter().map(|value| (value, brief(value))).collect();
     }
+
     let label = |value: f64| match value.log10().round() as i32 {
         _ if low > -4.0 && high < 5.0 => brief(value),
         0 => "1".to_owned(),

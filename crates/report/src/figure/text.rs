@@ -26,7 +26,9 @@ pub(super) fn width(text: &str, size: f64) -> f64 {
 pub(super) fn wrap(text: &str, size: f64, room: f64, most: usize) -> Vec<String> {
     // XML has no way to write these.
     let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
-    let (mut lines, mut rest) = (Vec::new(), text.trim());
+    let mut lines = Vec::new();
+    let mut rest = text.trim();
+
     while !rest.is_empty() {
         let mut used = 0.0;
         let overflow = rest.char_indices().find(|&(index, letter)| {

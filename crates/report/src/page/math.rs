@@ -13,6 +13,7 @@ pub(super) fn letter(name: &str) -> Option<String> {
             .find(|(known, _)| *known == name)
             .map(|(_, letter)| format!("<mi>{letter}</mi>"))
     };
+
     let with = |suffix: &str, tag: &str, mark: &str| {
         Some(format!("<{tag}>{}{mark}</{tag}>", plain(name.strip_suffix(suffix)?)?))
     };
@@ -20,6 +21,7 @@ pub(super) fn letter(name: &str) -> Option<String> {
         let of = symbol(name.strip_prefix("mean_")?);
         Some(format!("<mrow><mi mathvariant=\"normal\">E</mi><mo>[</mo>{of}<mo>]</mo></mrow>"))
     };
+
     plain(name)
         .or_else(|| with("_bar", "mover", "<mo>¯</mo>"))
         .or_else(|| with("_h", "msub", "<mi>h</mi>"))
@@ -43,11 +45,13 @@ fn averaged(name: &str) -> String {
 pub(super) fn statement(claim: &Claim) -> String {
     let outer = if claim.statement.is_of_means() { averaged } else { symbol };
     let set = |formula: &Formula| formula.mathml(outer, symbol);
-    let (left, right) = (set(&claim.left), set(&claim.right));
+    let left = set(&claim.left);
+    let right = set(&claim.right);
     let inequality = math(&format!("{left}<mo>≤</mo>{right}"));
     let conditions = claim.assumptions.iter().filter(|_| claim.form == Form::User);
     let conditions =
         conditions.map(|given| format!("Given {}:<br>", math(&given.mathml(outer, symbol))));
+
     conditions.collect::<String>()
         + &match &claim.statement {
             Statement::Tail(level) => {

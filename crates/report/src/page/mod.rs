@@ -134,6 +134,7 @@ impl Page {
             self.element("figcaption", caption);
             self.0 += "</figure>\n";
         }
+
         self.0 += "</div>\n";
     }
 

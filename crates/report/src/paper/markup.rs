@@ -54,6 +54,7 @@ impl Table {
             }
             Row::Fields(fields) => format!("{} \\\\", line(fields)),
         });
+
         format!(
             "{LATEX_MARK} It needs \\usepackage{{booktabs}}.\n% {}\n\\begin{{tabular}}{{{}}}\n\\toprule\n\
              {} \\\\\n\\midrule\n{}\n\\bottomrule\n\\end{{tabular}}\n",
@@ -72,6 +73,7 @@ impl Table {
             }
             Row::Fields(fields) => format!("| {} |", line(fields)),
         });
+
         let rule = "---|".repeat(self.header.len());
         format!(
             "{MARKDOWN_MARK}\n\n| {} |\n|{rule}\n{}\n\n{}\n",
@@ -100,16 +102,19 @@ fn latex(text: &str) -> String {
             _ => format!("{{[}}U+{:04X}]", u32::from(c)),
         },
     };
+
     let raised = |c: char| SUPERSCRIPTS.chars().position(|known| known == c);
     let runs = text.chars().chunk_by(|&c| raised(c).is_some());
-    let run = |(is_raised, run): (bool, Vec<char>)| match is_raised {
-        true => {
+    let run = |(is_raised, run): (bool, Vec<char>)| {
+        if is_raised {
             let digits =
                 run.into_iter().filter_map(raised).map(|index| b"0123456789-"[index] as char);
             format!("$^{{{}}}$", digits.collect::<String>())
+        } else {
+            run.into_iter().map(letter).collect()
         }
-        false => run.into_iter().map(letter).collect(),
     };
+
     runs.into_iter().map(|(is_raised, letters)| run((is_raised, letters.collect()))).collect()
 }
 

@@ -29,6 +29,7 @@ pub fn write_paper(folder: &Path, figures: &[Figure], studies: &[&Findings]) -> 
     for (name, mark) in TABLES.iter().flat_map(|(table, _)| files(table)) {
         Output::new(&name, mark).check(folder)?;
     }
+
     let narrow = figures.iter().cloned().map(Figure::for_paper).collect_vec();
     write_figures(folder, &Drawn::all(&narrow)?)?;
     for (stem, make) in TABLES {
@@ -47,7 +48,8 @@ pub fn write_paper(folder: &Path, figures: &[Figure], studies: &[&Findings]) -> 
 
 /// The files that [`write_paper`] has left in a folder.
 pub(crate) fn paper_files(folder: &Path) -> Vec<PathBuf> {
-    let (folder, tables) = (folder.join(PAPER), TABLES.iter().flat_map(|(table, _)| files(table)));
+    let folder = folder.join(PAPER);
+    let tables = TABLES.iter().flat_map(|(table, _)| files(table));
     let tables = tables.filter_map(|(name, mark)| Output::new(&name, mark).written(&folder));
     tables.chain(figure_files(&folder)).collect()
 }

@@ -4,7 +4,7 @@ use std::iter::once;
 
 use itertools::Itertools;
 use stabilab_bounds::Guarantee;
-use stabilab_estimator::Group;
+use stabilab_estimator::{Group, names};
 use stabilab_findings::{CellFindings, Findings, rates};
 
 use super::markup::{Row, Table};
@@ -41,6 +41,7 @@ fn table(
             rows.extend(own.into_iter().map(Row::Fields));
         }
     }
+
     Table { note, header: header.iter().map(|&name| name.to_owned()).collect(), rows }
 }
 
@@ -50,6 +51,7 @@ fn guarantees(studies: &[&Findings]) -> Table {
                 least proved bound on it. Informative in gives the samples whose own training risk plus that bound is below \
                 the constant's risk. Intervals are at 95 %.";
     let is_true = studies.iter().all(|findings| findings.risk_name() == "true risk");
+
     let header = [
         "m",
         "Unseen",
@@ -60,6 +62,7 @@ fn guarantees(studies: &[&Findings]) -> Table {
         "By",
         "Informative in",
     ];
+
     let row = |cell: &CellFindings| {
         let (bound, row) = tightest_guarantee(cell)?;
         let quantile = cell.tail.as_ref().and_then(|tail| tail.quantile);
@@ -71,14 +74,15 @@ fn guarantees(studies: &[&Findings]) -> Table {
         Some(vec![
             cell.plan.m.to_string(),
             cell.unseen_risk().map_or(String::new(), estimate),
-            cell.estimate("risk_erm").map_or(String::new(), estimate),
-            cell.plan.constants.get("constant_risk").map_or(String::new(), brief),
+            cell.estimate(names::RISK_ERM).map_or(String::new(), estimate),
+            cell.plan.constants.get(names::CONSTANT_RISK).map_or(String::new(), brief),
             quantile.map_or(String::new(), ranged),
             at_most(bound),
             claim_name(row),
             informative,
         ])
     };
+
     table(studies, note, &header, |line| line.iter().filter_map(row).collect())
 }
 

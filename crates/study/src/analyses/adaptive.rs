@@ -5,9 +5,9 @@ use stabilab_estimator::{Simulation, Trials};
 use stabilab_memory::Footprint;
 use stabilab_settings::{About, Key, Kind, NOT_NEGATIVE, Node, Range, Read, Reader};
 
-use crate::Selection;
 use crate::analysis::{Analysis, Catalogue, Context, Draft, Runner, Term};
 use crate::keys::{DELTA, SWAPS, read_seed};
+use crate::{Nature, Selection};
 
 pub(super) const ANALYSIS: Analysis = Analysis {
     table: "adaptive",
@@ -60,6 +60,7 @@ const MECHANISMS: [Kind<ReadMechanism>; 5] = [
             assumes: "",
         },
         keys: &[],
+        quantities: &[],
         build: |_| Ok(Mechanism::Empirical),
     },
     Kind {
@@ -71,6 +72,7 @@ const MECHANISMS: [Kind<ReadMechanism>; 5] = [
             assumes: "",
         },
         keys: &[SIGMA],
+        quantities: &[],
         build: |table| Ok(Mechanism::Gaussian { sigma: table.real(SIGMA)? }),
     },
     Kind {
@@ -82,6 +84,7 @@ const MECHANISMS: [Kind<ReadMechanism>; 5] = [
             assumes: "",
         },
         keys: &[SIGMA],
+        quantities: &[],
         build: |table| Ok(Mechanism::Laplace { sigma: table.real(SIGMA)? }),
     },
     Kind {
@@ -93,6 +96,7 @@ const MECHANISMS: [Kind<ReadMechanism>; 5] = [
             assumes: "",
         },
         keys: &[PER],
+        quantities: &[],
         build: |table| {
             let per_query = table.choice(PER)? == "query";
             Ok(Mechanism::SampleSplitting(if per_query { Split::Query } else { Split::Round }))
@@ -109,6 +113,7 @@ const MECHANISMS: [Kind<ReadMechanism>; 5] = [
             assumes: "",
         },
         keys: &[THRESHOLD, SIGMA],
+        quantities: &[],
         build: |table| {
             Ok(Mechanism::Thresholdout {
                 threshold: table.real(THRESHOLD)?,
@@ -124,16 +129,21 @@ fn read(top: &Reader<'_>, m: usize, _: &mut Context<'_>) -> Read<Draft> {
     let signal = |features| Key::count("signal", "0", [0, features], "the number with a signal");
     let keys = [ANALYST, MECHANISM, FEATURES, signal(0), SHIFT, DRAWS, SELECT].map(|key| key.name);
     table.allow(keys)?;
+
     let analyst = match table.choice(ANALYST)? {
         "majority-vote" => table
             .allow(keys.into_iter().filter(|key| *key != SELECT.name))
             .map(|()| Analyst::MajorityVote)?,
         _ => Analyst::FeatureSelection { select: table.count(SELECT)? },
     };
-    let (features, default) = (table.count(FEATURES)?, Node::from("empirical"));
+
+    let features = table.count(FEATURES)?;
+    let default = Node::from("empirical");
     let mechanism = table.within(MECHANISM.name, table.get(MECHANISM.name).unwrap_or(&default))?;
     let mut rules = Rules::new(analyst, mechanism.kind(MECHANISMS)?(&mechanism)?, m, features);
-    (rules.signal, rules.shift) = (table.count(signal(features))?, table.real(SHIFT)?);
+    rules.signal = table.count(signal(features))?;
+    rules.shift = table.real(SHIFT)?;
+
     if m < rules.least_m() {
         let cause = format!("m = {m} is too few rows to split into {} parts", rules.least_m());
         let fix = match rules.mechanism {
@@ -145,21 +155,27 @@ fn read(top: &Reader<'_>, m: usize, _: &mut Context<'_>) -> Read<Draft> {
         };
         return Err(table.fault("mechanism", cause, fix));
     }
+
     if analyst == Analyst::MajorityVote && m as f64 * features as f64 > MOST_BITS {
         let cause = format!("m × features passes the limit of {MOST_BITS:e} at m = {m}");
         return Err(table.fault("features", cause, "lower one of them"));
     }
-    (rules.seed, rules.swaps, rules.draws) =
-        (read_seed(top)?, top.count(SWAPS)?, table.count(DRAWS)?);
+
+    rules.seed = read_seed(top)?;
+    rules.swaps = top.count(SWAPS)?;
+    rules.draws = table.count(DRAWS)?;
     top.real(DELTA)?;
-    let (game, recorded) = (Game::new(rules), top.scope.settings.borrow());
+    let game = Game::new(rules);
+    let recorded = top.scope.settings.borrow();
     let named = |name: &str, key: &str| format!("{name}={}", recorded[key].value);
+
     Ok(Draft {
         traits: vec![
             "adaptive".to_owned(),
             named("analyst", "adaptive.analyst"),
             named("mechanism", "adaptive.mechanism.kind"),
         ],
+        nature: Nature::default(),
         named_tables: &["adaptive.", "adaptive.mechanism."],
         constants: game.constants(),
         data: None,

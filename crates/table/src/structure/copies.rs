@@ -35,7 +35,8 @@ pub(super) fn find(columns: &[&Cells]) -> Option<Vec<u64>> {
 fn chance_pairs(columns: &[&Cells], contents: &[u64], equal: f64) -> f64 {
     let rows = contents.len();
     let all = (rows * (rows - 1) / 2) as f64;
-    let (mut near, mut odds_of_differing) = (0.0, 0.0);
+    let mut near = 0.0;
+    let mut odds_of_differing = 0.0;
     for (place, column) in columns.iter().enumerate() {
         let without_it = (0..rows).map(|row| contents[row] ^ cell(columns, row, place));
         near += equal_pairs(without_it) - equal;

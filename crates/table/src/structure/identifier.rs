@@ -85,6 +85,7 @@ pub fn find_identifier(columns: &[Cells], spelling: Spelling) -> Result<Vec<usiz
     if places.iter().map(|&place| groups_of(&columns[place].values)).all_equal() {
         return Ok(places);
     }
+
     let names = places.iter().map(|&place| &columns[place].name).collect_vec();
     let choices = spelling.either("group", names.iter().map(|name| name.as_str()));
     Err(TableError::new(

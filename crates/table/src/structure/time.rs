@@ -44,6 +44,7 @@ pub(super) fn stated(times: &Cells, spelling: Spelling) -> Result<Vec<f64>> {
         let cause = format!("column {name} holds neither dates nor numbers");
         return Err(TableError::new(cause, format!("write dates as 2024-01-31, or set {by_rows}")));
     }
+
     match times.values.iter().filter(|time| time.is_nan()).count() {
         0 => Ok(times.values.clone()),
         gaps => Err(TableError::new(
@@ -74,17 +75,23 @@ fn is_monotone(values: impl Iterator<Item = f64> + Clone) -> bool {
 pub(super) fn dependence(evidence: &Evidence, groups: &Groups) -> Option<f64> {
     let labels = &evidence.target.values;
     let are_apart = |row: usize| groups.of(Row::new(row)) != groups.of(Row::new(row - 1));
-    let (mut products, mut squares, mut pairs, mut changes) = (0.0, 0.0, 0.0, 0);
+    let mut products = 0.0;
+    let mut squares = 0.0;
+    let mut pairs = 0.0;
+    let mut changes = 0;
+
     for run in sorted_runs(evidence).into_iter().filter(|run| run.len() > 2) {
         let mean = labels[run.clone()].iter().sum::<f64>() / run.len() as f64;
         for row in run.skip(1).filter(|&row| are_apart(row)) {
-            let (above, own) = (labels[row - 1] - mean, labels[row] - mean);
+            let above = labels[row - 1] - mean;
+            let own = labels[row] - mean;
             products += above * own;
             squares += (above * above + own * own) / 2.0;
             pairs += 1.0;
             changes += usize::from(above != own);
         }
     }
+
     let correlation = products / squares;
     let least = PLAIN_CORRELATION.max(STANDARD_ERRORS / f64::sqrt(pairs));
     (changes >= FEWEST_CHANGES && correlation > least).then_some(correlation)
@@ -99,6 +106,7 @@ fn sorted_runs(evidence: &Evidence) -> Vec<Range<usize>> {
     let features = evidence.features.iter().filter(|column| !tells_time(column));
     let mut unused = features.chain([&evidence.target]).collect_vec();
     let mut runs = Vec::from_iter(std::iter::once(0..evidence.target.values.len()));
+
     while let Some(place) =
         unused.iter().position(|column| runs.iter().all(|run| is_sorted_by(column, run)))
     {

@@ -28,7 +28,8 @@ pub fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
         let kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
         format!(r#"<Relationship Id="{id}" Type="{kinds}/{kind}" Target="{target}"/>"#)
     };
-    let (mut list, mut links) = (String::new(), String::new());
+    let mut list = String::new();
+    let mut links = String::new();
     for (name, text) in sheets {
         list += &format!(r#"<sheet name="{name}" r:id="{name}"/>"#);
         links += &link(name, "worksheet", &format!("worksheets/{name}.xml"));
@@ -108,7 +109,8 @@ fn any_encoding_but_utf_8_is_named() {
     let western = with(raw("y"), |options| options.encoding = Some(WINDOWS_1252));
     assert_eq!(read(file(WINDOWS_1252, "µg/m³"), &western).report.features, ["µg/m³"]);
 
-    let (bare, mut options) = (utf16("größe,y\n3,1\n5,0\n", u16::to_be_bytes), raw("y"));
+    let bare = utf16("größe,y\n3,1\n5,0\n", u16::to_be_bytes);
+    let mut options = raw("y");
     assert_refused(&bare, &options, None, "encoding = ");
     options.encoding = Some(encoding_rs::UTF_16BE);
     assert_eq!(read(bare, &options).report.features, ["größe"]);
@@ -158,8 +160,9 @@ fn a_sheet_is_read_with_its_own_types_and_row_numbers() {
 
 #[test]
 fn the_sheet_is_the_one_with_the_target_or_else_must_be_named() {
-    let (notes, old, new) =
-        (("notes", "Read this"), ("old", "a,y\n1,1\n2,0"), ("new", "a,y\n7,1\n8,0"));
+    let notes = ("notes", "Read this");
+    let old = ("old", "a,y\n1,1\n2,0");
+    let new = ("new", "a,y\n7,1\n8,0");
     assert_eq!(rows(&read(workbook(&[notes, new]), &raw("y")))[0], [7.0, 1.0]);
     let both = workbook(&[old, new]);
     let sheet = |name: &str| with(raw("y"), |options| options.sheet = Some(name.to_owned()));

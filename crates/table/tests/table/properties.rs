@@ -63,7 +63,8 @@ fn dialects() -> impl Strategy<Value = Dialect> {
     )
         .prop_map(|(separator, marks, line_end, preamble, flags, encode)| {
             let [header, named, numbered, quote_all, trailing_separator] = flags;
-            let (named_target, row_names) = (header && named, header && numbered);
+            let named_target = header && named;
+            let row_names = header && numbered;
             Dialect {
                 separator,
                 marks,
@@ -92,9 +93,12 @@ impl Dialect {
     }
 
     fn line(&self, cells: impl Iterator<Item = String>) -> String {
-        let quote = |cell: String| match self.quote_all || cell.contains(self.separator) {
-            true => format!("\"{cell}\""),
-            false => cell,
+        let quote = |cell: String| {
+            if self.quote_all || cell.contains(self.separator) {
+                format!("\"{cell}\"")
+            } else {
+                cell
+            }
         };
         let end = if self.trailing_separator { self.separator } else { "" };
         cells.map(quote).collect::<Vec<_>>().join(self.separator) + end + self.line_end
@@ -130,7 +134,9 @@ fn options() -> impl Strategy<Value = TableOptions> {
     (select(&["y", "1", "2"][..]), separator, missing, any::<Option<bool>>(), any::<[bool; 3]>())
         .prop_map(|(target, separator, missing, header, [scaled, weighted, named])| {
             let mut options = if scaled { auto(target) } else { raw(target) };
-            (options.separator, options.missing, options.header) = (separator, missing, header);
+            options.separator = separator;
+            options.missing = missing;
+            options.header = header;
             options.weight = weighted.then_some(Column::Number(3));
             options.features = named.then(|| vec![Column::Number(1)]);
             options

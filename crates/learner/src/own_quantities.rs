@@ -1,0 +1,43 @@
+//! The quantities that a linear learner can declare.
+
+use stabilab_linalg::Matrix;
+use stabilab_sampler::Batch;
+use stabilab_settings::{About, OwnQuantity};
+
+use crate::{FitError, Fits, Learner, Probe, Scratch};
+
+pub(crate) const WEIGHT_SHIFT: OwnQuantity = OwnQuantity {
+    name: "weight_shift",
+    meaning: "mean move of the weights under a swap",
+    about: About {
+        words: "How far a linear learner's weights move when one random point is drawn again.",
+        formula: "E ‖w(S) − w(S′)‖₂",
+        source: "Hardt, Recht and Singer 2016",
+        assumes: "",
+    },
+    range: [0.0, f64::INFINITY],
+    is_over_swaps: true,
+};
+
+/// Of a learner that gives its weights.
+pub(crate) fn weight_shift(
+    learner: &dyn Learner,
+    probe: &Probe<'_>,
+    scratch: &mut Scratch,
+) -> Result<f64, FitError> {
+    let Probe { population, sample, swaps, swap_weights, seed } = *probe;
+    let seeds = [seed];
+    let fits =
+        Fits::new(population, Batch::Neighbours { sample, swaps }, population.points(), &seeds);
+
+    scratch.with(|weights: &mut Matrix, scratch| {
+        learner.fit_weights(&fits, weights, scratch)?;
+
+        // The first row is the sample's own fit, and each other is a swap's.
+        let shift = |swap: usize| {
+            let pairs = weights.row(0).iter().zip(weights.row(swap + 1));
+            pairs.map(|(own, other)| (own - other).powi(2)).sum::<f64>().sqrt()
+        };
+        Ok(swap_weights.iter().enumerate().map(|(swap, weight)| weight * shift(swap)).sum())
+    })
+}
