@@ -5,9 +5,7 @@ use std::str::FromStr;
 use itertools::Itertools;
 use stabilab_sampler::{Groups, Row};
 use stabilab_study::{Error, csv_number};
-use stabilab_table::{
-    Handover, LabelUnits, Missing, Scale, Spelling, Structure, Table, TableOptions,
-};
+use stabilab_table::{Handover, Missing, Scale, Spelling, Structure, Table, TableOptions};
 
 use crate::Features;
 
@@ -94,8 +92,7 @@ impl Task {
         };
         let label_texts = given.targets.iter().map(text).collect_vec();
         let positive = population.labels().iter().position(|&label| label > 0.0);
-        let has_classes = population.is_binary() || report.label_units == Some(LabelUnits::Classes);
-        let positive = positive.filter(|_| has_classes).map(|row| label_texts[row].clone());
+        let positive = positive.filter(|_| given.has_classes).map(|row| label_texts[row].clone());
         let labels = match positive {
             Some(_) => population.labels().iter().map(|&label| f64::from(label > 0.0)).collect(),
             None => given.targets,

@@ -1,10 +1,12 @@
 //! The columns of a user's X, judged by the same rules as a file's.
 
+use pyo3::exceptions::{PyLookupError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use stabilab_study::Error;
 use stabilab_table::{
-    Cells, Evidence, Meaning, Spelling, Stated, Structure, TableError, find_identifier,
+    Cells, Evidence, Meaning, NoTarget, Spelling, Stated, Structure, TableError, Target,
+    find_identifier,
 };
 
 use crate::convert::{floats, raise};
@@ -104,4 +106,25 @@ pub(crate) fn copies(column: GivenCells, target: GivenCells) -> bool {
 #[pyfunction]
 pub(crate) fn far_out_code(column: GivenCells) -> Option<f64> {
     column.cells().far_out_code()
+}
+
+/// The place of the positive class among so many different values, or `None` for amounts.
+///
+/// # Errors
+///
+/// A `LookupError` if they are more than two classes, which Python puts in its own words.
+#[pyfunction]
+pub(crate) fn positive_class(
+    values: usize,
+    may_be_amounts: bool,
+    named: Option<usize>,
+) -> PyResult<Option<usize>> {
+    match Target::of(values, may_be_amounts, named) {
+        Ok(Target::Classes { positive }) => Ok(Some(positive)),
+        Ok(Target::Amount) => Ok(None),
+        Err(NoTarget::ManyClasses) => Err(PyLookupError::new_err("no class is named")),
+        Err(NoTarget::Constant) => Err(PyValueError::new_err(
+            "y has fewer than two different values, so there is nothing to predict",
+        )),
+    }
 }

@@ -27,7 +27,7 @@ mod _native {
     #[pymodule_export]
     use crate::assess::{Assessed, Assessment};
     #[pymodule_export]
-    use crate::columns::{copies, far_out_code, identifiers};
+    use crate::columns::{copies, far_out_code, identifiers, positive_class};
     #[pymodule_export]
     use crate::falsify::falsify;
     #[pymodule_export]

@@ -4,16 +4,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 use stabilab_estimator::designs;
 use stabilab_hypothesis_set::families::Fixed;
 use stabilab_learner::Mean;
 use stabilab_sampler::Population;
 use stabilab_study::{Custom, Error, Extensions};
-use stabilab_table::{Handover, Search, Spelling, Stated, TableOptions, TableReport};
+use stabilab_table::{
+    Frame, FrameCells, Given, Handover, Search, Spelling, Stated, Table, TableError, TableReport,
+};
 
 use crate::bridge::CUSTOM;
-use crate::convert::{document, float_bytes, raise};
+use crate::convert::{document, float_bytes, floats, raise};
 
 /// The attributes of Python's `Handover`.
 #[derive(FromPyObject)]
@@ -91,8 +94,9 @@ impl Study {
             self.file
                 .tables()?
                 .into_iter()
-                .map(|(bytes, options)| {
-                    GivenTable::read(&bytes, options, extensions.handover.clone())
+                .map(|(bytes, mut options)| {
+                    options.handover.clone_from(&extensions.handover);
+                    GivenTable::of(Table::read_with_given(&bytes, &options))
                 })
                 .collect()
         };
@@ -118,16 +122,28 @@ pub(crate) struct GivenTable {
     codes: Vec<Vec<f64>>,
 }
 
-impl GivenTable {
-    fn read(
-        bytes: &[u8],
-        mut options: TableOptions,
-        handover: Option<Handover>,
-    ) -> Result<Self, Error> {
-        options.handover = handover;
-        let (table, given) = stabilab_table::Table::read_with_given(bytes, &options)
-            .map_err(|error| Error::Input(format!("the data: {error}")))?;
+/// A column's heading, and its numbers or else its texts and each row's place among them.
+#[derive(FromPyObject)]
+enum GivenColumn {
+    Numbers(String, PyBackedBytes),
+    Texts(String, Vec<String>, PyBackedBytes),
+}
 
+impl From<GivenColumn> for (String, FrameCells) {
+    fn from(column: GivenColumn) -> Self {
+        match column {
+            GivenColumn::Numbers(name, numbers) => (name, FrameCells::Numbers(floats(&numbers))),
+            GivenColumn::Texts(name, texts, places) => {
+                let places = places.as_chunks().0.iter().map(|&place| u32::from_ne_bytes(place));
+                (name, FrameCells::Texts(texts, places.collect()))
+            }
+        }
+    }
+}
+
+impl GivenTable {
+    fn of(read: Result<(Table, Given), TableError>) -> Result<Self, Error> {
+        let (table, given) = read.map_err(|error| Error::Input(format!("the data: {error}")))?;
         Ok(Self {
             population: Arc::new(table.population),
             report: table.report,
@@ -143,22 +159,25 @@ impl GivenTable {
 
 #[pymethods]
 impl GivenTable {
-    /// Reads a frame's `content` as a study would whose `[data]` held `keys`, which is TOML.
+    /// Reads a frame's `columns` as a study would whose `[data]` held `keys`, which is TOML.
     #[new]
     fn new(
         py: Python<'_>,
-        content: &[u8],
+        columns: Vec<GivenColumn>,
         keys: &str,
         row_names: Vec<String>,
         handover: Option<HandedOver>,
         is_holdout: bool,
     ) -> PyResult<Self> {
+        let frame =
+            Frame { columns: columns.into_iter().map(Into::into).collect(), rows: row_names.len() };
         let read = || {
             let mut options = stabilab_study::table_options(keys)?;
             options.row_names = Some(row_names);
             options.spelling = Spelling::Keyword;
             options.search = is_holdout.then_some(Search { order: Stated::None });
-            Self::read(content, options, handover.map(Handover::from))
+            options.handover = handover.map(Handover::from);
+            Self::of(Table::of_frame(&frame, &options))
         };
         py.detach(read).map_err(raise)
     }
@@ -166,11 +185,6 @@ impl GivenTable {
     #[getter]
     fn hash(&self) -> String {
         self.population.content_hash()
-    }
-
-    #[getter]
-    fn dropped(&self) -> usize {
-        self.report.dropped
     }
 
     /// The target's place among the columns.

@@ -233,7 +233,7 @@ def one_fit_of_each_kind(monkeypatch: pytest.MonkeyPatch) -> None:
         return made[kind]
 
     if not os.environ.get("EVERY_FIT"):
-        monkeypatch.setattr("stabilab._assess.refit", once)
+        monkeypatch.setattr("stabilab._refitter.refit", once)
 
 
 @pytest.mark.parametrize(("kind", "is_classifier"), _with_defaults())

@@ -100,13 +100,15 @@ def test_a_learner_gets_the_kept_rows_as_they_were_given(tmp_path: Path) -> None
     frame.loc[[0, 17], "colour"] = None
     frame.index = frame.index[::-1]
     frame.to_csv(tmp_path / "table.csv", index=False)
-    from_frame = run(data=frame, target="y", learner=Checker())
-    file = {"path": tmp_path / "table.csv", "target": "y"}
+    # The feature is a copy of the target, so it is left out unless it is asked for.
+    from_frame = run(data=frame, target="y", as_is=["x"], learner=Checker())
+    file = {"path": tmp_path / "table.csv", "target": "y", "as_is": ["x"]}
     assert_same_numbers(from_frame, run({"data": file}, data=None, learner=Checker()))
 
     encoder = make_column_transformer((OneHotEncoder(), ["colour"]), (StandardScaler(), ["x"]))
     pipeline = make_pipeline(encoder, Ridge(alpha=1e-9))
-    assert run(data=frame, target="y", learner=pipeline).trials["risk_erm"].max() < 1e-12
+    piped = run(data=frame, target="y", as_is=["x"], learner=pipeline)
+    assert piped.trials["risk_erm"].max() < 1e-12
 
 
 def test_gaps_are_filled_when_the_study_says_so() -> None:

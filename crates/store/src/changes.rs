@@ -117,7 +117,7 @@ pub(crate) fn restoring(stored: &Plan, new: &Plan) -> Option<String> {
         if !new.undo.is_empty() && new.undo != old.undo {
             let settings = new.undo.join("\n    ");
             Some(format!("If the table is the same, go on with its earlier reading by setting:\n    {settings}"))
-        } else if new.format != old.format {
+        } else if new.format != old.format && new.format.contains("text") {
             let format = &old.format;
             Some(format!("The table was read as {format}. If the file is the same, `encoding` restores that"))
         } else {

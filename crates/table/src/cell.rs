@@ -1,5 +1,7 @@
 //! What a single cell could mean.
 
+use std::borrow::Cow;
+
 use crate::date;
 
 const MISSING: [&str; 9] = ["", "NA", "N/A", "NaN", "-NaN", "?", "null", "#N/A", "<NA>"];
@@ -7,6 +9,31 @@ const MISSING: [&str; 9] = ["", "NA", "N/A", "NaN", "-NaN", "?", "null", "#N/A",
 /// A value under each of two conventions, where it has one: a decimal point and a decimal comma,
 /// or the day first and the month first.
 pub(crate) type Readings = [Option<f64>; 2];
+
+/// A cell as its table has it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Written<'a> {
+    Text(&'a str),
+    /// Only a data frame has these.
+    Number(f64),
+}
+
+impl<'a> Written<'a> {
+    pub fn text(self) -> Cow<'a, str> {
+        match self {
+            Self::Text(text) => text.into(),
+            Self::Number(number) => number.to_string().into(),
+        }
+    }
+
+    /// What it could mean, before any word or number is taken for a missing cell.
+    pub fn parse(self) -> Cell {
+        match self {
+            Self::Text(text) => Cell::parse(text),
+            Self::Number(number) => Cell::Number([Some(number); 2]),
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Cell {

@@ -120,7 +120,7 @@ fn levels(grid: &Grid, column: usize) -> Result<Cells> {
         let next = codes.len() as f64;
         values.push(match grid.markers.parse(column, cells[column]) {
             Cell::Missing => f64::NAN,
-            _ => *codes.entry(tidy(cells[column]).into_owned()).or_insert(next),
+            _ => *codes.entry(tidy(&cells[column].text()).into_owned()).or_insert(next),
         });
         Ok(())
     })?;

@@ -17,6 +17,8 @@ pub struct Given {
     pub features: Vec<f64>,
     /// The target: a number as written, or the place of a text in `texts`.
     pub targets: Vec<f64>,
+    /// Whether the population's labels say if a row is of the positive class. Otherwise they are amounts.
+    pub has_classes: bool,
     /// The target's different texts; empty if it is not text.
     pub texts: Vec<String>,
     /// For each of the table's columns, the numbers that stand for a missing cell there.

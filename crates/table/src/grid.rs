@@ -1,5 +1,6 @@
 //! The rectangle of cells within the text, and its headings.
 
+use crate::cell::Written;
 use crate::error::Result;
 use crate::header::Shape;
 use crate::limits::check_source_shape;
@@ -9,11 +10,11 @@ use crate::names::{Directory, tidy};
 use crate::options::can_separate;
 use crate::records::{Line, Records, Sample};
 use crate::report::{counted, quoted};
-use crate::rewritten::{Declared, Rewritten};
+use crate::rewritten::Declared;
 use crate::source::{Format, Source};
 use crate::spelling::Spelling;
 use crate::text::lines;
-use crate::{TableError, TableOptions, separator};
+use crate::{Frame, TableError, TableOptions, separator};
 
 pub(crate) struct Grid<'a> {
     pub text: &'a str,
@@ -29,6 +30,8 @@ pub(crate) struct Grid<'a> {
     pub markers: Markers,
     /// How the user types a setting.
     pub say: Spelling,
+    /// The cells, if they are not in the text.
+    frame: Option<&'a Frame>,
     /// The rows that are no data wherever they stand.
     header_rows: HeaderRows,
     /// The offset of the first row.
@@ -47,13 +50,27 @@ pub(crate) struct Skipped {
 
 impl<'a> Grid<'a> {
     pub fn find(
-        source: &'a Source,
+        source: &'a Source<'a>,
         options: &TableOptions,
         notices: &mut Vec<String>,
     ) -> Result<Self> {
         let text = &*source.text;
         let mut grid = match &source.format {
-            Format::Rewritten(rewritten) => Self::of_rewritten(text, rewritten, options.spelling),
+            Format::Rewritten(rewritten) => Self::of_columns(
+                text,
+                rewritten.headings.clone(),
+                &rewritten.kinds,
+                options.spelling,
+            ),
+            Format::Frame(frame) => {
+                let headings =
+                    frame.columns.iter().map(|(name, _)| tidy(name).into_owned()).collect();
+                Self {
+                    has_header: true,
+                    frame: Some(frame),
+                    ..Self::of_columns(text, headings, &[], options.spelling)
+                }
+            }
             Format::Workbook { .. } => {
                 Self::of_lines(text, &Preamble::default(), b'\t', options, notices)?
             }
@@ -72,20 +89,27 @@ impl<'a> Grid<'a> {
         Ok(grid)
     }
 
-    fn of_rewritten(text: &'a str, rewritten: &'a Rewritten, say: Spelling) -> Self {
+    /// Of a format that says what its columns are.
+    fn of_columns(
+        text: &'a str,
+        headings: Vec<String>,
+        declared: &'a [Option<Declared>],
+        say: Spelling,
+    ) -> Self {
         Self {
             text,
             separator: b',',
             has_header: false,
             short_header: false,
-            headings: rewritten.headings.clone(),
-            declared: &rewritten.kinds,
-            directory: Directory::new(names(&rewritten.headings), true, say),
+            directory: Directory::new(names(&headings), true, say),
+            reach: headings.len(),
+            headings,
+            declared,
             markers: Markers::default(),
             say,
+            frame: None,
             header_rows: HeaderRows::default(),
             start: 0,
-            reach: rewritten.headings.len(),
         }
     }
 
@@ -134,6 +158,7 @@ impl<'a> Grid<'a> {
             declared: &[],
             markers: Markers::default(),
             say,
+            frame: None,
             header_rows: header_rows(top.header, below, &shape, options),
             start: below.first().ok_or_else(no_rows)?.offset,
             reach: shape.reach,
@@ -147,7 +172,22 @@ impl<'a> Grid<'a> {
     /// Shows `visit` the offset and the cells of each row of data.
     pub fn for_each_row(
         &self,
-        mut visit: impl FnMut(usize, &[&str]) -> Result<()>,
+        mut visit: impl FnMut(usize, &[Written]) -> Result<()>,
+    ) -> Result<Skipped> {
+        let Some(frame) = self.frame else { return self.for_each_record(visit) };
+
+        let mut cells = Vec::new();
+        for row in 0..frame.rows {
+            cells.clear();
+            cells.extend(frame.row(row));
+            visit(row + 1, &cells)?;
+        }
+        Ok(Skipped::default())
+    }
+
+    fn for_each_record(
+        &self,
+        mut visit: impl FnMut(usize, &[Written]) -> Result<()>,
     ) -> Result<Skipped> {
         let width = self.headings.len();
         let mut records = Records::new(self.text, self.start, self.separator);
@@ -169,7 +209,7 @@ impl<'a> Grid<'a> {
                 return Err(records.refuse("the row has the headings in another order", &fix));
             } else if fits {
                 cells.resize(width, "");
-                visit(records.offset, &cells)?;
+                visit(records.offset, &cells.into_iter().map(Written::Text).collect::<Vec<_>>())?;
             } else if is_comment(cells[0]) {
                 skipped.comments += 1;
             } else {
@@ -193,9 +233,7 @@ fn header_rows(
     shape: &Shape,
     options: &TableOptions,
 ) -> HeaderRows {
-    // A data frame has said which its headings are.
-    let is_stated = options.one_header || options.row_names.is_some();
-    let Some(header) = header.filter(|_| !is_stated) else { return HeaderRows::default() };
+    let Some(header) = header.filter(|_| !options.one_header) else { return HeaderRows::default() };
 
     let further = &below[..count_further(below, &shape.holds_values)];
     HeaderRows::new([header].into_iter().chain(further))

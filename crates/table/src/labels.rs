@@ -8,9 +8,9 @@ use crate::names::{fold, suggest};
 use crate::profile::Kind;
 use crate::report::{counted, listed, quoted};
 use crate::roles::Field;
-use crate::rows::Target;
+use crate::rows::TargetCells;
 use crate::spelling::Spelling;
-use crate::{LabelUnits, Scale, TableError, TableOptions};
+use crate::{LabelUnits, NoTarget, Scale, TableError, TableOptions, Target};
 
 /// Up to this many whole numbers are more often classes than amounts.
 const MOST_LIKELY_CLASSES: usize = 10;
@@ -20,104 +20,143 @@ pub(crate) struct Labels {
     /// How many different whole numbers were taken as a real label, if that is all the target has.
     pub(crate) whole_numbers: Option<usize>,
     pub(crate) units: Option<LabelUnits>,
+    /// Whether a label says if its row is of the positive class.
+    pub(crate) are_classes: bool,
 }
 
 /// Also notes the mapping on `field`.
 pub(crate) fn encode(
-    target: Target,
+    cells: TargetCells,
     field: &mut Field,
     options: &TableOptions,
     notices: &mut Vec<String>,
 ) -> Result<Labels> {
-    let say = options.spelling;
-    let Target { mut values, levels } = target;
+    let TargetCells { mut values, levels } = cells;
     let classes = match field.kind {
         Kind::Text => Classes::of_text(&mut values, &levels.names),
         kind => Classes::of_numbers(&values, kind),
     };
-    let count = classes.values.len();
-    let name = quoted(&field.name);
-    let is_numeric = matches!(field.kind, Kind::Number | Kind::Date);
-    let as_written = is_numeric && options.scale == Scale::None && options.positive.is_none();
-    if count == 1 && !(options.is_verbatim() && (as_written || options.positive.is_some())) {
-        let cause = format!("the target {name} is {} in every row kept", quoted(&classes.name(0)));
-        return Err(TableError::new(cause, format!("choose another {}", say.key("target"))));
-    }
 
-    let mut real = |values: Vec<f64>, kind: Kind, units| {
-        let is_whole = classes.values.iter().all(|value| value.fract() == 0.0);
-        let is_binary = values.iter().all(|value| value.abs() == 1.0);
-        let whole_numbers = (kind == Kind::Number && is_whole && !is_binary).then_some(count);
-        if whole_numbers.is_some_and(|count| (2..=MOST_LIKELY_CLASSES).contains(&count)) {
-            notices.push(format!(
-                "The target {name} has only the whole numbers {}, and is taken as an amount. If \
-                 they are classes, set {} to the one that is +1.",
-                listed(&classes.names()),
-                say.key("positive")
-            ));
+    let mut labels = match decide(&classes, field, options)? {
+        Some(Target::Classes { positive }) => {
+            let labels = of_classes(&values, &classes, positive, field);
+            if levels.names.len() > classes.values.len() {
+                field.note += ", whatever their case";
+            }
+            return Ok(labels);
         }
-        Ok(Labels { values, whole_numbers, units })
+        Some(Target::Amount) => of_amounts(&values, &classes, field, options),
+        None => {
+            let are_classes = values.iter().all(|value| value.abs() == 1.0);
+            Labels { values, whole_numbers: None, units: None, are_classes }
+        }
     };
 
-    let positive = match &options.positive {
-        Some(wanted) => classes.find(wanted, field, say)?,
-        None if as_written => return real(values, field.kind, None),
-        None if count == 2 => 1,
-        None if is_numeric => {
-            let low = classes.values[0];
-            let high = classes.values[count - 1];
-            let unit = if field.kind == Kind::Date { " days since 1970" } else { "" };
-            field.note = match options.handover.as_ref().is_some_and(|to| to.keeps_units) {
-                true if unit.is_empty() => String::new(),
-                true => format!("dates are{unit}"),
-                false => format!("its range from {low} to {high}{unit} is mapped onto [-1, 1]"),
-            };
-            let scaled = values.iter().map(|value| 2.0 * ((value - low) / (high - low)) - 1.0);
-            return real(scaled.collect(), field.kind, Some(LabelUnits::Line([low, high])));
+    let is_whole =
+        field.kind == Kind::Number && classes.values.iter().all(|value| value.fract() == 0.0);
+    labels.whole_numbers = (is_whole && !labels.are_classes).then_some(classes.values.len());
+    if labels.whole_numbers.is_some_and(|count| (2..=MOST_LIKELY_CLASSES).contains(&count)) {
+        notices.push(format!(
+            "The target {} has only the whole numbers {}, and is taken as an amount. If they are \
+             classes, set {} to the one that is +1.",
+            quoted(&field.name),
+            listed(&classes.names()),
+            options.spelling.key("positive")
+        ));
+    }
+    Ok(labels)
+}
+
+/// `None` if the numbers are labels as they stand.
+fn decide(classes: &Classes, field: &Field, options: &TableOptions) -> Result<Option<Target>> {
+    let say = options.spelling;
+    let name = quoted(&field.name);
+    let count = classes.values.len();
+    let is_numeric = matches!(field.kind, Kind::Number | Kind::Date);
+    let is_as_written = is_numeric && options.scale == Scale::None && options.positive.is_none();
+    let named =
+        options.positive.as_ref().map(|wanted| classes.find(wanted, field, say)).transpose();
+
+    match Target::of(count, is_numeric, *named.as_ref().unwrap_or(&None)) {
+        // A counterexample may well have one label.
+        Err(NoTarget::Constant)
+            if options.is_verbatim() && (is_as_written || options.positive.is_some()) =>
+        {
+            Ok(named?.map(|positive| Target::Classes { positive }))
         }
-        None => {
+        Err(NoTarget::Constant) => {
+            let cause =
+                format!("the target {name} is {} in every row kept", quoted(&classes.name(0)));
+            Err(TableError::new(cause, format!("choose another {}", say.key("target"))))
+        }
+        Err(NoTarget::ManyClasses) => {
+            named?;
             let cause =
                 format!("the target {name} has {count} classes: {}", listed(&classes.names()));
-            let fix = format!("set {} to the class that is +1", say.key("positive"));
-            return Err(TableError::new(cause, fix));
+            Err(TableError::new(
+                cause,
+                format!("set {} to the class that is +1", say.key("positive")),
+            ))
         }
-    };
+        Ok(target) => named.map(|_| (!is_as_written).then_some(target)),
+    }
+}
 
-    let labels: Vec<f64> = values
-        .iter()
-        .map(|&value| if value == classes.values[positive] { 1.0 } else { -1.0 })
-        .collect();
+fn of_amounts(
+    values: &[f64],
+    classes: &Classes,
+    field: &mut Field,
+    options: &TableOptions,
+) -> Labels {
+    let low = classes.values[0];
+    let high = classes.values[classes.values.len() - 1];
+    let keeps_units = options.handover.as_ref().is_some_and(|handover| handover.keeps_units);
+    let unit = if field.kind == Kind::Date { " days since 1970" } else { "" };
+    if !keeps_units {
+        field.note = format!("its range from {low} to {high}{unit} is mapped onto [-1, 1]");
+    } else if !unit.is_empty() {
+        field.note = format!("dates are{unit}");
+    }
+
+    let values = values.iter().map(|value| 2.0 * ((value - low) / (high - low)) - 1.0).collect();
+    Labels {
+        values,
+        whole_numbers: None,
+        units: Some(LabelUnits::Line([low, high])),
+        are_classes: false,
+    }
+}
+
+fn of_classes(values: &[f64], classes: &Classes, positive: usize, field: &mut Field) -> Labels {
+    let label = |&value: &f64| if value == classes.values[positive] { 1.0 } else { -1.0 };
+    let values: Vec<f64> = values.iter().map(label).collect();
+
     let mut others = classes.names();
     let chosen = others.remove(positive);
-    let positives = labels.iter().filter(|&&label| label > 0.0).count();
+    let positives = values.iter().filter(|&&label| label > 0.0).count();
     field.note = format!("{} is +1 ({})", quoted(&chosen), counted(positives, "row"));
-
     if !others.is_empty() {
-        let verb = if count == 2 { "is" } else { "are" };
-        let rows = labels.len() - positives;
-        field.note += &format!(" and {} {verb} -1 ({})", listed(&others), counted(rows, "row"));
+        let verb = if others.len() == 1 { "is" } else { "are" };
+        let negatives = counted(values.len() - positives, "row");
+        field.note += &format!(" and {} {verb} -1 ({negatives})", listed(&others));
     }
 
-    if levels.names.len() > count {
-        field.note += ", whatever their case";
-    }
-
-    let units = if count == 2 && field.kind != Kind::Text {
+    let units = if others.len() == 1 && field.kind != Kind::Text {
         LabelUnits::Line([classes.values[1 - positive], classes.values[positive]])
     } else {
         LabelUnits::Classes
     };
-    Ok(Labels { values: labels, whole_numbers: None, units: Some(units) })
+    Labels { values, whole_numbers: None, units: Some(units), are_classes: true }
 }
 
 /// The labels, if the target is two classes or `positive` makes it so.
 pub(crate) fn two_classes(
-    target: &Target,
+    target: &TargetCells,
     field: &Field,
     options: &TableOptions,
 ) -> Option<Vec<f64>> {
-    let labels = encode(target.clone(), &mut field.clone(), options, &mut Vec::new()).ok()?.values;
-    labels.iter().all(|label| label.abs() == 1.0).then_some(labels)
+    let labels = encode(target.clone(), &mut field.clone(), options, &mut Vec::new()).ok()?;
+    labels.are_classes.then_some(labels.values)
 }
 
 /// The different values of the target, in rising order.

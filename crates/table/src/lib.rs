@@ -1,7 +1,8 @@
 //! Reads a table as people have it. Internal to stabilab. Where two readings are possible, it
 //! refuses to choose.
 //!
-//! Every format is first turned into delimited text (`source`). Its first lines give the
+//! Every format is first turned into delimited text (`source`), but for a `frame`, which has cells already.
+//! The text's first lines give the
 //! `separator` and the `header`, and so a `grid` of cells. A `draft` reads that twice, so that no
 //! cell need be stored: once for a `profile` of each column, from which `roles` and `notation`
 //! follow, and once for the values of the `rows`. If `infer` finds that some column means
@@ -20,6 +21,7 @@ mod error;
 mod evidence;
 mod features;
 mod foreign;
+mod frame;
 mod given;
 mod grid;
 mod header;
@@ -49,11 +51,13 @@ mod signs;
 mod source;
 mod spelling;
 mod structure;
+mod target;
 mod text;
 mod workbook;
 
 pub use cell::is_missing;
 pub use error::TableError;
+pub use frame::{Frame, FrameCells};
 pub use given::Given;
 pub use limits::MAX_TABLE_BYTES;
 pub use numbers::read_numbers;
@@ -62,4 +66,5 @@ pub use read::{Table, read_table};
 pub use report::{ColumnReport, LabelKind, LabelUnits, TableReport, Warning};
 pub use spelling::Spelling;
 pub use structure::{Cells, Evidence, Meaning, Stated, Structure, find_identifier};
+pub use target::{NoTarget, Target};
 pub use text::decode;

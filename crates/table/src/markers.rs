@@ -1,6 +1,6 @@
 //! Which cells are missing, where the user, the format or an inference says so.
 
-use crate::cell::Cell;
+use crate::cell::{Cell, Written};
 use crate::error::Result;
 use crate::names::{Directory, fold};
 use crate::report::quoted;
@@ -57,8 +57,8 @@ impl Markers {
     }
 
     /// A number is matched by its value, so that -999 covers -999.0 and -999,0.
-    pub fn parse(&self, column: usize, text: &str) -> Cell {
-        let cell = Cell::parse(text);
+    pub fn parse(&self, column: usize, written: Written) -> Cell {
+        let cell = written.parse();
         let is_among = |numbers: &[f64]| matches!(cell, Cell::Number([Some(value), _] | [_, Some(value)]) if numbers.contains(&value));
         if is_among(self.codes(column)) {
             return Cell::Missing;
@@ -68,7 +68,7 @@ impl Markers {
         let is_plain_number = matches!(cell, Cell::Number([Some(_), _]));
         match cell {
             _ if is_among(numbers) => Cell::Missing,
-            _ if !is_plain_number && words.contains(&fold(text)) => Cell::Missing,
+            _ if !is_plain_number && words.contains(&fold(&written.text())) => Cell::Missing,
             Cell::Missing => Cell::Unlisted,
             other => other,
         }
@@ -82,8 +82,12 @@ fn of_one_column(item: &str) -> Option<(&str, f64)> {
     Some((name.trim(), number.trim().parse().ok().filter(|_| is_name)?))
 }
 
-/// Refuses an item that is a list, or a piece of one, unless the `text` of the table has it.
-pub(crate) fn check_items(items: &[String], text: &str, example: &str) -> Result<()> {
+/// Refuses an item that is a list, or a piece of one, unless the table `holds` that text.
+pub(crate) fn check_items(
+    items: &[String],
+    holds: impl Fn(&str) -> bool,
+    example: &str,
+) -> Result<()> {
     let is_piece_of_list = |item: &str| {
         let parts = item.split([',', ';', ' ']).filter(|part| !part.is_empty());
         let has_several = parts.clone().count() > 1
@@ -91,7 +95,7 @@ pub(crate) fn check_items(items: &[String], text: &str, example: &str) -> Result
             && !Cell::parse(item).is_value();
         has_several || item.starts_with(['[', '"', '\'']) || item.ends_with([']', '"', '\''])
     };
-    let is_cell = |item: &str| !item.contains('"') && text.contains(item);
+    let is_cell = |item: &str| !item.contains('"') && holds(item);
 
     let mut items = items.iter().map(|item| item.trim());
     match items.find(|item| is_piece_of_list(item) && !is_cell(item)) {

@@ -20,7 +20,7 @@ pub fn read_numbers(bytes: &[u8], rows: Option<usize>) -> Result<Vec<Vec<f64>>> 
             })?
         }
         Format::Workbook { .. } => b'\t',
-        Format::Rewritten(_) => b',',
+        Format::Rewritten(_) | Format::Frame(_) => b',',
     };
 
     let number = |text: &str| match Cell::parse(text) {

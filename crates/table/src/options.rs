@@ -120,8 +120,7 @@ pub struct TableOptions {
     pub handover: Option<Handover>,
     /// What to look for, if the rows will be split.
     pub search: Option<Search>,
-    /// The name of each row, if a program wrote the text from a data frame, one line for each. Such a
-    /// frame is handed over without encoding.
+    /// The name of each row, if the table is a data frame. That is handed over without encoding.
     pub row_names: Option<Vec<String>>,
 }
 

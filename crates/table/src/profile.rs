@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use itertools::Itertools;
 
 use crate::TableError;
-use crate::cell::{Cell, Readings};
+use crate::cell::{Cell, Readings, Written};
 use crate::error::Result;
 use crate::grid::{Grid, Skipped, no_rows};
 use crate::limits::{MAX_LEVELS, check_source_shape};
@@ -54,14 +54,14 @@ pub(crate) struct Evidence {
 }
 
 impl Evidence {
-    fn add(&mut self, readings: Readings, offset: usize, text: &str) {
+    fn add(&mut self, readings: Readings, offset: usize, written: Written) {
         let slot = match readings {
             [Some(_), None] => &mut self.only[0],
             [None, Some(_)] => &mut self.only[1],
             [one, other] if one != other => &mut self.ambiguous,
             _ => return,
         };
-        slot.get_or_insert_with(|| Example { offset, quoted: quoted(text) });
+        slot.get_or_insert_with(|| Example { offset, quoted: quoted(&written.text()) });
     }
 }
 
@@ -112,7 +112,13 @@ pub(crate) struct Profile {
 }
 
 impl Profile {
-    fn add(&mut self, row: usize, offset: usize, (text, cell): (&str, Cell)) {
+    fn add(&mut self, row: usize, offset: usize, (written, cell): (Written, Cell)) {
+        // A typed number has no text to speak of, unless it stands for a missing cell.
+        let text = &*if matches!((written, cell), (Written::Number(_), Cell::Number(_))) {
+            "".into()
+        } else {
+            written.text()
+        };
         let readings = match cell {
             Cell::Missing => {
                 if !self.markers.contains(text) {
@@ -137,12 +143,12 @@ impl Profile {
             }
             Cell::Date(readings) => {
                 self.dates += 1;
-                self.date_order.add(readings, offset, text);
+                self.date_order.add(readings, offset, written);
                 readings
             }
             Cell::Number(readings) => {
                 self.numbers += 1;
-                self.decimal.add(readings, offset, text);
+                self.decimal.add(readings, offset, written);
                 self.follow_count(readings, row);
                 self.digits.add(text);
                 readings
@@ -282,12 +288,13 @@ pub(crate) fn survey(grid: &Grid) -> Result<Survey> {
 
     let skipped = grid.for_each_row(|offset, cells| {
         check_source_shape(rows + 1, cells.len())?;
-        if grid.short_header && rows < MAX_LEVELS && !row_names.insert(cells[0].to_owned()) {
+        if grid.short_header && rows < MAX_LEVELS && !row_names.insert(cells[0].text().into_owned())
+        {
             return Err(no_row_names().at(grid.text, offset));
         }
         total =
             total_label(cells, &profiles).map(|label| Example { offset, quoted: quoted(label) });
-        for (column, (profile, cell)) in profiles.iter_mut().zip(cells).enumerate() {
+        for (column, (profile, &cell)) in profiles.iter_mut().zip(cells).enumerate() {
             profile.add(rows, offset, (cell, grid.markers.parse(column, cell)));
         }
         rows += 1;
@@ -313,10 +320,11 @@ pub(crate) fn survey(grid: &Grid) -> Result<Survey> {
 }
 
 /// The row's first filled cell, if it is a word such as "Total" that no row above has there.
-fn total_label<'a>(cells: &[&'a str], profiles: &[Profile]) -> Option<&'a str> {
-    let (cell, profile) = cells.iter().zip(profiles).find(|(cell, _)| !cell.is_empty())?;
+fn total_label<'a>(cells: &[Written<'a>], profiles: &[Profile]) -> Option<&'a str> {
+    let first = cells.iter().zip(profiles).find(|(cell, _)| !matches!(cell, Written::Text("")))?;
+    let (&Written::Text(cell), profile) = first else { return None };
     let is_new_word =
-        cell.starts_with(char::is_alphabetic) && !profile.distinct_words.contains(*cell);
+        cell.starts_with(char::is_alphabetic) && !profile.distinct_words.contains(cell);
     (is_new_word && TOTALS.contains(&fold(cell).trim_end_matches(':'))).then_some(cell)
 }
 

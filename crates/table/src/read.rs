@@ -10,8 +10,8 @@ use crate::markers::check_items;
 use crate::report::counted;
 use crate::source::Source;
 use crate::{
-    Given, LabelKind, Scale, Structure, TableError, TableOptions, TableReport, evidence, features,
-    infer, inference, labels, source,
+    Frame, Given, LabelKind, Scale, Structure, TableError, TableOptions, TableReport, evidence,
+    features, infer, inference, labels, source,
 };
 
 /// A table that has been read.
@@ -39,31 +39,49 @@ pub struct Table {
 ///
 /// If the table is malformed, ambiguous or too large, or does not fit the options.
 pub fn read_table(bytes: &[u8], options: &TableOptions) -> Result<Table> {
-    read(bytes, options, None)
+    read_bytes(bytes, options, None)
 }
 
 impl Table {
     /// Does as [`read_table`], and also keeps the rows as they were given.
     pub fn read_with_given(bytes: &[u8], options: &TableOptions) -> Result<(Self, Given)> {
         let mut given = Given::default();
+        Ok((read_bytes(bytes, options, Some(&mut given))?, given))
+    }
+
+    /// The same of a data frame, whose rows a message calls by `options.row_names`.
+    pub fn of_frame(frame: &Frame, options: &TableOptions) -> Result<(Self, Given)> {
+        options.check()?;
         let by_row = |error: TableError| match error.line.and_then(|line| options.row_name(line)) {
             Some(row) => TableError::new(format!("row {row}: {}", error.cause), error.fix),
             None => error,
         };
-        Ok((read(bytes, options, Some(&mut given)).map_err(by_row)?, given))
+
+        let mut given = Given::default();
+        let table = read(&Source::of_frame(frame)?, Vec::new(), options, Some(&mut given));
+        Ok((table.map_err(by_row)?, given))
     }
 }
 
-fn read(bytes: &[u8], options: &TableOptions, mut given: Option<&mut Given>) -> Result<Table> {
+fn read_bytes(bytes: &[u8], options: &TableOptions, given: Option<&mut Given>) -> Result<Table> {
     options.check()?;
     let mut notices = Vec::new();
     let source = source::open(bytes, options, &mut notices)?;
+    read(&source, notices, options, given)
+}
+
+fn read(
+    source: &Source,
+    mut notices: Vec<String>,
+    options: &TableOptions,
+    mut given: Option<&mut Given>,
+) -> Result<Table> {
     if let Some(items) = &options.missing_values {
         let example = options.spelling.setting("missing_values", vec!["-999", "NA"]);
-        check_items(items, &source.text, &example)?;
+        check_items(items, |text| source.holds(text), &example)?;
     }
 
-    let mut grid = Grid::find(&source, options, &mut notices)?;
+    let mut grid = Grid::find(source, options, &mut notices)?;
     let mut draft = infer::settled(&mut grid, options)?;
     notices.extend(inference::notices(&draft.inferences, &grid, options));
     notices.append(&mut draft.notices);
@@ -71,7 +89,7 @@ fn read(bytes: &[u8], options: &TableOptions, mut given: Option<&mut Given>) -> 
     let structure = structure(&grid, &mut draft, options)?;
     notices.splice(0..0, structure.iter().flat_map(|found| found.notices.clone()));
     let groups = groups(&draft, structure.as_ref());
-    let undo = undoing_all(&source, &grid, &draft, groups.is_some(), options);
+    let undo = undoing_all(source, &grid, &draft, groups.is_some(), options);
     if let Some(given) = &mut given {
         note_rows(given, &grid, &draft);
         given.structure = structure;
@@ -86,6 +104,7 @@ fn read(bytes: &[u8], options: &TableOptions, mut given: Option<&mut Given>) -> 
     let preparation =
         Preparation { is_scaled: options.scale == Scale::Auto, gaps: features::gaps(&features) };
     if let Some(given) = &mut given {
+        given.has_classes = labels.are_classes;
         given.columns = roles.features.iter().map(|feature| feature.column).collect();
     }
     let weights = rows.weights.as_deref();

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use crate::cell::Cell;
+use crate::cell::{Cell, Written};
 use crate::error::{Result, line_at};
 use crate::grid::Grid;
 use crate::limits::MAX_LEVELS;
@@ -61,7 +61,7 @@ impl Levels {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Target {
+pub(crate) struct TargetCells {
     pub values: Vec<f64>,
     pub levels: Levels,
 }
@@ -71,7 +71,7 @@ pub(crate) struct Rows {
     /// Row after row, with NaN for a cell that is to be filled in.
     pub features: Vec<f64>,
     pub levels: Vec<Levels>,
-    pub target: Target,
+    pub target: TargetCells,
     pub weights: Option<Vec<f64>>,
     /// Equal for the rows of one group.
     pub groups: Option<Vec<usize>>,
@@ -123,7 +123,7 @@ pub(crate) fn read(
         // One more column leaves room for the constant.
         features: Vec::with_capacity(row_count * (roles.features.len() + 1)),
         levels: roles.features.iter().map(|_| Levels::default()).collect(),
-        target: Target::default(),
+        target: TargetCells::default(),
         weights: (roles.weight.is_some() || options.weights.is_some()).then(Vec::new),
         groups: roles.group.as_ref().map(|_| Vec::new()),
         offsets: Vec::with_capacity(row_count),
@@ -140,7 +140,7 @@ pub(crate) fn read(
     let mut has_gap = vec![false; grid.headings.len()];
     let mut group_codes: HashMap<String, usize> = HashMap::new();
     let can_fill = matches!(options.missing, Missing::Mean | Missing::Keep | Missing::Mark);
-    let mut read_row = |offset: usize, cells: &[&str]| {
+    let mut read_row = |offset: usize, cells: &[Written]| {
         let mut is_incomplete = false;
         let mut read = |field: &Field, key: &str, can_fill: bool| {
             let value = value(cells[field.column], grid, field, key, options)?;
@@ -189,7 +189,9 @@ pub(crate) fn read(
         rows.weights.iter_mut().for_each(|weights| weights.push(weight));
         if let Some((groups, field)) = rows.groups.as_mut().zip(roles.group.as_ref()) {
             let next = group_codes.len();
-            groups.push(*group_codes.entry(tidy(cells[field.column]).into_owned()).or_insert(next));
+            groups.push(
+                *group_codes.entry(tidy(&cells[field.column].text()).into_owned()).or_insert(next),
+            );
         }
         rows.offsets.push(offset);
         Ok(())
@@ -260,16 +262,23 @@ impl Rows {
 }
 
 /// Whether every feature is a code such as -200, as a logger writes for a reading that it never took.
-fn is_placeholder(features: &[f64], cells: &[&str], roles: &Roles) -> bool {
-    let is_code = |field: &Field| matches!(Cell::parse(cells[field.column]), Cell::Number(_));
+fn is_placeholder(features: &[f64], cells: &[Written], roles: &Roles) -> bool {
+    let is_code = |field: &Field| matches!(cells[field.column].parse(), Cell::Number(_));
     features.iter().all(|value| value.is_nan()) && roles.features.iter().all(is_code)
 }
 
 /// NaN if the cell is missing, and 0 for any text. `key` is the study key of the column's role.
-fn value(text: &str, grid: &Grid, field: &Field, key: &str, options: &TableOptions) -> Result<f64> {
+fn value(
+    written: Written,
+    grid: &Grid,
+    field: &Field,
+    key: &str,
+    options: &TableOptions,
+) -> Result<f64> {
     let say = options.spelling;
     let refuse = |fault: &str, fix: &str| {
-        let cause = format!("{} in column {} {fault}", quoted(text), quoted(&field.name));
+        let cause =
+            format!("{} in column {} {fault}", quoted(&written.text()), quoted(&field.name));
         let other_fix = match key {
             "features" if options.features.is_none() => {
                 format!("add the column to {}", say.key("ignore"))
@@ -279,13 +288,13 @@ fn value(text: &str, grid: &Grid, field: &Field, key: &str, options: &TableOptio
         Err(TableError::new(cause, format!("{fix}, or {other_fix}")))
     };
 
-    let reading = match (grid.markers.parse(field.column, text), field.kind) {
+    let reading = match (grid.markers.parse(field.column, written), field.kind) {
         (Cell::Unlisted, Kind::Text) => return Ok(0.0),
         // The rows that name no group make one, which cannot leak.
         (Cell::Missing, _) if key == "group" && options.missing == Missing::Mark => return Ok(0.0),
         (Cell::Missing | Cell::Unlisted, _) if options.missing == Missing::Error => {
             let mut fix = format!("fill it in, set {}", say.either("missing", ["drop", "mean"]));
-            if options.missing_values.is_none() && Cell::parse(text).is_value() {
+            if options.missing_values.is_none() && written.parse().is_value() {
                 fix += &format!(", name the column in {} if it is a value", say.key("as_is"));
             }
             return refuse("is a missing value", &fix);
@@ -334,7 +343,7 @@ fn value(text: &str, grid: &Grid, field: &Field, key: &str, options: &TableOptio
 /// The value, or for a text the code of its level.
 fn coded(
     value: f64,
-    cells: &[&str],
+    cells: &[Written],
     field: &Field,
     levels: &mut Levels,
     say: Spelling,
@@ -342,7 +351,7 @@ fn coded(
     if field.kind != Kind::Text || value.is_nan() {
         return Ok(value);
     }
-    levels.code(cells[field.column]).map(|code| code as f64).ok_or_else(|| {
+    levels.code(&cells[field.column].text()).map(|code| code as f64).ok_or_else(|| {
         let cause = format!("column {} has over {MAX_LEVELS} different texts", quoted(&field.name));
         let [target, features] = ["target", "features"].map(|key| say.key(key));
         TableError::new(cause, format!("merge rare ones, or change {target} or {features}"))

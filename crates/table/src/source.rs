@@ -12,9 +12,9 @@ use crate::limits::{check_size, unpacked_size};
 use crate::report::quoted;
 use crate::rewritten::Rewritten;
 use crate::text::decode;
-use crate::{TableError, TableOptions, arff, foreign, libsvm, parquet, separator, workbook};
+use crate::{Frame, TableError, TableOptions, arff, foreign, libsvm, parquet, separator, workbook};
 
-pub(crate) enum Format {
+pub(crate) enum Format<'a> {
     Delimited {
         encoding: &'static str,
     },
@@ -24,15 +24,40 @@ pub(crate) enum Format {
         sheet: String,
     },
     Rewritten(Rewritten),
+    /// The text is then an empty line for the header and for each row, by which a message finds a row.
+    Frame(&'a Frame),
 }
 
 pub(crate) struct Source<'a> {
     pub text: Cow<'a, str>,
-    pub format: Format,
+    pub format: Format<'a>,
     gzipped: bool,
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    pub fn of_frame(frame: &'a Frame) -> Result<Self> {
+        if !frame.is_whole() {
+            return Err(TableError::new(
+                "the columns differ in length",
+                "give each a cell for every row",
+            ));
+        }
+        Ok(Self {
+            text: "\n".repeat(frame.rows + 1).into(),
+            format: Format::Frame(frame),
+            gzipped: false,
+        })
+    }
+
+    /// Whether this text occurs in it.
+    pub fn holds(&self, text: &str) -> bool {
+        if let Format::Frame(frame) = self.format {
+            frame.has_text(text)
+        } else {
+            self.text.contains(text)
+        }
+    }
+
     pub fn missing_values(&self) -> Option<&[String]> {
         if let Format::Rewritten(of) = &self.format { of.missing.as_deref() } else { None }
     }
@@ -49,6 +74,7 @@ impl Source<'_> {
             }
             Format::Workbook { kind, sheet } => format!("{kind} sheet {}, {header}", quoted(sheet)),
             Format::Rewritten(of) => of.name.to_owned(),
+            Format::Frame(_) => "a data frame".to_owned(),
         };
         if self.gzipped { format!("gzipped {format}") } else { format }
     }

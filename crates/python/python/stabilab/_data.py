@@ -19,6 +19,7 @@ Indices = NDArray[np.uint32]
 
 # The keys of [data] that name columns which are no features.
 _ROLES = ("target", "weight", "group", "ignore")
+_LARGEST_EXACT = 2.0**53
 
 
 @dataclass(frozen=True)
@@ -228,26 +229,33 @@ def _read(
         raise ValueError("the DataFrame's columns have several levels; give each a single name")
     if frame.empty:
         raise ValueError(f"the data has shape {frame.shape}; give at least one row and column")
-    written, categorical, free = frame.copy(deep=False), [], _without_role(frame, keys)
-    for place, kind in enumerate(frame.dtypes):
-        column = frame.iloc[:, place]
-        if isinstance(kind, pd.CategoricalDtype):
-            written.isetitem(place, column.cat.rename_categories(_present).array)
-            if place in free:
-                categorical.append(place + 1)
-        elif kind.kind == "f" and kind != np.float64:
-            # The shortest digits of a 32-bit float would be read back as another number.
-            written.isetitem(place, column.to_numpy(np.float64, na_value=np.nan))
-    # With a line for each row, the engine can name rows as the frame does.
-    pieces = written.to_csv(index=False, na_rep="NA", lineterminator="\r\n").split('"')
-    pieces[1::2] = [quoted.replace("\r", " ").replace("\n", " ") for quoted in pieces[1::2]]
-    text = '"'.join(pieces)
-    keys = {**keys, "header": True, "separator": ",", "decimal": ".", "encoding": "utf-8"}
-    keys["categorical"] = [*_listed(keys.get("categorical", [])), *categorical]
+
+    free = _without_role(frame, keys)
+    categorical = [at + 1 for at in free if isinstance(frame.dtypes.iloc[at], pd.CategoricalDtype)]
+    keys = {**keys, "categorical": [*_listed(keys.get("categorical", [])), *categorical]}
     if "positive" in keys:
         keys["positive"] = _present(keys["positive"])
-    options, names = tomli_w.dumps(plain(keys, "[data]")), list(map(str, frame.index))
-    table = _native.Table(text.encode(), options, names, handover, is_holdout)
-    if len(table.rows) + table.dropped != len(frame):
-        raise ValueError("some rows of the data hold nothing but blanks; remove them")
-    return table
+
+    columns = [_typed(str(name), column) for name, column in frame.items()]
+    options = tomli_w.dumps(plain(keys, "[data]"))
+    return _native.Table(columns, options, list(map(str, frame.index)), handover, is_holdout)
+
+
+def _typed(name: str, column: "pd.Series[Any]") -> tuple[str, bytes] | tuple[str, list[str], bytes]:
+    """Its numbers, or else its different texts and each row's place among them."""
+    is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
+    if not is_categorical and column.dtype.kind in "iuf":
+        numbers = column.to_numpy(np.float64, na_value=np.nan)
+        # Two long identifiers could become one float.
+        if column.dtype.kind == "f" or not (np.abs(numbers) >= _LARGEST_EXACT).any():
+            return name, numbers.tobytes()
+
+    # A cell may be a list or a dict, which has no hash.
+    cells = column.map(str, na_action="ignore") if column.dtype == object else column
+    places, values = pd.factorize(cells)
+    texts = [str(_present(value) if is_categorical else value) for value in values]
+    return (
+        name,
+        [*texts, "NA"],
+        np.where(places < 0, len(texts), places).astype(np.uint32).tobytes(),
+    )

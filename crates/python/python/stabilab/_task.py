@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from . import _native
 from ._columns import Cells, Columns, cells, code_notices, columns_of, levels, refuse_copies
 from ._frames import aligned, column_of, fingerprints, indexable, is_frame, take, take_columns
 
@@ -85,12 +86,11 @@ def read(features: Any, targets: Any, reading: Reading) -> tuple[Task, Table, "p
 
     values = _values(column)
     classes: tuple[Any, Any] | None = None
-    if positive is None and len(values) > 2:
-        labels = _amounts(column, values, reading.has_classifier)
+    place = _positive_place(values, positive, reading.has_classifier)
+    if place is None:
+        labels = _amounts(column, values)
     else:
-        positive = values[-1] if positive is None else positive
-        if positive not in values:
-            raise ValueError(f"y is never {positive!r}; set `positive` to one of {_some(values)}")
+        positive = values[place]
         labels = (column == positive).to_numpy(np.float64)
         classes = (next(value for value in values if value != positive), positive)
         if len(values) > 2:
@@ -177,20 +177,28 @@ def _group_codes(groups: Any, count: int) -> Any:
 def _values(column: "pd.Series[Any]") -> list[Any]:
     """The different labels, in scikit-learn's order."""
     try:
-        values = sorted(set(column.tolist()))
+        return sorted(set(column.tolist()))
     except TypeError:
         raise ValueError("y mixes kinds of value; give it all as numbers or all as text") from None
-    if len(values) < 2:
-        raise ValueError("y has fewer than two different values, so there is nothing to predict")
-    return values
 
 
-def _amounts(column: "pd.Series[Any]", values: list[Any], has_classifier: bool) -> Any:
-    if has_classifier or not all(isinstance(value, int | float) for value in values):
+def _positive_place(values: list[Any], positive: Any, has_classifier: bool) -> int | None:
+    """By the engine's rule for any target. None stands for amounts."""
+    if positive is not None and positive not in values:
+        raise ValueError(f"y is never {positive!r}; set `positive` to one of {_some(values)}")
+    named = None if positive is None else values.index(positive)
+    are_numbers = all(isinstance(value, int | float) for value in values)
+
+    try:
+        return _native.positive_class(len(values), are_numbers and not has_classifier, named)
+    except LookupError:
         raise ValueError(
             f"y has {len(values)} classes ({_some(values)}), and only two can be assessed; set "
             "`positive` to one class to take it against the rest, or use regressors on numbers"
-        )
+        ) from None
+
+
+def _amounts(column: "pd.Series[Any]", values: list[Any]) -> Any:
     if max(-values[0], values[-1]) > _LARGEST_AMOUNT:
         raise ValueError("y is infinite or beyond ±1e50 in some row; correct or rescale it")
     return column.to_numpy(np.float64)

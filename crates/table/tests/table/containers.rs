@@ -180,3 +180,32 @@ fn a_workbook_of_too_many_sheets_needs_one_named() {
     let named = with(auto("y"), |options| options.sheet = Some("s200".into()));
     assert_eq!(read(&book, &named).population.size(), 2);
 }
+
+#[test]
+fn a_frame_gives_what_its_text_does_and_names_its_own_rows() {
+    use stabilab_table::{Frame, FrameCells};
+    let texts = |texts: &[&str], places: &[u32]| {
+        FrameCells::Texts(texts.iter().map(|&text| text.into()).collect(), places.to_vec())
+    };
+    let mut frame = Frame {
+        columns: vec![
+            ("dose".into(), FrameCells::Numbers(vec![1.234, f64::NAN, 0.1 + 0.2, 7.0])),
+            ("ward".into(), texts(&[" a,\nb", "c"], &[0, 0, 1, 1])),
+            ("y".into(), texts(&["yes", "no"], &[0, 1, 1, 0])),
+        ],
+        rows: 4,
+    };
+    let text =
+        "dose,ward,y\n1.234,\"a, b\",yes\nNA,\"a, b\",no\n0.30000000000000004,c,no\n7,c,yes\n";
+    let options =
+        with(auto("y"), |of| of.row_names = Some(["p", "q", "r", "s"].map(String::from).into()));
+
+    let (table, _) = Table::of_frame(&frame, &options).unwrap();
+    assert_eq!(rows(&table), rows(&read(text, &auto("y"))));
+    assert_noticed(&table, "first in row q");
+
+    frame.columns[0].1 = FrameCells::Numbers(vec![1.0, 2.0, 4.0, f64::INFINITY]);
+    assert!(Table::of_frame(&frame, &options).unwrap_err().cause.starts_with("row s: \"inf\""));
+    frame.rows = 5;
+    assert!(Table::of_frame(&frame, &options).is_err());
+}
