@@ -10,7 +10,7 @@ use stabilab_learner::{Extent, FitError, Fits, LEARNERS, Learner, Scratch, predi
 use stabilab_linalg::Matrix;
 use stabilab_memory::Footprint;
 use stabilab_sampler::{Batch, Population, Purpose, Row, SampleList, in_rows, stream};
-use stabilab_settings::{Node, Read, Reader, Scope, canonical, nearest};
+use stabilab_settings::{Node, Part, Read, Reader, Scope, Section, canonical, nearest};
 use stabilab_study::Error;
 
 use crate::{Features, Fit, Fitted, Fitter, Outcome, Predictions, Task};
@@ -44,7 +44,7 @@ pub struct BuiltIn<'a> {
     task: &'a Task,
     features: &'a Features,
     /// Its table, as in a study.
-    settings: Node,
+    settings: Part,
     is_bagged: bool,
     is_linear: bool,
 }
@@ -99,6 +99,9 @@ impl<'a> BuiltIn<'a> {
             settings.set(key.trim(), &(0..0), value.trim().into()).map_err(|_| unreadable())?;
         }
 
+        let settings =
+            Part::parse_kind(&Section::top(&settings, &[]), stabilab_learner::learner_keys)
+                .map_err(|fault| refuse(fault.cause, fault.fix))?;
         let is_linear = LINEAR.contains(&kind);
         let model = Self {
             name: name.to_owned(),

@@ -85,12 +85,12 @@ fn measure(
     budget: f64,
     error: impl Fn(f64) -> f64,
 ) -> Result<Option<Assessed>, Error> {
-    let Ok((study, plan, cell)) = template.read(&candidate) else {
+    let Ok((plan, cell)) = template.cell(&candidate) else {
         return Ok(None);
     };
     let plan = &plan;
     let claim = template.claim;
-    let selection = study.selection(plan);
+    let selection = template.study(&candidate).selection(plan);
 
     // A claim's parameters can make its passes dearer than the template foresaw.
     let is_too_dear = candidate.rows().zip(cell.setup()).is_some_and(|(rows, setup)| {

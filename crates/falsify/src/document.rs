@@ -1,71 +1,73 @@
-//! Studies that the search puts together.
-
-use std::collections::BTreeMap;
+//! A candidate as a study file.
 
 use stabilab_bounds::{Claim, Form};
-use stabilab_estimator::{Mode, names};
-use stabilab_settings::{Content, Node, Setting};
-use stabilab_study::Study;
+use stabilab_settings::{Content, Node};
+use stabilab_study::{CellSpec, Study};
 
+use crate::candidate::{Candidate, Data, Rows};
+
+/// The files that an instance names.
+pub(crate) const TABLE: &str = "table.csv";
 pub(crate) const HYPOTHESES: &str = "hypotheses.csv";
 pub(crate) const SETS: &str = "sets.csv";
 
-/// Each file of a listed family: the setting that shows it was read, its key, and its name here.
-const FILES: [(&str, &str, &str); 2] = [
-    ("family.path_content", "family.path", HYPOTHESES),
-    ("family.sets_content", "family.sets", SETS),
-];
-
-/// Every setting that was read for a cell, by dotted key.
-pub(crate) type Settings = BTreeMap<String, Setting>;
-
-/// The document with a value at a dotted key.
-pub(crate) fn with(mut document: Node, key: &str, value: impl Into<Node>) -> Node {
-    document
-        .set(key, &(0..0), value.into())
-        .expect("each key is inside a table that has been read");
-    document
-}
-
-pub(crate) fn is_of_the_model(key: &str) -> bool {
-    key.starts_with("family.") || key.starts_with("loss.")
-}
-
-/// An exhaustive study of one cell's family and loss, that measures only what the claim needs. The
-/// default loss would follow a candidate's labels, so every setting is spelled out.
-pub(crate) fn spelled_out(study: &Study, claim: &Claim, settings: &Settings) -> Node {
-    let id = claim.id.as_str();
-    let list = |items| Node::from(Content::List(items));
+/// The file of a study that has the candidate's one cell, and judges the claim on it. `study` is
+/// that which built the cell from `spec`.
+pub(crate) fn document(
+    name: &str,
+    study: &Study,
+    claim: &Claim,
+    spec: &CellSpec,
+    candidate: &Candidate,
+) -> Node {
     let mut entries = vec![
-        ("name", "".into()),
-        ("mode", Mode::Exhaustive.name().into()),
-        ("m", 1.0.into()),
+        ("name", name.into()),
+        ("mode", study.mode.name().into()),
+        ("m", (candidate.m as f64).into()),
         ("measure", list(Vec::new())),
+        asking_for(study, claim),
     ];
 
-    entries.push(if claim.form == Form::User {
-        let written =
-            study.root.get("claim").map_or(&[][..], Node::items).iter().zip(study.own_claims());
-        let own = written.filter(|(_, other)| other.id == id);
-        ("claim", list(own.map(|(node, _)| node.clone()).collect()))
-    } else {
-        ("verify", list(vec![id.into()]))
-    });
+    let of_the_spec = spec.to_node();
+    let given = of_the_spec.entries().iter();
+    entries.extend(given.map(|entry| (entry.key.as_str(), entry.node.clone())));
 
-    let given = study.root.get("parameters").and_then(|all| all.get(id));
-    entries.extend(given.map(|given| ("parameters", with(Node::table(), id, given.clone()))));
-    entries.extend(
-        settings.get(names::DELTA).and_then(|delta| Some(("delta", delta.value.number()?.into()))),
-    );
-    let own = settings.iter().filter(|(key, _)| *key == "seed" || is_of_the_model(key));
-    let mut own: Vec<_> =
-        own.filter_map(|(key, of)| Some((key.as_str(), of.spelled.clone()?))).collect();
+    match &candidate.data {
+        Data::Rows(rows) => entries.extend(table_entries(rows)),
+        Data::Generated(generated) => entries.push(("trials", (generated.trials as f64).into())),
+    }
 
-    // A list comes before the keys of its items, and a kind before the other keys.
-    own.sort_by_key(|(key, node)| {
-        (!matches!(node.content, Content::List(_)), !key.ends_with(".kind"))
-    });
-    let files = FILES.iter().filter(|(read, ..)| settings.contains_key(*read));
-    (entries.into_iter().chain(own).chain(files.map(|&(_, key, name)| (key, name.into()))))
-        .fold(Node::table(), |document, (key, node)| with(document, key, node))
+    let mut document = Node::table();
+    for (key, value) in entries {
+        document.set(key, &(0..0), value).expect("each key is new, or inside a new table");
+    }
+    document
+}
+
+/// A claim of the ledger is named, and the user's own is copied as it was written.
+fn asking_for(study: &Study, claim: &Claim) -> (&'static str, Node) {
+    if claim.form != Form::User {
+        return ("verify", list(vec![claim.id.as_str().into()]));
+    }
+
+    let is_this_one = |written: &&Node| {
+        written.get("id").is_some_and(|id| id.text("id").is_ok_and(|id| id == claim.id))
+    };
+    let written = study.document().get("claim").map_or(&[][..], Node::items);
+    ("claim", list(written.iter().filter(is_this_one).cloned().collect()))
+}
+
+fn table_entries(rows: &Rows) -> [(&'static str, Node); 5] {
+    let features = rows.feature_names().iter().map(|name| name.as_str().into()).collect();
+    [
+        ("data.path", TABLE.into()),
+        ("data.features", list(features)),
+        ("data.target", "y".into()),
+        ("data.weight", "weight".into()),
+        ("data.scale", "none".into()),
+    ]
+}
+
+fn list(items: Vec<Node>) -> Node {
+    Content::List(items).into()
 }

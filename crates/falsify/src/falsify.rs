@@ -10,10 +10,12 @@ use stabilab_engine::{Observer, evaluate, pool};
 use stabilab_study::{Error, Extensions, Plan, Study, canonical, nearest};
 
 use crate::assess::Assessed;
+use crate::bench::Bench;
 use crate::candidate::Rows;
+use crate::question::Question;
 use crate::search::Search;
 use crate::shrink::shrink;
-use crate::template::{Question, Template};
+use crate::template::Template;
 use crate::{Effort, Tally, files};
 
 /// What to search for, and how.
@@ -115,8 +117,9 @@ pub fn falsify(
     }
 
     let claim = choose_claim(study, &all.plan, options)?;
-    let templates = Question { study, claim, keep: &options.keep, extensions }
-        .templates(&mut all, options.any_family)?;
+    let bench = Bench::new(study, claim, extensions);
+    let question = Question { study, bench: &bench, keep: &options.keep };
+    let templates = question.templates(&mut all, options.any_family)?;
 
     if templates.is_empty() {
         return Err(Error::Input(if all.plan.data.is_empty() {
@@ -127,9 +130,6 @@ pub fn falsify(
     }
 
     files::check(&options.out, study, &templates)?;
-    for key in study.swept_keys().iter().filter(|key| key.starts_with("parameters")) {
-        observer.notice(&format!("The search does not follow the sweep of {key}."));
-    }
 
     let mut search = Search::new(&templates, options.seed.unwrap_or(all.plan.cells[0].seed()));
     pool.install(|| {

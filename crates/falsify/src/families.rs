@@ -1,44 +1,51 @@
-//! Every built-in family with every learner, as the tables that a study would have.
+//! Every built-in family with every learner.
 
 use itertools::Itertools;
-use stabilab_settings::{Content, Domain, Key, Node};
-use stabilab_study::{Analysis, Term};
+use stabilab_settings::{Domain, Given, Key, KindKeys, Part};
+use stabilab_study::Analysis;
 
-use crate::document::{HYPOTHESES, SETS, with};
+use crate::document::{HYPOTHESES, SETS};
 
-/// The `[family]` of each kind, with each learner and each word of its choices. They come from the
+/// Each kind of family, with each learner and each word of its choices. They come from the
 /// declarations, so that a new family or learner is searched too.
-pub(crate) fn all(analysis: &Analysis) -> Vec<Node> {
-    let terms = (analysis.kinds)();
-    let of_sort = |sort| terms.iter().filter(move |term| term.sort == sort);
-    let learners = of_sort("learner").map(|learner| learner.name).collect_vec();
-    of_sort("family").flat_map(|family| variants(family, &learners)).collect()
+pub(crate) fn all(analysis: &Analysis) -> Vec<Part> {
+    let Domain::Part(families) = analysis.table.domain else { return Vec::new() };
+    let mut all = Vec::new();
+
+    for (name, keys) in families() {
+        for values in keys.iter().map(values_of).multi_cartesian_product() {
+            let mut family = Part::of_kind(name, families);
+            for (key, value) in keys.iter().zip(values) {
+                value.into_iter().for_each(|value| family.set(key.name, value));
+            }
+            all.push(family);
+        }
+    }
+    all
 }
 
-fn variants(family: &Term, learners: &[&str]) -> Vec<Node> {
-    let values = |key: &Key<'_>| -> Vec<Option<Node>> {
-        let paired =
-            |learner: &&str| Content::List(vec![(*learner).into(), learners[0].into()]).into();
-        match (key.name, key.domain) {
-            (_, Domain::Choice(words)) => words.iter().map(|&word| Some(word.into())).collect(),
-            ("learner", _) => learners.iter().map(|&learner| Some(learner.into())).collect(),
-            ("learners", _) => learners.iter().map(paired).map(Some).collect(),
-            ("path", _) => vec![Some(HYPOTHESES.into())],
-            ("sets", _) => vec![None, Some(SETS.into())],
-            (_, Domain::Real(_)) if key.default.is_empty() => vec![None, Some(0.1.into())],
-            // Such a default has no value under a loss that is not Lipschitz.
-            (_, Domain::Real(_)) if key.default.contains("mu") => vec![Some(0.1.into())],
-            _ => vec![None],
+/// The values of one key that make different families. `None` leaves the key out.
+fn values_of(key: &Key<'static>) -> Vec<Option<Given>> {
+    let small = || Some(Given::Amount(0.1.into()));
+    let file = |name: &str| Some(Given::Text(name.to_owned()));
+
+    match key.domain {
+        Domain::Choice(words) => words.iter().map(|word| Some(Given::Word(word))).collect(),
+        Domain::Part(kinds) => each_kind(kinds).into_iter().map(Given::Part).map(Some).collect(),
+        Domain::Parts(kinds) => {
+            let members = each_kind(kinds);
+            let with_first = |member: &Part| Given::Parts(vec![member.clone(), members[0].clone()]);
+            members.iter().map(with_first).map(Some).collect()
         }
-    };
+        Domain::Text if key.name == "path" => vec![file(HYPOTHESES)],
+        Domain::Text if key.name == "sets" => vec![None, file(SETS)],
+        Domain::Real(_) if key.default.is_empty() => vec![None, small()],
+        // Such a default has no value under a loss that is not Lipschitz.
+        Domain::Real(_) if key.default.contains("mu") => vec![small()],
+        _ => vec![None],
+    }
+}
 
-    let table = |values: Vec<Option<Node>>| {
-        let given =
-            family.keys.iter().zip(values).filter_map(|(key, value)| Some((key.name, value?)));
-        given.fold(with(Node::table(), "kind", family.name), |table, (key, value)| {
-            with(table, key, value)
-        })
-    };
-
-    family.keys.iter().map(values).multi_cartesian_product().map(table).collect()
+fn each_kind(kinds: KindKeys) -> Vec<Part> {
+    kinds().into_iter().map(|(name, _)| Part::of_kind(name, kinds)).collect()
 }

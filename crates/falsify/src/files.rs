@@ -4,16 +4,14 @@ use std::fs;
 use std::path::Path;
 
 use itertools::Itertools;
-use stabilab_settings::{Content, Node};
 use stabilab_store::write_atomically;
 use stabilab_study::{Error, Study, to_toml};
 
 use crate::candidate::Candidate;
-use crate::document::{HYPOTHESES, SETS, with};
+use crate::document::{HYPOTHESES, SETS, TABLE, document};
 use crate::template::Template;
 
 pub(crate) const STUDY: &str = "study.toml";
-const TABLE: &str = "table.csv";
 const TABLES: [&str; 3] = [TABLE, HYPOTHESES, SETS];
 
 /// The study's last line. It stops matching once the study or a table that it names is edited.
@@ -88,21 +86,11 @@ pub(crate) fn write(
     what: &str,
 ) -> Result<(), Error> {
     let name = format!("{}-{what}", template.claim.id);
-    let mut document = with(template.document(candidate), "name", &*name);
-    let mut tables = template.family_files(candidate);
+    let spec = template.spec(candidate);
+    let document = document(&name, template.study(candidate), template.claim, &spec, candidate);
 
-    if let Some(rows) = candidate.rows() {
-        let features = rows.feature_names().iter().map(|name| name.as_str().into()).collect();
-        let entries: [(_, Node); _] = [
-            ("data.path", TABLE.into()),
-            ("data.features", Content::List(features).into()),
-            ("data.target", "y".into()),
-            ("data.weight", "weight".into()),
-            ("data.scale", "none".into()),
-        ];
-        document = entries.into_iter().fold(document, |all, (key, node)| with(all, key, node));
-        tables.insert(TABLE.to_owned(), rows.table());
-    }
+    let mut tables = template.family_files(candidate);
+    tables.extend(candidate.rows().map(|rows| (TABLE.to_owned(), rows.table())));
 
     let study = format!("{}\n", to_toml(&document).as_table().cloned().unwrap_or_default());
     check_names(folder, &tables.keys().map(String::as_str).chain([STUDY]).collect_vec())?;

@@ -11,12 +11,14 @@
 //! ```
 
 mod assess;
+mod bench;
 mod candidate;
 mod document;
 mod draw;
 mod falsify;
 mod families;
 mod files;
+mod question;
 mod search;
 mod shrink;
 mod template;

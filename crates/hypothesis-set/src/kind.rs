@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use stabilab_learner::Learner;
+use stabilab_learner::{Learner, learner_keys};
 use stabilab_linalg::Matrix;
 use stabilab_sampler::Population;
-use stabilab_settings::{Key, Kind, POSITIVE, Read, Reader};
+use stabilab_settings::{Domain, Key, Kind, POSITIVE, Read, Reader};
 
 use crate::{Family, Loss};
 
@@ -14,7 +14,7 @@ pub type Built = Read<Arc<dyn Family>>;
 /// A family's name, keys and builder.
 pub type FamilyKind = Kind<'static, fn(&Reader<'_>, &Site<'_>) -> Built>;
 
-pub(crate) const LEARNER: Key = Key::other("learner", "the algorithm");
+pub(crate) const LEARNER: Key = Key::of("learner", Domain::Part(learner_keys), "the algorithm");
 pub(crate) const RADIUS: Key = Key::real("radius", "1", POSITIVE, "the radius");
 
 /// What a family's file holds.
@@ -48,7 +48,8 @@ pub struct Site<'a> {
 impl Site<'_> {
     /// The family's `learner`, which will be fitted on `points` points at most.
     pub(crate) fn learner(&self, table: &Reader<'_>, points: usize) -> Read<Arc<dyn Learner>> {
-        let node = table.require(LEARNER.name, "learner = { kind = \"ridge\", lambda = 0.01 }")?;
-        (self.read_learner)(&table.within(LEARNER.name, node)?, points)
+        let example = "learner = { kind = \"ridge\", lambda = 0.01 }";
+        let learner = table.part(LEARNER).ok_or_else(|| table.missing(LEARNER.name, example))?;
+        (self.read_learner)(&learner, points)
     }
 }

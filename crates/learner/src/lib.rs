@@ -79,3 +79,8 @@ pub const LEARNERS: &[LearnerKind] = &[
     knn::KIND,
     tree::KIND,
 ];
+
+/// The name of each of [`LEARNERS`], with its keys.
+pub fn learner_keys() -> Vec<(&'static str, &'static [stabilab_settings::Key<'static>])> {
+    stabilab_settings::keys_by_kind(LEARNERS)
+}

@@ -73,7 +73,7 @@ impl Study {
     /// All that its file says.
     #[getter]
     fn keys<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        document(py, &self.file.root)
+        document(py, self.file.document())
     }
 
     /// Checks every cell as if learners of these kinds and a family existed, and reads the tables it names.

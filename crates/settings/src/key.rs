@@ -20,8 +20,34 @@ pub enum Domain<'a> {
     Count(usize, usize),
     /// One of these words.
     Choice(&'a [&'a str]),
-    /// A flag, a table or a list, which its owner reads.
-    Other,
+    /// `true` or `false`, and false by default.
+    Flag,
+    /// Free text, such as a path.
+    Text,
+    /// A formula whose names are its owner's.
+    Formula {
+        /// How to write one.
+        example: &'a str,
+    },
+    /// Lists of numbers, none of them empty.
+    Lists {
+        /// How to write them.
+        example: &'a str,
+    },
+    /// A table with these keys.
+    Table(&'a [Key<'a>]),
+    /// A table that names one of these kinds, and has its keys.
+    Part(KindKeys),
+    /// A list of such tables.
+    Parts(KindKeys),
+}
+
+/// The name of each kind of something, with its keys.
+pub type KindKeys = fn() -> Vec<(&'static str, &'static [Key<'static>])>;
+
+/// What a [`KindKeys`] returns for these kinds.
+pub fn keys_by_kind<B>(kinds: &[Kind<'static, B>]) -> Vec<(&'static str, &'static [Key<'static>])> {
+    kinds.iter().map(|kind| (kind.name, kind.keys)).collect()
 }
 
 /// One key of a table.
@@ -58,9 +84,27 @@ impl<'a> Key<'a> {
         Self { name, default: words[0], domain: Domain::Choice(words), meaning }
     }
 
-    /// Anything else.
-    pub const fn other(name: &'a str, meaning: &'a str) -> Self {
-        Self { name, default: "", domain: Domain::Other, meaning }
+    /// A value of any other domain.
+    pub const fn of(name: &'a str, domain: Domain<'a>, meaning: &'a str) -> Self {
+        Self { name, default: "", domain, meaning }
+    }
+
+    /// The number as the key takes it, or else what it must be.
+    pub fn admit(self, value: f64) -> Result<f64, String> {
+        match self.domain {
+            Domain::Real(range) if !range.1(value) => Err(range.0.to_owned()),
+            Domain::Count(least, most) => {
+                let whole = value.round() + 0.0;
+                if (value - whole).abs() > 1e-12 * value.abs() {
+                    Err("a whole number; in a formula, use ceil(…) or floor(…)".to_owned())
+                } else if (least as f64..=most as f64).contains(&whole) {
+                    Ok(whole)
+                } else {
+                    Err(format!("from {least} to {most}"))
+                }
+            }
+            _ => Ok(value),
+        }
     }
 }
 

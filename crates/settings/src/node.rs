@@ -51,6 +51,13 @@ pub struct Entry {
     pub node: Node,
 }
 
+impl Entry {
+    /// One that no file holds.
+    pub fn new(key: &str, node: Node) -> Self {
+        Self { key: key.to_owned(), key_span: 0..0, node }
+    }
+}
+
 impl From<Content> for Node {
     fn from(content: Content) -> Self {
         Self { content, span: 0..0 }
@@ -111,6 +118,17 @@ impl Node {
             Content::Real(real) => Ok(csv_number(*real)),
             Content::Flag(flag) => Ok(flag.to_string()),
             _ => Err(self.fault(format!("`{key}` must be text"), "write one value, in quotes")),
+        }
+    }
+
+    /// `true` or `false`, which stands at `key`.
+    pub fn flag(&self, key: &str) -> Read<bool> {
+        match self.content {
+            Content::Flag(flag) => Ok(flag),
+            _ => Err(self.fault(
+                format!("`{key}` must be true or false"),
+                "write it in lower case, without quotes",
+            )),
         }
     }
 

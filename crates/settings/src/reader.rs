@@ -1,203 +1,89 @@
-//! Typed, checked access to the keys of one table.
+//! A part's values in one cell, for the code that builds it.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
+use crate::faults::{default_word, missing_key, unknown_key, word_among};
+use crate::part::KIND;
+use crate::{
+    Amount, Domain, Fault, Given, Key, Kind, Part, Read, Scope, Setting, Span, Value,
+    WrittenFormula,
+};
 
-use stabilab_formula::Formula;
-
-use crate::{Content, Domain, Fault, Key, Kind, Node, Read, Setting, Value};
-use crate::{canonical, csv_number, nearest};
-
-/// What the tables of one cell share.
-#[derive(Debug, Default)]
-pub struct Scope {
-    /// What formulas may name.
-    pub variables: RefCell<Vec<(&'static str, f64)>>,
-    /// Every setting read so far, by its dotted key.
-    pub settings: RefCell<BTreeMap<String, Setting>>,
-    /// The keys that belong at the top of the file.
-    pub top_keys: &'static [&'static str],
-}
-
-impl Scope {
-    /// The scope of a cell with this sample size.
-    pub fn at(m: usize, top_keys: &'static [&'static str]) -> Self {
-        Self { variables: vec![("m", m as f64)].into(), top_keys, ..Self::default() }
-    }
-
-    /// The value of a name in a formula.
-    pub fn variable(&self, name: &str) -> Option<f64> {
-        self.variables.borrow().iter().find(|(known, _)| *known == name).map(|&(_, value)| value)
-    }
-}
-
-/// Reads one table.
+/// Evaluates the keys of one [`Part`] at one m, and records each that is used.
 #[derive(Clone)]
 pub struct Reader<'a> {
-    /// The table.
-    pub node: &'a Node,
-    /// Its dotted key followed by a dot; empty at the top.
+    part: &'a Part,
+    /// Its dotted key followed by a dot.
     prefix: String,
     /// Where it records what it reads.
     pub scope: &'a Scope,
 }
 
 impl<'a> Reader<'a> {
-    /// A reader for the top of a file.
-    pub fn new(node: &'a Node, scope: &'a Scope) -> Self {
-        Self { node, prefix: String::new(), scope }
+    /// A reader for a part that stands alone.
+    pub fn new(part: &'a Part, scope: &'a Scope) -> Self {
+        Self { part, prefix: String::new(), scope }
     }
 
-    /// A key's value. A bare word is short for a table with only that kind.
-    pub fn get(&self, key: &str) -> Option<&'a Node> {
-        match self.node.content {
-            Content::Text(_) if key == "kind" => Some(self.node),
-            _ => self.node.get(key),
-        }
+    /// A reader for the part at a dotted key.
+    pub fn at(path: &str, part: &'a Part, scope: &'a Scope) -> Self {
+        Self { part, prefix: format!("{path}."), scope }
+    }
+
+    /// A reader for `part`, which stands at `key` in this one.
+    pub fn within(&self, key: &str, part: &'a Part) -> Self {
+        Self::at(&format!("{}{key}", self.prefix), part, self.scope)
+    }
+
+    /// Whether the key was given.
+    pub fn has(&self, key: &str) -> bool {
+        self.part.field(key).is_some()
     }
 
     /// A fault at the key's value, or at the table if the key is absent.
     pub fn fault(&self, key: &str, cause: impl Into<String>, fix: impl Into<String>) -> Fault {
-        self.get(key).unwrap_or(self.node).fault(cause, fix)
+        let span = self.part.field(key).map_or(&self.part.span, |field| &field.span);
+        Fault { span: span.clone(), cause: cause.into(), fix: fix.into() }
     }
 
-    /// The value of a key that must be there.
-    pub fn require(&self, key: &str, example: &str) -> Read<&'a Node> {
-        let cause = || format!("`{}{key}` is missing", self.prefix);
-        self.get(key).ok_or_else(|| self.node.fault(cause(), format!("add it, as in {example}")))
+    /// The fault of a key that must be there, and is not.
+    pub fn missing(&self, key: &str, example: &str) -> Fault {
+        missing_key(&self.prefix, key, example, &self.part.span)
     }
 
-    /// Refuses any key but these.
-    pub fn allow<'k>(&self, keys: impl IntoIterator<Item = &'k str>) -> Read<()> {
-        let keys: Vec<&str> = keys.into_iter().collect();
-        let unknown = self.node.entries().iter().find(|entry| !keys.contains(&entry.key.as_str()));
-        let Some(entry) = unknown else { return Ok(()) };
-        let fix = if !self.prefix.is_empty() && self.scope.top_keys.contains(&&*entry.key) {
-            "it belongs at the top of the file, above the first [table]".to_owned()
-        } else {
-            nearest(&entry.key, keys)
-        };
-        let cause = format!("unknown key `{}{}`", self.prefix, entry.key);
-        Err(Fault { span: entry.key_span.clone(), cause, fix })
+    /// Refuses a part without this key.
+    pub fn require(&self, key: &str, example: &str) -> Read<()> {
+        if self.has(key) { Ok(()) } else { Err(self.missing(key, example)) }
     }
 
     /// Refuses any key but `kind` and these.
     pub fn allow_only(&self, keys: &[Key<'_>]) -> Read<()> {
-        self.allow(["kind"].into_iter().chain(keys.iter().map(|key| key.name)))
-    }
-
-    /// A reader for `node`, which stands at `key` in this table.
-    pub fn within(&self, key: &str, node: &'a Node) -> Read<Self> {
-        match node.content {
-            Content::Table(_) | Content::Text(_) => {
-                Ok(Self { node, prefix: format!("{}{key}.", self.prefix), scope: self.scope })
+        let names: Vec<&str> = [KIND].into_iter().chain(keys.iter().map(|key| key.name)).collect();
+        match self.part.fields.iter().find(|field| !names.contains(&field.name.as_str())) {
+            Some(field) => {
+                let top_keys = self.scope.top_keys;
+                Err(unknown_key(&self.prefix, &field.name, &field.key_span, names, top_keys))
             }
-            _ => Err(node.fault(
-                format!("`{}{key}` must be a table", self.prefix),
-                "write it as { kind = \"…\" } or under its own [heading]",
-            )),
+            None => Ok(()),
         }
     }
 
-    /// Records something that the cell's trials depend on, and how a study would spell it out.
-    pub fn record(&self, key: &str, text: impl ToString, spelled: Option<Node>) {
-        let written = text.to_string();
-        self.store(key, Setting { value: Value::Text(written.clone()), written, spelled });
+    /// Records something that the cell's trials depend on.
+    pub fn record(&self, key: &str, text: impl ToString) {
+        self.scope.record(format!("{}{key}", self.prefix), text);
     }
 
-    /// Records a setting.
-    pub fn store(&self, key: &str, setting: Setting) {
-        self.scope.settings.borrow_mut().insert(format!("{}{key}", self.prefix), setting);
-    }
-
-    /// The value of a number, or of a formula in quotes.
-    pub fn evaluate(&self, node: &Node) -> Read<f64> {
-        let text = match &node.content {
-            Content::Integer(integer) => return Ok(*integer as f64),
-            Content::Real(real) => return Ok(*real + 0.0),
-            Content::Text(text) => text,
-            Content::List(_) => {
-                return Err(node.fault(
-                    "expected one number, not a list",
-                    "to try several values, list them under [sweep]",
-                ));
-            }
-            _ => {
-                return Err(
-                    node.fault("expected a number", "write a number, or a formula of m in quotes")
-                );
-            }
-        };
-
-        let formula = Formula::parse(text).map_err(|error| {
-            node.fault(
-                format!("cannot read this formula: {error}"),
-                "write it like \"12/m^0.25\" or \"ceil(m/2)\"",
-            )
-        })?;
-
-        let variables = self.scope.variables.borrow();
-        let value_of = |name: &str| self.scope.variable(name);
-        if let Some(name) = formula.names().iter().find(|name| value_of(name).is_none()) {
-            return Err(node.fault(
-                format!("`{name}` has no value here"),
-                nearest(name, variables.iter().map(|(known, _)| *known)),
-            ));
-        }
-
-        let undefined = || {
-            node.fault(
-                format!("this formula has no finite value{}", self.at_m(node)),
-                "change it, or leave out that m",
-            )
-        };
-
-        formula.number(value_of).filter(|value| value.is_finite()).ok_or_else(undefined)
-    }
-
-    fn at_m(&self, node: &Node) -> String {
-        self.scope
-            .variable("m")
-            .filter(|_| matches!(node.content, Content::Text(_)))
-            .map_or(String::new(), |m| format!(" at m = {m}"))
-    }
-
-    /// The number at `node`, which must be one that the key takes.
-    pub fn check(&self, key: Key<'_>, node: &Node) -> Read<f64> {
-        let value = self.evaluate(node)?;
-        let must_be = match key.domain {
-            Domain::Real(range) if !range.1(value) => range.0.to_owned(),
-            Domain::Count(..) if (value - value.round()).abs() > 1e-12 * value.abs() => {
-                "a whole number; in a formula, use ceil(…) or floor(…)".to_owned()
-            }
-            Domain::Count(least, most) => match value.round() + 0.0 {
-                whole if (least as f64..=most as f64).contains(&whole) => return Ok(whole),
-                _ => format!("from {least} to {most}"),
-            },
-            _ => return Ok(value),
-        };
-
-        let cause = format!("`{}` is {}{}", key.name, csv_number(value), self.at_m(node));
-        Err(node.fault(cause, format!("{} must be {must_be}", key.meaning)))
+    /// What was given for a key, if `as_declared` takes it. It was parsed by the key's declaration,
+    /// so another type is a slip in the builder, which must not pass for an absent key.
+    fn given<T>(&self, key: &str, as_declared: impl Fn(&'a Given) -> Option<T>) -> Option<T> {
+        self.part.get(key).map(|given| as_declared(given).expect("a key is read as it is declared"))
     }
 
     /// Reads and records a number.
     pub fn real(&self, key: Key<'_>) -> Read<f64> {
-        let default = Node { span: self.node.span.clone(), ..key.default.into() };
-        let node = self.get(key.name).unwrap_or(&default);
-        let number = self.check(key, node)?;
-        let value = match key.domain {
-            Domain::Count(..) => Value::Whole(number as u64),
-            _ => Value::Real(number),
-        };
-        let formula = match &node.content {
-            Content::Text(text) if text.parse::<f64>().is_err() => Some(text.replace(' ', "")),
+        let given = self.given(key.name, |given| match given {
+            Given::Amount(amount) => Some(amount),
             _ => None,
-        };
-        let spelled = Some(formula.as_deref().map_or(number.into(), Node::from));
-        let written = formula.unwrap_or_else(|| value.to_string());
-        self.store(key.name, Setting { written, value, spelled });
-        Ok(number)
+        });
+        self.scope.number(&self.prefix, key, given, &self.part.span)
     }
 
     /// Reads and records a whole number.
@@ -205,56 +91,113 @@ impl<'a> Reader<'a> {
         self.real(key).map(|count| count as usize)
     }
 
-    /// Reads `true` or `false`.
-    pub fn flag(&self, key: &str) -> Read<Option<bool>> {
-        let flag = |node: &Node| match node.content {
-            Content::Flag(flag) => Ok(flag),
-            _ => Err(node.fault(
-                format!("`{key}` must be true or false"),
-                "write it in lower case, without quotes",
-            )),
-        };
-        self.get(key).map(flag).transpose()
-    }
-
-    /// Reads free text.
-    pub fn text(&self, key: &str) -> Read<Option<String>> {
-        self.get(key).map(|node| node.text(key)).transpose()
-    }
-
-    /// The one of the key's words that `node` names.
-    pub fn choose<'k>(&self, key: Key<'k>, node: &Node) -> Read<&'k str> {
-        let words = if let Domain::Choice(words) = key.domain { words } else { &[] };
-        let word = node.text(key.name)?;
-        let found = words.iter().copied().find(|known| canonical(known) == canonical(&word));
-        let cause = || match key.name {
-            "kind" => format!("`{word}` is not a kind of `{}`", self.prefix.trim_end_matches('.')),
-            name => format!("`{word}` is not a choice for `{}{name}`", self.prefix),
-        };
-        found.ok_or_else(|| node.fault(cause(), nearest(&word, words.iter().copied())))
+    /// Reads and records a flag, which is false unless it is given.
+    pub fn flag(&self, key: Key<'_>) -> bool {
+        let given = self.given(key.name, |given| match given {
+            Given::Flag(flag) => Some(*flag),
+            _ => None,
+        });
+        let flag = given.unwrap_or(false);
+        self.record(key.name, flag);
+        flag
     }
 
     /// Reads and records one of the key's words.
     pub fn choice<'k>(&self, key: Key<'k>) -> Read<&'k str> {
-        let chosen = match (self.get(key.name), key.domain) {
-            (Some(node), _) => self.choose(key, node)?,
-            (None, Domain::Choice([first, ..])) if key.default.is_empty() => {
-                self.choose(key, self.require(key.name, &format!("{} = {first:?}", key.name))?)?
-            }
-            (None, _) => key.default,
+        let given = self.given(key.name, |given| match given {
+            Given::Word(word) => Some(*word),
+            _ => None,
+        });
+        let chosen = match given {
+            Some(word) => word,
+            None => default_word(key, &self.prefix, &self.part.span)?,
         };
-        self.record(key.name, chosen, Some(chosen.into()));
+        self.record(key.name, chosen);
         Ok(chosen)
+    }
+
+    /// Free text.
+    pub fn text(&self, key: &str) -> Option<&'a str> {
+        self.given(key, |given| match given {
+            Given::Text(text) => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
+    /// A formula whose names are the builder's own.
+    pub fn formula(&self, key: Key<'_>) -> Option<&'a WrittenFormula> {
+        self.given(key.name, |given| match given {
+            Given::Formula(formula) => Some(formula),
+            _ => None,
+        })
+    }
+
+    /// Lists of numbers, none of them empty.
+    pub fn lists(&self, key: Key<'_>) -> Option<&'a [Vec<Amount>]> {
+        self.given(key.name, |given| match given {
+            Given::Lists(lists) => Some(lists.as_slice()),
+            _ => None,
+        })
+    }
+
+    /// A reader for the part at a key.
+    pub fn part(&self, key: Key<'_>) -> Option<Self> {
+        self.given(key.name, |given| match given {
+            Given::Part(part) => Some(self.within(key.name, part)),
+            _ => None,
+        })
+    }
+
+    /// A reader for each of the parts at a key.
+    pub fn parts(&self, key: Key<'_>) -> Option<Vec<Self>> {
+        let member =
+            |(part, place): (_, usize)| self.within(&format!("{}.{place}", key.name), part);
+        self.given(key.name, |given| match given {
+            Given::Parts(parts) => Some(parts.iter().zip(1..).map(member).collect()),
+            _ => None,
+        })
     }
 
     /// Reads and records `kind`, and refuses the keys that it does not have. Of two with one name,
     /// the later is taken.
-    pub fn kind<B>(&self, kinds: impl IntoIterator<Item = Kind<'a, B>>) -> Read<B> {
+    pub fn kind<'k, B>(&self, kinds: impl IntoIterator<Item = Kind<'k, B>>) -> Read<B> {
         let kinds: Vec<_> = kinds.into_iter().collect();
         let names: Vec<&str> = kinds.iter().map(|kind| kind.name).collect();
-        let name = self.choice(Key { default: "", ..Key::choice("kind", &names, "the kind") })?;
+
+        let name = match self.text(KIND).zip(self.part.field(KIND)) {
+            Some((word, field)) => word_among(&names, word, &self.prefix, KIND, &field.span)?,
+            None => return Err(self.missing(KIND, &format!("{KIND} = {:?}", names[0]))),
+        };
+        self.record(KIND, name);
+
         let kind =
             kinds.into_iter().rfind(|kind| kind.name == name).expect("it was chosen from these");
         self.allow_only(kind.keys).map(|()| kind.build)
+    }
+}
+
+impl Scope {
+    /// Evaluates and records what was `given` for a key, or else its default. The key's table has
+    /// this `prefix`, and stands at `span`.
+    pub fn number(
+        &self,
+        prefix: &str,
+        key: Key<'_>,
+        given: Option<&Amount>,
+        span: &Span,
+    ) -> Read<f64> {
+        let amount = match given {
+            Some(amount) => amount,
+            None => &Amount::default_of(key, span)?,
+        };
+
+        let number = amount.value(key, self)?;
+        let value = match key.domain {
+            Domain::Count(..) => Value::Whole(number as u64),
+            _ => Value::Real(number),
+        };
+        let written = amount.formula_text().unwrap_or_else(|| value.to_string());
+        self.store(format!("{prefix}{}", key.name), Setting { written, value });
+        Ok(number)
     }
 }

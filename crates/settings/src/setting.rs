@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Node, csv_number};
+use crate::csv_number;
 
 /// The value of a setting. Files hold it as its text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,11 +25,14 @@ pub struct Setting {
     pub written: String,
     /// Its value.
     pub value: Value,
-    /// How a study spells it out; `None` if it only follows from what the study says.
-    pub spelled: Option<Node>,
 }
 
 impl Value {
+    /// The value, if it is a count or a seed.
+    pub fn whole(&self) -> Option<u64> {
+        if let Self::Whole(whole) = *self { Some(whole) } else { None }
+    }
+
     /// The value, if it is a number.
     pub fn number(&self) -> Option<f64> {
         match *self {

@@ -78,14 +78,14 @@ pub(crate) fn update_plan(folder: &Path, study: &mut Study, plan: &mut Plan) {
 
 /// A holdout was scaled by its whole table, and looked for no groups.
 fn spell_out_holdout(study: &mut Study) {
-    let data = study.root.get("data");
+    let data = study.document().get("data");
     let lacks_group =
         data.is_some_and(|data| data.get("target").is_some() && data.get("group").is_none());
 
     // The top of a study is a table, so it can take any key.
-    let _ = study.root.set("scaling", &(0..0), "table".into());
+    let _ = study.set("scaling", "table".into());
     if lacks_group {
-        let _ = study.root.set("data.group", &(0..0), "none".into());
+        let _ = study.set("data.group", "none".into());
     }
 }
 

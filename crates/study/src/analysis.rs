@@ -9,17 +9,18 @@ use stabilab_estimator::{
 };
 use stabilab_memory::Footprint;
 use stabilab_sampler::Population;
-use stabilab_settings::{About, Key, Kind, Read, Reader};
+use stabilab_settings::{About, Key, Kind, Read, Scope};
 
 use crate::family_files::FamilyFiles;
 use crate::populations::Populations;
+use crate::spec_at::SpecAt;
 use crate::{Extensions, Nature, Selection};
 
 /// A kind of study.
 #[derive(Debug)]
 pub struct Analysis {
-    /// The table that makes a study one of this kind.
-    pub(crate) table: &'static str,
+    /// The table that makes a study one of this kind, and is the subject of its specs.
+    pub table: Key<'static>,
     /// What a message calls such a study.
     pub noun: &'static str,
     /// What its claims are about.
@@ -31,8 +32,8 @@ pub struct Analysis {
     /// What its tables can name by `kind`.
     pub kinds: fn() -> Vec<Term>,
     pub(crate) catalogue: Catalogue,
-    /// Reads the cell of one sample size.
-    pub(crate) read: fn(&Reader<'_>, usize, &mut Context<'_>) -> Read<Draft>,
+    /// Builds the cell of one sample size.
+    pub(crate) build: fn(&SpecAt<'_>, &mut Context<'_>) -> Read<Draft>,
 }
 
 impl Analysis {
@@ -101,7 +102,7 @@ impl Catalogue {
     }
 }
 
-/// What the cells of a study share while they are read.
+/// What the cells of a study share while they are built.
 pub(crate) struct Context<'a> {
     pub(crate) mode: Mode,
     pub(crate) extensions: &'a Extensions,
@@ -118,7 +119,7 @@ impl Context<'_> {
     }
 }
 
-/// A cell as its analysis has read it. The settings that it read make up its id.
+/// A cell as its analysis has built it. The settings that it read make up its id.
 pub(crate) struct Draft {
     /// What decides the claims about it, such as `loss=absolute`.
     pub(crate) traits: Vec<String>,
@@ -148,19 +149,18 @@ pub(crate) trait Runner: Send + Sync {
     /// Gets ready for what is selected, or refuses it. Returns the number of trials, if that is its own to say.
     fn prepare(
         &mut self,
-        _top: &Reader<'_>,
+        _: &SpecAt<'_>,
         _: &Selection<'_>,
         _: &Context<'_>,
     ) -> Read<Option<usize>> {
         Ok(None)
     }
 
-    /// The proofs and settings that it would have at another m, which is the scope's.
+    /// The proofs and settings that it would have at another m.
     /// `before` has those of the last size that was projected.
     fn projected(
         &self,
-        _top: &Reader<'_>,
-        _m: usize,
+        _: &SpecAt<'_>,
         _: &Context<'_>,
         _before: Option<&Constants>,
     ) -> Option<Constants> {
@@ -169,8 +169,8 @@ pub(crate) trait Runner: Send + Sync {
 }
 
 /// δ and the numbers that have been read directly under these tables.
-pub(crate) fn named_numbers(top: &Reader<'_>, tables: &[&str]) -> Constants {
-    let recorded = top.scope.settings.borrow();
+pub(crate) fn named_numbers(scope: &Scope, tables: &[&str]) -> Constants {
+    let recorded = scope.settings.borrow();
     let mut numbers = Constants::default();
     for table in tables {
         for (key, setting) in recorded.iter() {

@@ -6,16 +6,15 @@ use itertools::Itertools;
 use sha2::{Digest, Sha256};
 use stabilab_bounds::{FREE_CONSTANT, Formula};
 use stabilab_estimator::{Constants, Mode, Quantity, QuantityKind};
-use stabilab_settings::{Fault, Node, Read, Reader, Scope, Value, nearest};
+use stabilab_settings::{Fault, Read, Value, nearest};
 
 use crate::analysis::{Context, Draft, named_numbers};
-use crate::claims::read_parameters;
 use crate::keys::DELTA;
+use crate::places::Places;
 use crate::populations::Populations;
 use crate::precision::COARSEST_PRECISION;
 use crate::sampling::{SAMPLING, SCALING};
-use crate::study::TOP_KEYS;
-use crate::{CellPlan, Error, Extensions, Plan, ReadyCell, Study};
+use crate::{CellPlan, CellSpec, Error, Extensions, Plan, ReadyCell, Study};
 
 /// The outlook stops at 10 to this power.
 const OUTLOOK_DECADES: u32 = 12;
@@ -45,10 +44,9 @@ impl Cells {
 
         let plan = &self.plan.cells[index];
         let context = &mut study.context(extensions, &mut self.populations);
-        let read = (study.sweep.line(&study.root, plan.line))
-            .and_then(|(document, _)| study.read_cell(&document, plan.m, context));
+        let built = study.build_cell(&study.specs()?[plan.line], plan.m, context);
 
-        match read.map_err(|fault| study.source.error(fault))? {
+        match built.map_err(|fault| study.source.error(fault))? {
             (again, cell) if again.id == plan.id => Ok(cell),
             _ => Err(Error::Input(
                 "a file of the family has changed since the run began; put it back".into(),
@@ -81,14 +79,13 @@ impl Study {
         let mut kept = Vec::new();
         let mut bytes = 0.0;
 
-        for (line, swept) in self.sweep.lines(&self.root).enumerate() {
-            let (document, swept) = swept.map_err(error)?;
+        for (line, spec) in self.specs()?.iter().enumerate() {
             for (place, &m) in self.sizes.iter().enumerate() {
-                let (planned, cell) = self.read_cell(&document, m, context).map_err(error)?;
-                let planned = CellPlan { line, swept: swept.clone(), ..planned };
+                let (planned, cell) = self.build_cell(spec, m, context).map_err(error)?;
+                let planned = CellPlan { line, ..planned };
                 examine(&planned, &cell)?;
                 if place + 1 == self.sizes.len() {
-                    plan.outlooks.push(self.outlook(&document, &cell, context));
+                    plan.outlooks.push(self.outlook(spec, &cell, context));
                 }
                 bytes += cell.footprint.shared;
                 kept.push((bytes <= MOST_KEPT_BYTES || self.cell_count() == 1).then_some(cell));
@@ -101,6 +98,23 @@ impl Study {
             .map_err(error)?;
         plan.name_cells();
         Ok(Cells { plan: Plan { data: populations.plans.clone(), ..plan }, kept, populations })
+    }
+
+    /// Checks and builds the cell of any spec, at any m.
+    pub fn cell(
+        &self,
+        spec: &CellSpec,
+        m: usize,
+        extensions: &Extensions,
+    ) -> Result<(CellPlan, ReadyCell), Error> {
+        let error = |fault| self.source.error(fault);
+        let mut populations = Populations::default();
+        let context = &mut self.context(extensions, &mut populations);
+        let (plan, cell) = self.build_cell(spec, m, context).map_err(error)?;
+
+        let alone = std::slice::from_ref(&plan);
+        self.check_names(alone).and_then(|()| self.check_verified(alone)).map_err(error)?;
+        Ok((plan, cell))
     }
 
     fn context<'a>(
@@ -127,22 +141,22 @@ impl Study {
     }
 
     /// One cell, but for its place in the sweep.
-    fn read_cell(
+    fn build_cell(
         &self,
-        document: &Node,
+        spec: &CellSpec,
         m: usize,
         context: &mut Context<'_>,
     ) -> Read<(CellPlan, ReadyCell)> {
-        let scope = Scope::at(m, &TOP_KEYS);
-        let top = Reader::new(document, &scope);
-        self.refuse_unused(&top, context.extensions)?;
+        self.refuse_unused(&spec.places, context.extensions)?;
+        let cell = spec.at(m);
         let Draft { traits, nature, named_tables, constants, data, mut runner } =
-            (self.analysis.read)(&top, m, context)?;
+            (self.analysis.build)(&cell, context)?;
         for quantity in self.analysis.quantities().filter(|quantity| self.names(quantity)) {
-            nature.check(&top, quantity)?;
+            nature.check(&spec.places, quantity)?;
         }
 
-        let settings = scope.settings.borrow().clone();
+        let (_, claims) = self.choose(&traits, nature);
+        let settings = cell.scope.settings.borrow().clone();
         // Trials do not depend on δ.
         let own = || settings.iter().filter(|(key, _)| *key != DELTA.name);
         let resolved = own().map(|(key, setting)| (key.clone(), setting.value.clone())).collect();
@@ -152,30 +166,30 @@ impl Study {
             repeat: 0,
             m,
             line: 0,
-            swept: Vec::new(),
+            swept: spec.swept.clone(),
             data,
             trials: self.trials,
             precision: self.precision.map(|asked| asked.min(COARSEST_PRECISION)),
-            parameters: read_parameters(&top, &self.choose(&traits, nature).1, &self.verify)?,
+            parameters: spec.parameters.values(&cell.scope, &claims, &self.verify)?,
             traits,
             nature,
             written: own().map(|(key, setting)| (key.clone(), setting.written.clone())).collect(),
             resolved,
-            settings: named_numbers(&top, named_tables),
+            settings: named_numbers(&cell.scope, named_tables),
             constants,
         };
 
         let selection = self.selection(&plan);
-        plan.trials = runner.prepare(&top, &selection, context)?.unwrap_or(plan.trials);
+        plan.trials = runner.prepare(&cell, &selection, context)?.unwrap_or(plan.trials);
         let footprint = runner.footprint(&selection);
         Ok((plan, ReadyCell { runner, footprint, settings }))
     }
 
-    fn refuse_unused(&self, top: &Reader<'_>, extensions: &Extensions) -> Read<()> {
+    fn refuse_unused(&self, places: &Places, extensions: &Extensions) -> Read<()> {
         for key in [SAMPLING, SCALING.name] {
-            if !self.analysis.uses(SAMPLING) && top.get(key).is_some() {
+            if !self.analysis.uses(SAMPLING) && places.has(key) {
                 let cause = format!("{} has no rows to hold out", self.analysis.noun);
-                return Err(top.fault(key, cause, format!("remove `{key}`")));
+                return Err(places.fault(key, cause, format!("remove `{key}`")));
             }
         }
 
@@ -184,28 +198,26 @@ impl Study {
             let is_set = match key {
                 "mode" => self.mode != Mode::MonteCarlo,
                 "search" => self.search,
-                _ => top.get(key).is_some(),
+                _ => places.has(key),
             };
             if is_set {
-                return Err(top.fault(key, cause(), format!("remove `{key}`")));
+                return Err(places.fault(key, cause(), format!("remove `{key}`")));
             } else if key == "data" && extensions.data.is_some() {
-                return Err(top.fault(self.analysis.table, cause(), "pass no data"));
+                return Err(places.fault(self.analysis.table.name, cause(), "pass no data"));
             }
         }
         Ok(())
     }
 
     /// The proofs and settings at larger m, for as far as the settings make sense.
-    fn outlook(&self, document: &Node, cell: &ReadyCell, context: &Context<'_>) -> Vec<Constants> {
+    fn outlook(&self, spec: &CellSpec, cell: &ReadyCell, context: &Context<'_>) -> Vec<Constants> {
         let sizes = (0..=OUTLOOK_DECADES)
             .flat_map(|decade| [10, 15, 20, 30, 50, 70].map(|step| step * 10u64.pow(decade) / 10));
         let sizes = sizes.filter(|&m| m > self.sizes[0] as u64 && m <= 10u64.pow(OUTLOOK_DECADES));
         let mut outlook = Vec::new();
         if self.mode != Mode::Exhaustive {
             for m in sizes.filter_map(|m| usize::try_from(m).ok()) {
-                let scope = Scope::at(m, &[]);
-                let top = Reader::new(document, &scope);
-                outlook.extend(cell.runner.projected(&top, m, context, outlook.last()));
+                outlook.extend(cell.runner.projected(&spec.at(m), context, outlook.last()));
             }
         }
         outlook

@@ -1,18 +1,11 @@
-//! `[[claim]]` and `[parameters]`.
-
-use std::collections::BTreeMap;
+//! `[[claim]]`: a user's own conjectures.
 
 use stabilab_bounds::{
     Claim, Comparison, Definitions, FREE_CONSTANT, Form, Formula, Relation, Statement, ledger,
 };
-use stabilab_estimator::Constants;
-use stabilab_settings::{
-    Content, Entry, Fault, Key, NOT_NEGATIVE, Node, Read, Reader, Scope, Span,
-};
+use stabilab_settings::{Content, Entry, Fault, Node, Read, Section, Span};
 
-const MOST_COUNT: usize = 1_000_000;
-
-pub(crate) fn read_user_claims(top: &Reader<'_>) -> Read<Vec<(Claim, Span)>> {
+pub(crate) fn read_user_claims(top: &Section<'_>) -> Read<Vec<(Claim, Span)>> {
     let mut claims: Vec<(Claim, Span)> = Vec::new();
     for node in top.get("claim").map_or(&[][..], |list| list.items()) {
         let table = top.within("claim", node)?;
@@ -39,7 +32,7 @@ pub(crate) fn read_user_claims(top: &Reader<'_>) -> Read<Vec<(Claim, Span)>> {
     Ok(claims)
 }
 
-fn read_claim(table: &Reader<'_>, id: &str) -> Read<(Claim, Span)> {
+fn read_claim(table: &Section<'_>, id: &str) -> Read<(Claim, Span)> {
     let (key, node, statement) =
         match (table.get("tail"), table.get("mean"), Formula::parse("delta")) {
             (Some(node), None, Ok(level)) => ("tail", node, Statement::Tail(level)),
@@ -95,7 +88,7 @@ fn read_comparison(key: &str, node: &Node, example: &str) -> Read<Comparison> {
     })
 }
 
-fn read_definitions(table: &Reader<'_>) -> Read<Definitions> {
+fn read_definitions(table: &Section<'_>) -> Read<Definitions> {
     const EXAMPLE: &str = "write it like let = { t = \"sqrt(ln(1/delta)/m)\" }";
     let Some(node) = table.get("let") else { return Ok(Definitions::default()) };
     if !matches!(node.content, Content::Table(_)) {
@@ -118,57 +111,4 @@ fn read_definitions(table: &Reader<'_>) -> Read<Definitions> {
     };
 
     node.entries().iter().map(define).collect::<Read<_>>().map(Definitions)
-}
-
-/// The parameters of each claim that has any, at one sample size.
-pub(crate) fn read_parameters(
-    top: &Reader<'_>,
-    claims: &[&Claim],
-    verified: &[(String, Span)],
-) -> Read<BTreeMap<String, Constants>> {
-    let with_parameters = || ledger().iter().filter(|claim| !claim.parameters.is_empty());
-    let given = top.get("parameters").map(|node| top.within("parameters", node)).transpose()?;
-    if let Some(given) = &given {
-        given.allow(with_parameters().map(|claim| claim.id.as_str()))?;
-    }
-
-    let mut all = BTreeMap::new();
-    for claim in with_parameters() {
-        let node = given.as_ref().and_then(|given| given.get(&claim.id));
-        if !claims.iter().any(|checked| checked.id == claim.id) {
-            if let Some(node) = node.filter(|_| {
-                claim.simulation.is_some() && !verified.iter().any(|(id, _)| *id == claim.id)
-            }) {
-                return Err(node.fault(
-                    format!("`{}` has parameters but is not checked", claim.id),
-                    "list it under `verify`",
-                ));
-            }
-            continue;
-        }
-        // A scope of its own, since parameters do not belong to a cell's identity.
-        let scope = Scope {
-            variables: top.scope.variables.clone(),
-            top_keys: top.scope.top_keys,
-            ..Scope::default()
-        };
-        let empty = Node::table();
-        let table = Reader::new(top.node, &scope)
-            .within(&format!("parameters.{}", claim.id), node.unwrap_or(&empty))?;
-        table.allow(claim.parameters.iter().map(|parameter| parameter.name))?;
-        let mut values = Constants::default();
-        for parameter in
-            claim.parameters.iter().filter(|p| p.default.is_some() || table.get(p.name).is_some())
-        {
-            let default = parameter.default.as_ref().map_or(String::new(), Formula::to_string);
-            let value = table.real(match parameter.least_count {
-                Some(least) => Key::count(parameter.name, &default, [least, MOST_COUNT], "it"),
-                None => Key::real(parameter.name, &default, NOT_NEGATIVE, "it"),
-            })?;
-            scope.variables.borrow_mut().push((parameter.name, value));
-            values.set(parameter.name, value);
-        }
-        all.insert(claim.id.clone(), values);
-    }
-    Ok(all)
 }

@@ -110,7 +110,7 @@ pub(crate) fn read_kind<T: ?Sized, B: Copy>(
 
     table.kind(built_in.chain(custom))?.map_or_else(
         |own| {
-            table.record("identity", &own.identity, None);
+            table.record("identity", &own.identity);
             Ok((own.build)(place))
         },
         build,

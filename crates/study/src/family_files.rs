@@ -25,11 +25,11 @@ pub(crate) struct FamilyFiles<'a> {
 impl FamilyFiles<'_> {
     /// Reads the file at `key`. Its numbers, and not its name, become part of the cell's identity.
     pub(crate) fn read(&self, table: &Reader<'_>, key: &str, content: Content) -> Read<Matrix> {
-        let name = table.text(key)?.unwrap_or_default();
+        let name = table.text(key).unwrap_or_default();
         let refuse = |cause: String, fix: String| table.fault(key, format!("{name}: {cause}"), fix);
-        let bytes = match self.extensions.files.get(&name) {
+        let bytes = match self.extensions.files.get(name) {
             Some(text) => Cow::Borrowed(text.as_bytes()),
-            None => read_up_to(&self.folder.join(&name), MAX_TABLE_BYTES, "list less")
+            None => read_up_to(&self.folder.join(name), MAX_TABLE_BYTES, "list less")
                 .map_err(|error| {
                     table.fault(key, error.to_string(), "give its path from the study's folder")
                 })?
@@ -61,7 +61,7 @@ impl FamilyFiles<'_> {
 
         let mut hasher = Sha256::new_with_prefix((rows.len() as u64).to_le_bytes());
         rows.iter().flatten().for_each(|value| hasher.update((value + 0.0).to_le_bytes()));
-        table.record(&format!("{key}_content"), format!("{:x}", hasher.finalize()), None);
+        table.record(&format!("{key}_content"), format!("{:x}", hasher.finalize()));
         Ok(Matrix::from_fn(rows.len(), rows[0].len(), |i, j| rows[i][j]))
     }
 

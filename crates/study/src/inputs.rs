@@ -3,19 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use stabilab_settings::{Read, Reader, Scope};
+use stabilab_settings::{Given, Read, Scope, Section};
 use stabilab_table::{MAX_TABLE_BYTES, TableOptions};
 
-use crate::data::{Origin, read_options};
+use crate::data::Origin;
 use crate::family_files::FILE_KEYS;
 use crate::source::Source;
+use crate::table_spec::TableSpec;
 use crate::{Error, PENGUINS, Study};
 
 /// The options of a `[data]` that holds `keys`, which is TOML.
 pub fn table_options(keys: &str) -> Result<TableOptions, Error> {
     let source = Source { text: keys.to_owned(), path: "data".into() };
-    let options =
-        source.parse().and_then(|node| read_options(&Reader::new(&node, &Scope::default()), &[]));
+    let table = source.parse().and_then(|node| TableSpec::parse(&Section::top(&node, &[]), &[]));
+    let options = table.and_then(|table| table.options(&Scope::default()));
     options.map_err(|fault| Error::Input(format!("{}; {}", fault.cause, fault.fix)))
 }
 
@@ -24,7 +25,7 @@ impl Study {
     pub fn tables(&self) -> Result<Vec<(Vec<u8>, TableOptions)>, Error> {
         let mut seen = Vec::new();
         let mut tables = Vec::new();
-        for origin in self.origins().map_err(|fault| self.source.error(fault))? {
+        for origin in self.origins()? {
             let key = format!("{origin:?}");
             match origin {
                 _ if seen.contains(&key) => continue,
@@ -39,37 +40,27 @@ impl Study {
 
     /// The study's own file, if it has one, and each file of data or hypotheses that it reads.
     pub fn input_files(&self) -> Result<Vec<PathBuf>, Error> {
-        let origins = self.origins().map_err(|fault| self.source.error(fault))?;
+        let origins = self.origins()?;
         let data = origins.into_iter().filter_map(|origin| match origin {
             Origin::File(path, _) => Some(path),
             _ => None,
         });
-        let documents = self.sweep.lines(&self.root).flatten();
-        let named = documents.flat_map(|(document, _)| {
-            FILE_KEYS.map(|key| document.get("family")?.get(key)?.text(key).ok())
+        let subjects = self.specs()?.iter().filter_map(|spec| spec.subject.as_ref());
+        let given = subjects.flat_map(|subject| FILE_KEYS.map(|key| subject.get(key)));
+        let named = given.filter_map(|given| match given {
+            Some(Given::Text(name)) => Some(self.source.folder().join(name)),
+            _ => None,
         });
-        let named = named.flatten().map(|name| self.source.folder().join(name));
+
         let files = data.chain(named).chain([self.source.path.clone()]).unique();
         Ok(files.filter_map(|path| path.canonicalize().ok()).collect())
     }
 
-    fn origins(&self) -> Read<Vec<Origin>> {
-        let mut origins = Vec::new();
-        for line in self.sweep.lines(&self.root) {
-            let (document, _) = line?;
-            for &m in &self.sizes {
-                let scope = Scope::at(m, &[]);
-                let top = Reader::new(&document, &scope);
-                if let Some(node) = top.get("data") {
-                    origins.push(Origin::read(
-                        &top.within("data", node)?,
-                        self.source.folder(),
-                        0,
-                    )?);
-                }
-            }
-        }
-        Ok(origins)
+    fn origins(&self) -> Result<Vec<Origin>, Error> {
+        let data = self.specs()?.iter().filter_map(|spec| spec.data.as_ref());
+        let origins = (data.cartesian_product(&self.sizes))
+            .map(|(data, &m)| data.origin(&Scope::at(m, &[]), self.source.folder(), 0));
+        origins.collect::<Read<_>>().map_err(|fault| self.source.error(fault))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The settings at the top of a study, which any analysis may use.
 
 use stabilab_estimator::Mode;
-use stabilab_settings::{Content, Key, PROBABILITY, Read, Reader, Setting, Value};
+use stabilab_settings::{Key, PROBABILITY};
 
 /// The most trials of one cell.
 pub const MOST_TRIALS: usize = 100_000_000;
@@ -20,15 +20,4 @@ pub(crate) const SWAPS: Key =
     Key::count("swaps", "16", [1, 100_000], "the number of swaps in a trial");
 pub(crate) const SIGMAS: Key =
     Key { name: "sigmas", meaning: "the number of sign vectors", ..SWAPS };
-const SEED: Key = Key::count("seed", "0", [0, 1 << 53], "the seed");
-
-/// Reads and records the seed, which can be too large for a formula's arithmetic.
-pub(crate) fn read_seed(top: &Reader<'_>) -> Read<u64> {
-    let seed = match top.get(SEED.name).map(|node| &node.content) {
-        Some(&Content::Integer(seed)) if seed >= 0 => seed as u64,
-        _ => top.count(SEED)? as u64,
-    };
-    let spelled = Some(Content::Integer(seed as i64).into());
-    top.store(SEED.name, Setting { written: seed.to_string(), value: Value::Whole(seed), spelled });
-    Ok(seed)
-}
+pub(crate) const SEED: Key = Key::count("seed", "0", [0, 1 << 53], "the seed");

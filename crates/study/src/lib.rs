@@ -1,6 +1,7 @@
 //! Reads a study file into checked cells. Internal to stabilab.
 //!
 //! A [`Study`] is a file that has been read, and its [`Analysis`] says what kind of cells it has.
+//! Each combination of its swept values is parsed once, into a [`CellSpec`] that serves at every m.
 //! [`Study::cells`] loads its data and checks every cell of its sweep, so that no trial can meet a
 //! bad value. Each has a [`CellPlan`], which a run folder can store, and a [`ReadyCell`], which
 //! runs it. Its [`Selection`] says what it measures and judges.
@@ -25,6 +26,7 @@ mod cells;
 mod choice;
 mod claims;
 mod data;
+mod data_spec;
 mod error;
 mod extensions;
 mod family_files;
@@ -32,6 +34,8 @@ mod inputs;
 mod keys;
 mod losses;
 mod nature;
+mod parameters;
+mod places;
 mod plan;
 mod populations;
 mod precision;
@@ -39,13 +43,17 @@ mod ready;
 mod sampling;
 mod selection;
 mod source;
+mod spec;
+mod spec_at;
 mod study;
 mod sweep;
+mod table_spec;
 
 pub use analyses::{ANALYSES, known_passes};
 pub use analysis::{Analysis, Term};
 pub use cells::Cells;
-pub use data::{PENGUINS, generator_kinds, read_table_file, table_bytes};
+pub use data::{PENGUINS, read_table_file, table_bytes};
+pub use data_spec::{DataSpec, generator_kinds};
 pub use error::Error;
 pub use extensions::{ClipCounter, Custom, Extensions};
 pub use inputs::table_options;
@@ -57,5 +65,7 @@ pub use ready::ReadyCell;
 pub use sampling::search_of;
 pub use selection::{Check, Selection, error_per_verdict};
 pub use source::to_toml;
+pub use spec::CellSpec;
 pub use stabilab_settings::{About, Key, canonical, csv_number, nearest, suggestion};
 pub use study::Study;
+pub use table_spec::TableSpec;

@@ -1,15 +1,24 @@
 //! `loss`: the kinds that a study can name, and what each needs of the labels and the sets.
 
-use stabilab_bounds::Formula;
 use stabilab_estimator::Setup;
 use stabilab_hypothesis_set::{Flaw, FormulaLoss, Loss, Sets};
 use stabilab_sampler::{Batch, Population, Purpose, stream};
-use stabilab_settings::{About, Key, Kind, NOT_NEGATIVE, POSITIVE, Read, Reader};
+use stabilab_settings::{
+    About, Domain, Key, Kind, NOT_NEGATIVE, POSITIVE, Read, Reader, keys_by_kind,
+};
 
 use crate::DataPlan;
+use crate::places::Places;
 
+pub(crate) const LOSS: Key = Key::of("loss", Domain::Part(loss_keys), "the loss");
+
+const EXAMPLE: &str = "formula = \"min(1, max(0, 1 - u*y))\"";
 const MARGIN: Key = Key::real("margin", "1", POSITIVE, "the margin");
-const FORMULA: Key = Key::other("formula", "the loss of the prediction u at the label y");
+const FORMULA: Key = Key::of(
+    "formula",
+    Domain::Formula { example: EXAMPLE },
+    "the loss of the prediction u at the label y",
+);
 const MU: Key = Key::real("mu", "", NOT_NEGATIVE, "the Lipschitz constant in u");
 /// Reads a loss for these labels.
 type ReadLoss = fn(&Reader<'_>, &[f64]) -> Read<Loss>;
@@ -78,36 +87,35 @@ pub(crate) const LOSSES: [Kind<ReadLoss>; 5] = [
     },
 ];
 
+pub(crate) fn loss_keys() -> Vec<(&'static str, &'static [Key<'static>])> {
+    keys_by_kind(&LOSSES)
+}
+
 fn read_formula(table: &Reader<'_>, labels: &[f64]) -> Read<Loss> {
-    const EXAMPLE: &str = "formula = \"min(1, max(0, 1 - u*y))\"";
-    let node = table.require(FORMULA.name, EXAMPLE)?;
-    let text = node.text(FORMULA.name)?;
-    let formula = Formula::parse(&text).map_err(|error| {
-        node.fault(format!("cannot read this formula: {error}"), format!("write it like {EXAMPLE}"))
-    })?;
+    let written = table.formula(FORMULA).ok_or_else(|| table.missing(FORMULA.name, EXAMPLE))?;
+    let formula = written.formula.clone();
+    let fault = |cause: String, fix: &str| table.fault(FORMULA.name, cause, fix);
 
     if let Some(name) = formula.names().iter().find(|name| !["u", "y"].contains(&name.as_str())) {
-        return Err(node.fault(
-            format!("`{name}` has no value here"),
-            "name only the prediction u and the label y",
-        ));
+        let cause = format!("`{name}` has no value here");
+        return Err(fault(cause, "name only the prediction u and the label y"));
     }
 
-    table.record(FORMULA.name, text.replace(' ', ""), Some(text.as_str().into()));
+    table.record(FORMULA.name, written.compact());
     table.require(MU.name, "mu = 1, the most that the loss changes for each unit of u")?;
     let mu = table.real(MU)?;
 
     FormulaLoss::certified(formula, mu, labels).map(Loss::Formula).map_err(|flaw| match flaw {
         Flaw::Value { u, y, value } => {
             let value = if value.is_nan() { "has no value".to_owned() } else { format!("is {value}") };
-            node.fault(format!("at u = {u} and y = {y} this loss {value}"), "scale it or clip it with min and max, so that it stays in [0, 1]")
+            fault(format!("at u = {u} and y = {y} this loss {value}"), "scale it or clip it with min and max, so that it stays in [0, 1]")
         }
         Flaw::Slope { u, y, slope } => table.fault(
             MU.name,
             format!("near u = {u} at y = {y} the loss has a slope of at least {slope}, which is above {mu}"),
             "state a larger mu; a loss that jumps has none, so use \"zero-one\" for that",
         ),
-        Flaw::Unsettled { u, y } => node.fault(
+        Flaw::Unsettled { u, y } => fault(
             format!("near u = {u} at y = {y} it cannot be certified that this loss stays in [0, 1] with slopes up to {mu}"),
             "state a slightly larger mu, and write the formula with u in fewer places and no jump or root of 0",
         ),
@@ -116,7 +124,7 @@ fn read_formula(table: &Reader<'_>, labels: &[f64]) -> Read<Loss> {
 
 /// Refuses a formula under which the suprema over one sample's set cannot be certified.
 pub(crate) fn check_sets(
-    top: &Reader<'_>,
+    places: &Places,
     Setup { population, family, loss, m, .. }: &Setup,
 ) -> Read<()> {
     let mut sample = Vec::new();
@@ -130,11 +138,11 @@ pub(crate) fn check_sets(
             Ok(())
         });
     }
-    refusal.map_or(Ok(()), |[cause, fix]| Err(top.fault("loss", cause, fix)))
+    refusal.map_or(Ok(()), |[cause, fix]| Err(places.fault("loss", cause, fix)))
 }
 
 /// Refuses labels that a loss of signs would score wrongly.
-pub(crate) fn check_signs(top: &Reader<'_>, data: &DataPlan, population: &Population) -> Read<()> {
+pub(crate) fn check_signs(places: &Places, data: &DataPlan, population: &Population) -> Read<()> {
     let whole_labels = data.table.as_ref().and_then(|table| table.whole_labels);
     let cause = match whole_labels {
         Some(count @ 3..) => format!("the target has {count} classes"),
@@ -146,7 +154,7 @@ pub(crate) fn check_signs(top: &Reader<'_>, data: &DataPlan, population: &Popula
         None => "give the classes the labels -1 and 1",
     };
 
-    Err(top.fault(
+    Err(places.fault(
         "loss",
         format!("this loss scores the sign of a label, and {cause}"),
         format!("{remedy}, or use the loss \"squared\" or \"absolute\""),

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use stabilab_estimator::designs::INDEPENDENT;
 use stabilab_estimator::{Design, Needs, Quantity, RiskOn};
-use stabilab_settings::{Read, Reader};
+use stabilab_settings::Read;
+
+use crate::places::Places;
 
 /// The facts about a cell that are no numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,10 +47,10 @@ impl Nature {
     }
 
     /// Refuses a quantity that the study names, and that cannot be measured in it.
-    pub(crate) fn check(self, top: &Reader<'_>, quantity: &Quantity) -> Read<()> {
+    pub(crate) fn check(self, places: &Places, quantity: &Quantity) -> Read<()> {
         match self.hindrance(quantity) {
             None => Ok(()),
-            Some((need, fix)) => Err(top.fault(
+            Some((need, fix)) => Err(places.fault(
                 "measure",
                 format!("`{}` needs {need}", quantity.name),
                 format!("remove it, or {fix}"),

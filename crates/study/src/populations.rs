@@ -5,11 +5,11 @@ use std::sync::{Arc, Weak};
 
 use itertools::Itertools;
 use stabilab_sampler::Population;
-use stabilab_settings::{Fault, Read, Reader};
+use stabilab_settings::{Fault, Read};
 
 use crate::data::Origin;
-use crate::keys::read_seed;
-use crate::sampling::{read_design, search_of};
+use crate::sampling::search_of;
+use crate::spec_at::SpecAt;
 use crate::{DataPlan, Error, Extensions};
 
 #[derive(Default)]
@@ -25,16 +25,17 @@ impl Populations {
     /// A cell's population and its index. Its content is recorded as a setting.
     pub(crate) fn of_cell(
         &mut self,
-        top: &Reader<'_>,
+        cell: &SpecAt<'_>,
         folder: &Path,
         extensions: &Extensions,
     ) -> Read<(usize, Arc<Population>)> {
-        let origin = match (top.get("data"), &extensions.data) {
+        let origin = match (&cell.spec.data, &extensions.data) {
             (None, Some(given)) => Err(given),
-            (Some(node), Some(_)) => {
-                return Err(node.fault("the data is given twice", "remove [data], or pass no data"));
+            (Some(_), Some(_)) => {
+                let fix = "remove [data], or pass no data";
+                return Err(cell.fault("data", "the data is given twice", fix));
             }
-            _ => Ok(self.origin(top, folder, extensions)?),
+            _ => Ok(self.origin(cell, folder, extensions)?),
         };
 
         let key = format!("{:?}", origin.as_ref().ok());
@@ -46,7 +47,7 @@ impl Populations {
             held.clone()
         } else {
             let (population, description, table) = match origin {
-                Ok(origin) => origin.load().map_err(|error| refusal(top, &error))?,
+                Ok(origin) => origin.load().map_err(|error| refusal(cell, &error))?,
                 Err((given, table)) => {
                     (given.clone(), "data from the calling program".into(), table.clone())
                 }
@@ -60,26 +61,28 @@ impl Populations {
                 self.known.push((key, Weak::new()));
             } else if self.plans[index].hash != hash {
                 let fix = "put back the file that it read; the same command then carries on";
-                return Err(top.fault("data", "the data has changed since the run began", fix));
+                return Err(cell.fault("data", "the data has changed since the run began", fix));
             }
             self.known[index].1 = Arc::downgrade(&population);
             self.latest.insert(population).clone()
         };
 
-        top.record("data.content", &self.plans[index].hash, None);
+        cell.scope.record("data.content", &self.plans[index].hash);
         Ok((index, population))
     }
 
-    fn origin(&self, top: &Reader<'_>, folder: &Path, extensions: &Extensions) -> Read<Origin> {
+    fn origin(&self, cell: &SpecAt<'_>, folder: &Path, extensions: &Extensions) -> Read<Origin> {
         let example =
             "[data] with path = \"table.csv\" and target = \"y\"; `stabilab init` writes one";
-        let table = top.within("data", top.require("data", example)?)?;
-        let mut origin = Origin::read(&table, folder, read_seed(top)?)?;
+        let data = cell.spec.data.as_ref();
+        let data = data.ok_or_else(|| cell.spec.places.missing("data", example))?;
+
+        let mut origin = data.origin(&cell.scope, folder, cell.seed()?)?;
         match &mut origin {
             Origin::Generated(..) => {}
             Origin::File(_, options) | Origin::Penguins(options) => {
                 options.handover.clone_from(&extensions.handover);
-                options.search = search_of(read_design(top)?);
+                options.search = search_of(cell.spec.design);
             }
         }
         Ok(origin)
@@ -93,10 +96,10 @@ impl Populations {
 }
 
 /// A remedy of several lines takes the place of the usual advice.
-fn refusal(top: &Reader<'_>, error: &Error) -> Fault {
+fn refusal(cell: &SpecAt<'_>, error: &Error) -> Fault {
     let message = error.to_string();
     let advice = "`stabilab data FILE --target COLUMN` shows how a table is read";
     let (cause, fix) = message.split_once('\n').unwrap_or((&message, advice));
     let fix = fix.lines().map(|line| line.strip_prefix("  ").unwrap_or(line)).join("\n");
-    top.fault("data", cause, fix)
+    cell.fault("data", cause, fix)
 }

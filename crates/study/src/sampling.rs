@@ -7,24 +7,20 @@ use stabilab_estimator::{Design, Mode, RiskOn, Sampling};
 use stabilab_hypothesis_set::Family;
 use stabilab_hypothesis_set::families::PreparedOnSample;
 use stabilab_sampler::Population;
-use stabilab_settings::{Key, Read, Reader};
+use stabilab_settings::{Key, Read, Scope, Section};
 use stabilab_table::{Search, Stated};
+
+use crate::places::Places;
 
 pub(crate) const SAMPLING: &str = "sampling";
 pub(crate) const SCALING: Key =
     Key::choice("scaling", &["sample", "table"], "the rows by which a holdout fills and scales");
 
 /// The design that a study names, or the default.
-pub(crate) fn read_design(top: &Reader<'_>) -> Read<&'static Design> {
+pub(crate) fn parse_design(top: &Section<'_>) -> Read<&'static Design> {
     static NAMES: LazyLock<Vec<&str>> =
         LazyLock::new(|| DESIGNS.iter().map(|design| design.name).collect());
-    let key = Key::choice(SAMPLING, &NAMES, "how a sample is drawn");
-
-    let name = top.get(SAMPLING).map_or(Ok(key.default), |node| top.choose(key, node))?;
-    // The default is no part of a cell's id.
-    if name != key.default {
-        top.record(SAMPLING, name, Some(name.into()));
-    }
+    let name = top.choice(Key::choice(SAMPLING, &NAMES, "how a sample is drawn"))?;
     Ok(named(name).expect("it was chosen from these"))
 }
 
@@ -35,7 +31,7 @@ pub fn search_of(design: &Design) -> Option<Search> {
 
 /// The design's draws in one cell.
 pub(crate) fn sampling_of(
-    top: &Reader<'_>,
+    places: &Places,
     design: &Design,
     population: &Population,
     m: usize,
@@ -43,10 +39,10 @@ pub(crate) fn sampling_of(
 ) -> Read<Arc<dyn Sampling>> {
     if mode == Mode::Exhaustive && !design.is_independent {
         let cause = format!("{} is drawn, and an exhaustive study draws nothing", design.noun);
-        return Err(top.fault(SAMPLING, cause, "remove `mode` or `sampling`"));
+        return Err(places.fault(SAMPLING, cause, "remove `mode` or `sampling`"));
     }
     (design.sampling)(population, m)
-        .map_err(|refusal| top.fault(refusal.key, refusal.cause, refusal.fix))
+        .map_err(|refusal| places.fault(refusal.key, refusal.cause, refusal.fix))
 }
 
 /// The rows by which a family's features are filled and scaled.
@@ -61,27 +57,24 @@ pub(crate) enum Scaling {
 }
 
 impl Scaling {
-    pub(crate) fn read(
-        top: &Reader<'_>,
+    /// That of a cell with this scope, whose study may ask for scaling `by_table`.
+    pub(crate) fn choose(
+        scope: &Scope,
+        by_table: bool,
         design: &Design,
         family: &dyn Family,
         population: &Population,
-    ) -> Read<Self> {
-        if design.risk_on == RiskOn::Population {
-            return Ok(Self::Immaterial);
+    ) -> Self {
+        if design.risk_on == RiskOn::Population || !PreparedOnSample::is_needed(family, population)
+        {
+            Self::Immaterial
+        } else if by_table {
+            Self::ByTable
+        } else {
+            // Only where it changes the trials is it part of a cell's id.
+            scope.record(SCALING.name, SCALING.default);
+            Self::BySample
         }
-
-        let asked =
-            top.get(SCALING.name).map_or(Ok(SCALING.default), |node| top.choose(SCALING, node))?;
-        if !PreparedOnSample::is_needed(family, population) {
-            return Ok(Self::Immaterial);
-        } else if asked != SCALING.default {
-            return Ok(Self::ByTable);
-        }
-
-        // Only where it changes the trials is it part of a cell's id.
-        top.record(SCALING.name, asked, Some(asked.into()));
-        Ok(Self::BySample)
     }
 
     /// The family as it is built under this scaling.

@@ -1,19 +1,19 @@
-//! Reads a study file. What differs from cell to cell is read later, by [`Study::cells`].
+//! Parses a study file. What differs from cell to cell goes into its [`Study::specs`].
 
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use stabilab_bounds::{Claim, ledger};
 use stabilab_estimator::Mode;
-use stabilab_settings::{Key, Node, Read, Reader, Scope, Span};
+use stabilab_settings::{Key, Node, Read, Section, Span};
 
 use crate::analyses::ANALYSES;
 use crate::family_files::FILE_KEYS;
 use crate::keys::{M, MODE, PRECISION, TRIALS};
-use crate::sampling::{SAMPLING, read_design};
+use crate::sampling::{SAMPLING, parse_design};
 use crate::source::Source;
 use crate::sweep::Sweep;
-use crate::{Analysis, Error, claims, data, to_toml};
+use crate::{Analysis, CellSpec, Error, claims, data, to_toml};
 
 const MOST_BYTES: u64 = 4 << 20;
 /// A study file that an earlier release wrote may hold this key, which now means nothing.
@@ -25,7 +25,7 @@ const SWEPT_KEYS: &[&str] =
 
 /// Every key at the top of a file. Those after the fixed ones can be swept.
 pub(crate) static TOP_KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-    let tables: Vec<&str> = ANALYSES.iter().map(|analysis| analysis.table).collect();
+    let tables: Vec<&str> = ANALYSES.iter().map(|analysis| analysis.table.name).collect();
     [FIXED_KEYS, &tables, SWEPT_KEYS].concat()
 });
 
@@ -47,8 +47,9 @@ pub struct Study {
     pub defaults: Option<Vec<String>>,
     /// What kind of study it is.
     pub analysis: &'static Analysis,
-    /// All that its file says.
-    pub root: Node,
+    pub(crate) root: Node,
+    /// They are parsed when first wanted, since a program may yet complete the document.
+    pub(crate) specs: OnceLock<Arc<[CellSpec]>>,
     pub(crate) sizes: Vec<usize>,
     pub(crate) measure: Option<Vec<String>>,
     pub(crate) verify: Vec<(String, Span)>,
@@ -78,16 +79,9 @@ impl Study {
             .map_err(|fault| source.error(fault))
     }
 
-    /// Reads a study that a program has put together.
-    pub fn of_document(root: Node) -> Result<Self, Error> {
-        let source = Source { text: String::new(), path: "study.toml".into() };
-        Self::read(&source, root).map_err(|fault| source.error(fault))
-    }
-
     fn read(source: &Source, mut root: Node) -> Read<Self> {
         root.remove(RETIRED_KEY);
-        let scope = Scope { top_keys: &TOP_KEYS, ..Scope::default() };
-        let top = Reader::new(&root, &scope);
+        let top = Section::top(&root, &TOP_KEYS);
         top.allow(TOP_KEYS.iter().copied())?;
         let stem = source.path.file_stem().map_or("study".into(), |stem| stem.to_string_lossy());
 
@@ -108,19 +102,19 @@ impl Study {
                 || sweep.keys().any(|key| key.split('.').next() == Some(table))
         };
         let analysis =
-            ANALYSES.iter().rfind(|analysis| has(analysis.table)).unwrap_or(&ANALYSES[0]);
+            ANALYSES.iter().rfind(|analysis| has(analysis.table.name)).unwrap_or(&ANALYSES[0]);
         let measure =
             names("measure", analysis.quantities().map(|quantity| quantity.name).collect())?;
 
         // A search repeats rows, which those who ask for a holdout want to avoid.
         let may_hold_out =
-            has(SAMPLING) && (root.get(SAMPLING).is_none() || !read_design(&top)?.is_independent);
+            has(SAMPLING) && (root.get(SAMPLING).is_none() || !parse_design(&top)?.is_independent);
         let searches = analysis.uses("search") && !may_hold_out;
 
         let study = Self {
             name: top.text("name")?.unwrap_or(stem.into_owned()),
-            trials: top.count(TRIALS)?,
-            precision: root.get(PRECISION.name).map(|_| top.real(PRECISION)).transpose()?,
+            trials: top.constant(TRIALS)? as usize,
+            precision: root.get(PRECISION.name).map(|_| top.constant(PRECISION)).transpose()?,
             mode: if top.choice(MODE)? == MODE.default {
                 Mode::MonteCarlo
             } else {
@@ -137,6 +131,7 @@ impl Study {
             sizes,
             source: source.clone(),
             root: root.clone(),
+            specs: OnceLock::new(),
         };
 
         if study.mode == Mode::Exhaustive && study.precision.is_some() {
@@ -151,6 +146,51 @@ impl Study {
             return Err(top.fault("measure", "there is nothing to measure", fix));
         }
         Ok(study)
+    }
+
+    /// One spec for each combination of swept values.
+    pub fn specs(&self) -> Result<&[CellSpec], Error> {
+        if let Some(specs) = self.specs.get() {
+            return Ok(specs);
+        }
+
+        let parse = |line: usize| {
+            let (document, swept) = self.sweep.line(&self.root, line)?;
+            let top = Section::top(&document, &TOP_KEYS);
+            CellSpec::parse(&top, self.analysis.table, |key| self.analysis.uses(key), swept)
+        };
+        let specs: Read<_> = (0..self.sweep.line_count()).map(parse).collect();
+        let specs = specs.map_err(|fault| self.source.error(fault))?;
+        Ok(self.specs.get_or_init(|| specs))
+    }
+
+    /// All that its file says.
+    pub fn document(&self) -> &Node {
+        &self.root
+    }
+
+    /// Changes a dotted key that can be swept, as if the file had said so.
+    pub fn set(&mut self, key: &str, value: Node) -> Read<()> {
+        self.specs = OnceLock::new();
+        self.root.set(key, &(0..0), value)
+    }
+
+    /// A study in this mode that measures only what one claim needs. Its cells are those that
+    /// [`cell`](Self::cell) is asked for.
+    pub fn only_about(&self, claim: &Claim, mode: Mode) -> Self {
+        let own: Vec<_> =
+            self.claims.iter().filter(|(own, _)| own.id == claim.id).cloned().collect();
+        let verify = if own.is_empty() { vec![(claim.id.clone(), 0..0)] } else { Vec::new() };
+
+        Self {
+            mode,
+            precision: None,
+            defaults: None,
+            measure: Some(Vec::new()),
+            verify,
+            claims: own,
+            ..self.clone()
+        }
     }
 
     /// The claims of its `[[claim]]` tables.
@@ -210,7 +250,7 @@ impl Study {
     }
 }
 
-fn read_sizes(top: &Reader<'_>) -> Read<Vec<usize>> {
+fn read_sizes(top: &Section<'_>) -> Read<Vec<usize>> {
     let listed = top.require("m", "m = [50, 100, 200]")?;
     let size = |node: &Node| Ok(top.check(M, node)? as usize);
     let mut sizes: Vec<usize> = listed.items().iter().map(size).collect::<Read<_>>()?;

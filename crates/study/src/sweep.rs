@@ -1,7 +1,7 @@
 //! `[sweep]`: lists of values, crossed with each other and with m.
 
 use itertools::Itertools;
-use stabilab_settings::{Content, Fault, Node, Read, Reader, Span, nearest};
+use stabilab_settings::{Content, Fault, Node, Read, Section, Span, nearest};
 
 use crate::source::shown;
 
@@ -19,7 +19,7 @@ struct Axis {
 pub(crate) struct Sweep(Vec<Axis>);
 
 impl Sweep {
-    pub(crate) fn read(top: &Reader<'_>, sizes: usize, keys: &[&str]) -> Read<Self> {
+    pub(crate) fn read(top: &Section<'_>, sizes: usize, keys: &[&str]) -> Read<Self> {
         let mut sweep = Self::default();
         if let Some(table) = top.get("sweep") {
             if !matches!(table.content, Content::Table(_)) {
@@ -47,7 +47,7 @@ impl Sweep {
     /// A dotted key without quotes arrives as nested tables.
     fn add_axes(
         &mut self,
-        top: &Reader<'_>,
+        top: &Section<'_>,
         prefix: &str,
         table: &Node,
         keys: &[&str],
@@ -60,7 +60,7 @@ impl Sweep {
             if !keys.contains(&first) || key.split('.').count() > MOST_KEY_PARTS {
                 let fix = match first {
                     "m" => "list the sizes at the top of the file, as in m = [50, 100]".to_owned(),
-                    _ if top.scope.top_keys.contains(&first) => {
+                    _ if top.top_keys.contains(&first) => {
                         "it belongs at the top of the file, above the first [table]".to_owned()
                     }
                     _ => format!(
@@ -96,11 +96,6 @@ impl Sweep {
     /// How many combinations of values there are.
     pub(crate) fn line_count(&self) -> usize {
         self.0.iter().map(|axis| axis.values.len()).product()
-    }
-
-    /// Each [`Self::line`] in turn.
-    pub(crate) fn lines(&self, root: &Node) -> impl Iterator<Item = Read<(Node, Vec<String>)>> {
-        (0..self.line_count()).map(|line| self.line(root, line))
     }
 
     /// The document with one combination in place, and its values as shown. The last key moves fastest.

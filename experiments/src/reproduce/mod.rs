@@ -205,7 +205,7 @@ fn run_experiment(
         if arguments.quick {
             study.trials = (study.trials / 10).max(experiment.quick_trials).min(study.trials);
             // A study that spells out its search depends on it.
-            study.search = study.search && study.root.get("search").is_some();
+            study.search = study.search && study.document().get("search").is_some();
         }
         let mut options = options.clone();
         options.out = folder.join(name);

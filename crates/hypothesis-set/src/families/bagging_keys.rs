@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use stabilab_settings::{About, Content, Key, Node, Range, Read, Reader};
+use stabilab_settings::{About, Amount, Domain, Key, Range, Read, Reader};
 
 use super::{Bagging, Bags};
 use crate::kind::{Built, FamilyKind, LEARNER, Site};
@@ -18,8 +18,12 @@ const CAP: Key = Key::real(
     Range("at least 1, or no weights can sum to 1", |cap| cap >= 1.0),
     "the cap",
 );
-const REPLACE: Key = Key::other("replace", "whether a bag can hold a position twice");
-const BAGS: Key = Key::other("bags", "the positions of each bag");
+const REPLACE: Key = Key::of("replace", Domain::Flag, "whether a bag can hold a position twice");
+const BAGS: Key = Key::of(
+    "bags",
+    Domain::Lists { example: "bags = [[0, 1], [1, 2]]" },
+    "the positions of each bag",
+);
 pub(super) const KIND: FamilyKind = FamilyKind {
     name: "bagging",
     about: About {
@@ -35,7 +39,7 @@ pub(super) const KIND: FamilyKind = FamilyKind {
 };
 
 fn build(table: &Reader<'_>, site: &Site<'_>) -> Built {
-    let (bags, k, largest) = match table.get(BAGS.name) {
+    let (bags, k, largest) = match table.lists(BAGS) {
         Some(listed) => given_bags(table, listed, site.m)?,
         None => drawn_bags(table, site.m)?,
     };
@@ -56,40 +60,29 @@ fn build(table: &Reader<'_>, site: &Site<'_>) -> Built {
 fn drawn_bags(table: &Reader<'_>, m: usize) -> Read<(Bags, usize, usize)> {
     let k = table.count(K)?;
     let p = table.count(P)?;
-    let replace = table.flag(REPLACE.name)?.unwrap_or(false);
+    let replace = table.flag(REPLACE);
     if p > m && !replace {
         let cause = format!("a bag of p = {p} cannot be drawn from m = {m} points");
         let fix = "lower p, say to \"ceil(m/2)\", or set replace = true";
         return Err(table.fault(P.name, cause, fix));
     }
-    table.record(BAGS.name, "drawn", None);
-    table.record(REPLACE.name, replace, Some(Content::Flag(replace).into()));
+    table.record(BAGS.name, "drawn");
     Ok((Bags::Drawn { k, p, replace }, k, p))
 }
 
-fn given_bags(table: &Reader<'_>, listed: &Node, m: usize) -> Read<(Bags, usize, usize)> {
-    if let Some(key) = [K, P, REPLACE].iter().find(|key| table.get(key.name).is_some()) {
+fn given_bags(table: &Reader<'_>, listed: &[Vec<Amount>], m: usize) -> Read<(Bags, usize, usize)> {
+    if let Some(key) = [K, P, REPLACE].iter().find(|key| table.has(key.name)) {
         let cause = format!("`{}` draws bags, but `bags` gives them outright", key.name);
         return Err(table.fault(key.name, cause, "remove one of the two"));
     }
 
-    let shape = |node: &Node| {
-        let cause = "each bag must be a list of positions, with at least one";
-        node.fault(cause, "write them like bags = [[0, 1], [1, 2]]")
-    };
     let key = Key::count("a position", "", [0, m - 1], "it");
-    let position = |node: &Node| Ok(table.check(key, node)? as usize);
+    let position = |amount: &Amount| Ok(amount.value(key, table.scope)? as usize);
+    let bag = |positions: &Vec<Amount>| positions.iter().map(position).collect();
+    let bags: Vec<Vec<usize>> = listed.iter().map(bag).collect::<Read<_>>()?;
 
-    let bag = |node: &Node| match &node.content {
-        Content::List(positions) if !positions.is_empty() => {
-            positions.iter().map(position).collect()
-        }
-        _ => Err(shape(node)),
-    };
-
-    let bags: Vec<Vec<usize>> = listed.items().iter().map(bag).collect::<Read<_>>()?;
     let k = bags.len();
-    let largest = bags.iter().map(Vec::len).max().ok_or_else(|| shape(listed))?;
-    table.record(BAGS.name, format!("{bags:?}"), Some(listed.clone()));
+    let largest = bags.iter().map(Vec::len).max().unwrap_or(0);
+    table.record(BAGS.name, format!("{bags:?}"));
     Ok((Bags::Given(bags), k, largest))
 }

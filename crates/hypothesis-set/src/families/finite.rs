@@ -7,15 +7,16 @@ use itertools::Itertools;
 use stabilab_learner::{FitError, Reads, Scratch};
 use stabilab_linalg::{Matrix, dot};
 use stabilab_sampler::{Population, Row, for_each_multiset, multisets};
-use stabilab_settings::{About, Key, NOT_NEGATIVE, Read, Reader};
+use stabilab_settings::{About, Domain, Key, NOT_NEGATIVE, Read, Reader};
 
 use crate::kind::{Built, Content, FamilyKind, Site};
 use crate::{Body, Bracket, Cover, Family, Proved, Sets, Visitor};
 
-const PATH: Key = Key::other("path", "a table with a column of predictions for each hypothesis");
+const PATH: Key =
+    Key::of("path", Domain::Text, "a table with a column of predictions for each hypothesis");
 const SLACK: Key =
     Key::real("slack", "", NOT_NEGATIVE, "how far above the least a sample risk may be");
-const SETS: Key = Key::other("sets", "a table of each sample's set");
+const SETS: Key = Key::of("sets", Domain::Text, "a table of each sample's set");
 pub(super) const KIND: FamilyKind = FamilyKind {
     name: "finite",
     about: About {
@@ -40,15 +41,15 @@ fn build(table: &Reader<'_>, site: &Site<'_>) -> Built {
     let mut predictions = Matrix::default();
     predictions.transpose_from(&(site.read_file)(table, PATH.name, Content::Predictions)?);
 
-    let choice = match (table.get(SLACK.name), table.get(SETS.name)) {
-        (None, None) => Choice::All,
-        (Some(_), None) => {
+    let choice = match (table.has(SLACK.name), table.has(SETS.name)) {
+        (false, false) => Choice::All,
+        (true, false) => {
             let loss = |i, j| site.loss.value(predictions[(i, j)], site.population.labels()[j]);
             let losses = Matrix::from_fn(predictions.rows(), site.population.size(), loss);
             Choice::NearlyBest { losses, slack: table.real(SLACK)? }
         }
-        (None, Some(_)) => Choice::Listed(read_sets(table, site, predictions.rows())?),
-        (Some(_), Some(_)) => {
+        (false, true) => Choice::Listed(read_sets(table, site, predictions.rows())?),
+        (true, true) => {
             return Err(table.fault(
                 SLACK.name,
                 "`slack` and `sets` both choose the set",

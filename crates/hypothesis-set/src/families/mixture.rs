@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use stabilab_learner::{Extent, FitError, Learner, Reads, Scratch};
+use stabilab_learner::{Extent, FitError, Learner, Reads, Scratch, learner_keys};
 use stabilab_linalg::Matrix;
-use stabilab_settings::{About, Content, Key, NOT_NEGATIVE, Node, Read, Reader};
+use stabilab_settings::{About, Domain, Key, NOT_NEGATIVE, Read, Reader};
 
 use super::blend::RankedWeights;
 use crate::kind::{Built, FamilyKind, Site};
 use crate::{Basis, Family, Holdings, Proved, Sets, Visitor};
 
-const LEARNERS: Key = Key::other("learners", "the algorithms");
+const LEARNERS: Key = Key::of("learners", Domain::Parts(learner_keys), "the algorithms");
 const RADIUS: Key =
     Key::real("radius", "1/(2*mu*sqrt(m))", NOT_NEGATIVE, "the distance from uniform weights");
 pub(super) const KIND: FamilyKind = FamilyKind {
@@ -29,18 +29,16 @@ pub(super) const KIND: FamilyKind = FamilyKind {
 };
 
 fn build(table: &Reader<'_>, site: &Site<'_>) -> Built {
-    let listed =
-        table.require(LEARNERS.name, "learners = [{ kind = \"ridge\" }, { kind = \"knn\" }]")?;
-    let member = |(node, place): (_, usize)| {
-        (site.read_learner)(&table.within(&format!("learners.{place}"), node)?, site.m)
-    };
-    let learners: Vec<_> = listed.items().iter().zip(1..).map(member).collect::<Read<_>>()?;
-    if learners.is_empty() {
-        return Err(listed.fault("a mixture needs a learner", "list at least one"));
+    let example = "learners = [{ kind = \"ridge\" }, { kind = \"knn\" }]";
+    let members = table.parts(LEARNERS).ok_or_else(|| table.missing(LEARNERS.name, example))?;
+    if members.is_empty() {
+        return Err(table.fault(LEARNERS.name, "a mixture needs a learner", "list at least one"));
     }
 
-    let tables = Content::List(vec![Node::table(); learners.len()]);
-    table.record(LEARNERS.name, learners.len(), Some(tables.into()));
+    let learner = |member: &Reader<'_>| (site.read_learner)(member, site.m);
+    let learners: Vec<_> = members.iter().map(learner).collect::<Read<_>>()?;
+    table.record(LEARNERS.name, learners.len());
+
     if table.scope.variable("mu").is_none() {
         table
             .require("radius", "radius = 0.1; the default, 1/(2·mu·√m), needs a Lipschitz loss")?;

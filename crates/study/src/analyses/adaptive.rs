@@ -3,14 +3,17 @@
 use stabilab_adaptive::{Analyst, Game, Mechanism, Rules, Split};
 use stabilab_estimator::{Simulation, Trials};
 use stabilab_memory::Footprint;
-use stabilab_settings::{About, Key, Kind, NOT_NEGATIVE, Node, Range, Read, Reader};
+use stabilab_settings::{
+    About, Domain, Key, Kind, NOT_NEGATIVE, Part, Range, Read, Reader, keys_by_kind,
+};
 
 use crate::analysis::{Analysis, Catalogue, Context, Draft, Runner, Term};
-use crate::keys::{DELTA, SWAPS, read_seed};
+use crate::keys::SWAPS;
+use crate::spec_at::SpecAt;
 use crate::{Nature, Selection};
 
 pub(super) const ANALYSIS: Analysis = Analysis {
-    table: "adaptive",
+    table: Key::of("adaptive", Domain::Table(KEYS), "the game"),
     noun: "an adaptive study",
     subject: "analyst and mechanism",
     unused: &[
@@ -25,7 +28,7 @@ pub(super) const ANALYSIS: Analysis = Analysis {
     optional: &["sigma", "threshold"],
     kinds: || Term::all("mechanism", &MECHANISMS),
     catalogue: Catalogue::of::<Game>(),
-    read,
+    build,
 };
 
 /// The most bits of one set of ±1 rows. Each thread holds one or two such sets.
@@ -35,9 +38,10 @@ const ANALYST: Key = Key {
     default: "",
     ..Key::choice("analyst", &["majority-vote", "feature-selection"], "who asks")
 };
-const MECHANISM: Key = Key::other("mechanism", "who answers");
+const MECHANISM: Key = Key::of("mechanism", Domain::Part(mechanism_keys), "who answers");
 const FEATURES: Key = Key::count("features", "1000", [1, 1_000_000], "the number of features");
 const SELECT: Key = Key { name: "select", default: "500", ..FEATURES };
+const SIGNAL: Key = Key::count("signal", "0", [0, 1_000_000], "the number with a signal");
 const SHIFT: Key = Key::real(
     "shift",
     "0.06",
@@ -48,6 +52,7 @@ const DRAWS: Key = Key { name: "draws", meaning: "the number of outputs in a tri
 const SIGMA: Key = Key::real("sigma", "1/sqrt(m)", NOT_NEGATIVE, "the noise");
 const THRESHOLD: Key = Key::real("threshold", "4/sqrt(m)", NOT_NEGATIVE, "the threshold");
 const PER: Key = Key::choice("per", &["query", "round"], "what gets rows of its own");
+const KEYS: &[Key] = &[ANALYST, MECHANISM, FEATURES, SIGNAL, SHIFT, DRAWS, SELECT];
 
 type ReadMechanism = fn(&Reader<'_>) -> Read<Mechanism>;
 const MECHANISMS: [Kind<ReadMechanism>; 5] = [
@@ -123,25 +128,26 @@ const MECHANISMS: [Kind<ReadMechanism>; 5] = [
     },
 ];
 
-fn read(top: &Reader<'_>, m: usize, _: &mut Context<'_>) -> Read<Draft> {
-    let node = top.require("adaptive", "[adaptive] with analyst = \"majority-vote\"")?;
-    let table = top.within("adaptive", node)?;
-    let signal = |features| Key::count("signal", "0", [0, features], "the number with a signal");
-    let keys = [ANALYST, MECHANISM, FEATURES, signal(0), SHIFT, DRAWS, SELECT].map(|key| key.name);
-    table.allow(keys)?;
+fn mechanism_keys() -> Vec<(&'static str, &'static [Key<'static>])> {
+    keys_by_kind(&MECHANISMS)
+}
 
-    let analyst = match table.choice(ANALYST)? {
-        "majority-vote" => table
-            .allow(keys.into_iter().filter(|key| *key != SELECT.name))
-            .map(|()| Analyst::MajorityVote)?,
-        _ => Analyst::FeatureSelection { select: table.count(SELECT)? },
+fn build(cell: &SpecAt<'_>, _: &mut Context<'_>) -> Read<Draft> {
+    let m = cell.m;
+    let table = cell.subject("[adaptive] with analyst = \"majority-vote\"")?;
+
+    let analyst = if table.choice(ANALYST)? == "majority-vote" {
+        table.allow_only(&[ANALYST, MECHANISM, FEATURES, SIGNAL, SHIFT, DRAWS])?;
+        Analyst::MajorityVote
+    } else {
+        Analyst::FeatureSelection { select: table.count(SELECT)? }
     };
 
     let features = table.count(FEATURES)?;
-    let default = Node::from("empirical");
-    let mechanism = table.within(MECHANISM.name, table.get(MECHANISM.name).unwrap_or(&default))?;
+    let default = Part::of_kind("empirical", mechanism_keys);
+    let mechanism = table.part(MECHANISM).unwrap_or_else(|| table.within(MECHANISM.name, &default));
     let mut rules = Rules::new(analyst, mechanism.kind(MECHANISMS)?(&mechanism)?, m, features);
-    rules.signal = table.count(signal(features))?;
+    rules.signal = table.count(Key { domain: Domain::Count(0, features), ..SIGNAL })?;
     rules.shift = table.real(SHIFT)?;
 
     if m < rules.least_m() {
@@ -161,12 +167,12 @@ fn read(top: &Reader<'_>, m: usize, _: &mut Context<'_>) -> Read<Draft> {
         return Err(table.fault("features", cause, "lower one of them"));
     }
 
-    rules.seed = read_seed(top)?;
-    rules.swaps = top.count(SWAPS)?;
+    rules.seed = cell.seed()?;
+    rules.swaps = cell.swaps()?;
     rules.draws = table.count(DRAWS)?;
-    top.real(DELTA)?;
+    cell.delta()?;
     let game = Game::new(rules);
-    let recorded = top.scope.settings.borrow();
+    let recorded = cell.scope.settings.borrow();
     let named = |name: &str, key: &str| format!("{name}={}", recorded[key].value);
 
     Ok(Draft {

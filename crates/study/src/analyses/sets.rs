@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rand::Rng;
+use stabilab_estimator::designs::INDEPENDENT;
 use stabilab_estimator::{
     Constants, Draws, Mode, Quantity, Setup, Simulation, Trials, names, proof_bytes,
 };
@@ -12,18 +13,21 @@ use stabilab_hypothesis_set::{Family, Loss, Site, localised_gap};
 use stabilab_learner::LEARNERS;
 use stabilab_memory::Footprint;
 use stabilab_sampler::{Population, Purpose, stream};
-use stabilab_settings::{Fault, Node, OwnQuantity, Read, Reader, Scope, Value};
+use stabilab_settings::{
+    Domain, Fault, Key, OwnQuantity, Part, Read, Reader, Scope, Value, keys_by_kind,
+};
 
 use crate::analysis::{Analysis, Catalogue, Context, Draft, Runner, Term, named_numbers};
 use crate::extensions::{Place, read_kind};
 use crate::family_files::FamilyFiles;
-use crate::keys::{DELTA, MODE, SIGMAS, SWAPS, read_seed};
-use crate::losses::{LOSSES, check_sets, check_signs};
-use crate::sampling::{Scaling, read_design, sampling_of};
-use crate::{Nature, Selection};
+use crate::keys::{MODE, SIGMAS, SWAPS};
+use crate::losses::{LOSS, LOSSES, check_sets, check_signs, loss_keys};
+use crate::sampling::{SAMPLING, Scaling, sampling_of};
+use crate::spec_at::SpecAt;
+use crate::{DataSpec, Nature, Selection};
 
 pub(super) const ANALYSIS: Analysis = Analysis {
-    table: "family",
+    table: Key::of("family", Domain::Part(|| keys_by_kind(FAMILIES)), "the hypothesis sets"),
     noun: "a study of hypothesis sets",
     subject: "family and loss",
     unused: &[],
@@ -33,7 +37,7 @@ pub(super) const ANALYSIS: Analysis = Analysis {
             .concat()
     },
     catalogue: Catalogue::of::<Setup>(),
-    read,
+    build,
 };
 
 const MOST_ENUMERATED_SAMPLES: f64 = 2e6;
@@ -41,70 +45,90 @@ const MOST_ENUMERATED_LOSSES: f64 = 2e11;
 /// The family's own keys come last, so they win over its learner's.
 const NAMED_TABLES: &[&str] = &["loss.", "family.learner.", "family."];
 
-fn read(top: &Reader<'_>, m: usize, context: &mut Context<'_>) -> Read<Draft> {
+fn build(cell: &SpecAt<'_>, context: &mut Context<'_>) -> Read<Draft> {
+    let m = cell.m;
+    let places = &cell.spec.places;
     let (data, population) =
-        context.populations.of_cell(top, context.folder, context.extensions)?;
-    let (family, loss) = read_model(top, m, &population, &context.files_of(&population), true)?;
+        context.populations.of_cell(cell, context.folder, context.extensions)?;
+    let (family, loss) = build_model(cell, &population, &context.files_of(&population), true)?;
     Footprint::shared(proof_bytes(&*family, &population, m)).check(1).map_err(|shortage| {
         let fix = "use fewer rows or features, or fewer or smaller bags";
-        top.fault("family", format!("at m = {m} the family needs {shortage}"), fix)
+        cell.fault("family", format!("at m = {m} the family needs {shortage}"), fix)
     })?;
-    let mut draws = Draws::Random {
-        seed: read_seed(top)?,
-        swaps: top.count(SWAPS)?,
-        sigmas: top.count(SIGMAS)?,
-    };
-    if context.mode == Mode::Exhaustive {
-        draws = Draws::Listed;
-        top.scope.settings.borrow_mut().retain(|key, _| key != SWAPS.name && key != SIGMAS.name);
-    }
-    if loss.scores_signs() {
-        check_signs(top, &context.populations.plans[data], &population)?;
-    }
-    top.record(MODE.name, context.mode.name(), None);
 
-    let design = read_design(top)?;
-    let sampling = sampling_of(top, design, &population, m, context.mode)?;
-    let scaling = Scaling::read(top, design, &*family, &population)?;
+    let draws = draws(cell, context.mode)?;
+    if loss.scores_signs() {
+        check_signs(places, &context.populations.plans[data], &population)?;
+    }
+
+    let design = cell.spec.design;
+    // The default is no part of a cell's id.
+    if design.name != INDEPENDENT.name {
+        cell.scope.record(SAMPLING, design.name);
+    }
+    let sampling = sampling_of(places, design, &population, m, context.mode)?;
+    let scaling = scaling(cell, &*family, &population);
+
     let family = scaling.apply(family, &population);
     let mut setup = Setup::new(population, family, loss, m, draws);
     setup.design = design;
     setup.sampling = sampling;
-    check_sets(top, &setup)?;
+    check_sets(places, &setup)?;
 
     let mut constants = setup.constants();
     if design.is_independent {
-        let gap = localised_gap(&*setup.family, &setup.population, loss, m, top.real(DELTA)?);
+        let gap = localised_gap(&*setup.family, &setup.population, loss, m, cell.delta()?);
         constants.set(names::LOCALISED_GAP, gap);
     }
 
-    let traits = traits(top);
+    let traits = traits(&cell.scope);
     let nature = Nature {
         design,
         offers: setup.sampling.offers(),
         has_two_classes: setup.population.is_binary(),
-        is_custom: is_custom(top),
+        is_custom: is_custom(&cell.scope),
         is_scaled_by_table: scaling == Scaling::ByTable,
     };
     let runner = Box::new(setup);
     Ok(Draft { traits, nature, named_tables: NAMED_TABLES, constants, data: Some(data), runner })
 }
 
-/// Reads the loss, the family and δ.
-fn read_model(
-    top: &Reader<'_>,
-    m: usize,
+/// What a trial draws beside its sample.
+fn draws(cell: &SpecAt<'_>, mode: Mode) -> Read<Draws> {
+    cell.scope.record(MODE.name, mode.name());
+    let random = Draws::Random { seed: cell.seed()?, swaps: cell.swaps()?, sigmas: cell.sigmas()? };
+    if mode != Mode::Exhaustive {
+        return Ok(random);
+    }
+
+    // They have been checked, and are no part of this cell's id.
+    cell.scope.settings.borrow_mut().retain(|key, _| key != SWAPS.name && key != SIGMAS.name);
+    Ok(Draws::Listed)
+}
+
+fn scaling(cell: &SpecAt<'_>, family: &dyn Family, population: &Population) -> Scaling {
+    Scaling::choose(&cell.scope, cell.spec.scales_by_table, cell.spec.design, family, population)
+}
+
+/// Builds the loss and the family, and checks δ.
+fn build_model(
+    cell: &SpecAt<'_>,
     population: &Population,
     files: &FamilyFiles<'_>,
     will_run: bool,
 ) -> Read<(Arc<dyn Family>, Loss)> {
+    let m = cell.m;
     let extensions = files.extensions;
-    let labels = population.labels();
-    let study_seed = read_seed(top)?;
-    let default = Node::from(if population.is_binary() { "absolute" } else { "squared" });
-    let table = top.within("loss", top.get("loss").unwrap_or(&default))?;
-    let loss = table.kind(LOSSES)?(&table, if will_run { labels } else { &[] })?;
-    top.scope.variables.borrow_mut().extend(loss.mu().map(|mu| ("mu", mu)));
+    let study_seed = cell.seed()?;
+
+    let default = if population.is_binary() { "absolute" } else { "squared" };
+    let part = match &cell.spec.loss {
+        Some(part) => part,
+        None => &Part::of_kind(default, loss_keys),
+    };
+    let table = Reader::at(LOSS.name, part, &cell.scope);
+    let loss = table.kind(LOSSES)?(&table, if will_run { population.labels() } else { &[] })?;
+    cell.scope.variables.borrow_mut().extend(loss.mu().map(|mu| ("mu", mu)));
 
     let read_learner = &|table: &Reader<'_>, points: usize| {
         let distinct = if will_run { points.min(population.size()) } else { 0 };
@@ -120,8 +144,7 @@ fn read_model(
     let seed = stream(study_seed, Purpose::Learner, m, 0).next_u64();
     let read_file = &|table: &Reader<'_>, key: &str, content| files.read(table, key, content);
     let site = Site { m, seed, population, loss, read_file, will_run, read_learner };
-    let table =
-        &top.within("family", top.require("family", "[family] with kind = \"linear-span\"")?)?;
+    let table = &cell.subject("[family] with kind = \"linear-span\"")?;
 
     let family = read_kind(
         table,
@@ -131,33 +154,35 @@ fn read_model(
         Place { seed, loss },
     )?;
 
-    top.real(DELTA)?;
+    cell.delta()?;
     Ok((family, loss))
 }
 
 /// The family that the study would have at m − 1.
-fn read_smaller_family(
-    top: &Reader<'_>,
+fn smaller_family(
+    cell: &SpecAt<'_>,
     setup: &Setup,
     context: &Context<'_>,
 ) -> Read<Arc<dyn Family>> {
     let Some(m) = Some(setup.m - 1).filter(|&m| m > 0) else {
-        return Err(top.fault("m", "at m = 1, leaving a point out leaves none", "use m from 2 up"));
+        return Err(cell.fault(
+            "m",
+            "at m = 1, leaving a point out leaves none",
+            "use m from 2 up",
+        ));
     };
-    let scope = Scope::at(m, &[]);
-    let top = &Reader::new(top.node, &scope);
-    let model = read_model(top, m, &setup.population, &context.files_of(&setup.population), true);
+    let smaller = &cell.spec.at(m);
+    let model = build_model(smaller, &setup.population, &context.files_of(&setup.population), true);
     let (family, _) = model.map_err(|fault| Fault {
         cause: format!("leaving a point out needs the family at m = {m}, where {}", fault.cause),
         ..fault
     })?;
-    Ok(Scaling::read(top, setup.design, &*family, &setup.population)?
-        .apply(family, &setup.population))
+    Ok(scaling(smaller, &*family, &setup.population).apply(family, &setup.population))
 }
 
 /// Refuses a quantity that some learner or family declares, and this cell's do not.
-fn check_declared(top: &Reader<'_>, setup: &Setup, selection: &Selection<'_>) -> Read<()> {
-    let traits = traits(top);
+fn check_declared(cell: &SpecAt<'_>, setup: &Setup, selection: &Selection<'_>) -> Read<()> {
+    let traits = traits(&cell.scope);
     let has_learner = |name: &str| {
         setup.family.sole_learner().is_some() && traits.contains(&format!("learner={name}"))
     };
@@ -179,7 +204,7 @@ fn check_declared(top: &Reader<'_>, setup: &Setup, selection: &Selection<'_>) ->
                 ""
             };
             let cause = format!("`{name}` is measured only of {owners}{how}");
-            return Err(top.fault("measure", cause, "remove it, or use such a family"));
+            return Err(cell.fault("measure", cause, "remove it, or use such a family"));
         }
     }
     Ok(())
@@ -200,20 +225,20 @@ impl Runner for Setup {
 
     fn prepare(
         &mut self,
-        top: &Reader<'_>,
+        cell: &SpecAt<'_>,
         selection: &Selection<'_>,
         context: &Context<'_>,
     ) -> Read<Option<usize>> {
         let passes = selection.set_passes();
         let rows = self.population.size();
         let m = self.m;
-        check_declared(top, self, selection)?;
+        check_declared(cell, self, selection)?;
         if passes.iter().any(|pass| pass.needs_smaller_family) {
-            self.smaller_family = Some(read_smaller_family(top, self, context)?);
+            self.smaller_family = Some(smaller_family(cell, self, context)?);
         }
 
         if let Some([cause, fix]) = passes.iter().find_map(|pass| (pass.refusal)(self)) {
-            return Err(top.fault("measure", cause, fix));
+            return Err(cell.fault("measure", cause, fix));
         } else if self.draws != Draws::Listed {
             return Ok(None);
         }
@@ -223,7 +248,7 @@ impl Runner for Setup {
         {
             let cause =
                 format!("`{}` draws at random, which an exhaustive study does not", check.claim.id);
-            return Err(top.fault("verify", cause, "use mode = \"monte-carlo\""));
+            return Err(cell.fault("verify", cause, "use mode = \"monte-carlo\""));
         }
 
         let (samples, losses) = self.enumeration_cost(rows, m, &passes);
@@ -233,29 +258,29 @@ impl Runner for Setup {
                  the limits are {MOST_ENUMERATED_SAMPLES:e} and {MOST_ENUMERATED_LOSSES:e}"
             );
             let fix = "use a smaller m, fewer rows or quantities, or mode = \"monte-carlo\"";
-            return Err(top.fault("mode", cause, fix));
+            return Err(cell.fault("mode", cause, fix));
         }
         Ok(self.enumerated_samples())
     }
 
     fn projected(
         &self,
-        top: &Reader<'_>,
-        m: usize,
+        cell: &SpecAt<'_>,
         context: &Context<'_>,
         before: Option<&Constants>,
     ) -> Option<Constants> {
         // Nothing carries over to a size that has another population, or that a file must cover.
-        let has =
-            |table: &str, key: &str| top.get(table).is_some_and(|table| table.get(key).is_some());
-        if !self.design.is_independent || has("data", "weights") || has("family", "path") {
+        let lists_weights = cell.spec.data.as_ref().is_some_and(DataSpec::lists_weights);
+        let has_file =
+            cell.spec.subject.as_ref().is_some_and(|family| family.get("path").is_some());
+        if !self.design.is_independent || lists_weights || has_file {
             return None;
         }
 
-        let (family, loss) =
-            read_model(top, m, &self.population, &context.files_of(&self.population), false)
-                .ok()?;
-        [SWAPS, SIGMAS].into_iter().try_for_each(|key| top.count(key).map(drop)).ok()?;
+        let m = cell.m;
+        let files = context.files_of(&self.population);
+        let (family, loss) = build_model(cell, &self.population, &files, false).ok()?;
+        cell.swaps().and(cell.sigmas()).ok()?;
         let mut proved = Constants::proved(&family.projected(m, self.population.radius()), loss, m);
 
         // It takes passes over the population, so once below 1 it is followed only by decades.
@@ -264,24 +289,24 @@ impl Runner for Setup {
             || before
                 .is_none_or(|before| before.get(names::LOCALISED_GAP).is_some_and(|gap| gap >= 1.0))
         {
-            let delta = top.real(DELTA).ok()?;
+            let delta = cell.delta().ok()?;
             proved.set(
                 names::LOCALISED_GAP,
                 localised_gap(&*family, &self.population, loss, m, delta),
             );
         }
-        Some(proved.with(&named_numbers(top, NAMED_TABLES)))
+        Some(proved.with(&named_numbers(&cell.scope, NAMED_TABLES)))
     }
 }
 
 /// Whether the family or any learner is the user's.
-fn is_custom(top: &Reader<'_>) -> bool {
-    top.scope.settings.borrow().keys().any(|key| key.ends_with(".identity"))
+fn is_custom(scope: &Scope) -> bool {
+    scope.settings.borrow().keys().any(|key| key.ends_with(".identity"))
 }
 
 /// The words by which the ledger says which cells a claim is about.
-fn traits(top: &Reader<'_>) -> Vec<String> {
-    let recorded = top.scope.settings.borrow();
+fn traits(scope: &Scope) -> Vec<String> {
+    let recorded = scope.settings.borrow();
     // A custom family or learner has none of the claims of a built-in one of the same name.
     let is_built_in = |table: &str| !recorded.contains_key(&format!("{table}.identity"));
 
@@ -300,6 +325,6 @@ fn traits(top: &Reader<'_>) -> Vec<String> {
         }
     });
 
-    let custom = is_custom(top).then(|| "custom".to_owned());
+    let custom = is_custom(scope).then(|| "custom".to_owned());
     std::iter::once("hypothesis-set".to_owned()).chain(custom).chain(named).collect()
 }
