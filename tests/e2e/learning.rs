@@ -123,13 +123,16 @@ fn a_holdout_that_scales_by_its_sample_is_the_same_on_any_threads_and_proves_no_
 #[test]
 fn a_learners_own_quantity_equals_its_enumeration_and_is_refused_of_another_learner() {
     let rows = [(1.0, 1.0), (0.5, -1.0), (-0.25, 0.5)];
-    let fit = |sample: [usize; 2]| {
-        let [(x, y), (u, v)]: [(f64, f64); 2] = sample.map(|row| rows[row]);
-        (x * y + u * v) / (x * x + u * u + 0.1 * 2.0)
+    let expected_at = |lambda: f64| {
+        let fit = |sample: [usize; 2]| {
+            let [(x, y), (u, v)]: [(f64, f64); 2] = sample.map(|row| rows[row]);
+            (x * y + u * v) / (x * x + u * u + lambda * 2.0)
+        };
+        let shifts = itertools::iproduct!(0..3, 0..3, 0..3)
+            .map(|(a, b, c)| (fit([a, b]) - fit([c, b])).abs());
+        shifts.sum::<f64>() / 27.0
     };
-    let shifts =
-        itertools::iproduct!(0..3, 0..3, 0..3).map(|(a, b, c)| (fit([a, b]) - fit([c, b])).abs());
-    let expected = shifts.sum::<f64>() / 27.0;
+    let expected = expected_at(0.1);
 
     let sandbox = Sandbox::new();
     sandbox.write("t.csv", "x,y\n1,1\n0.5,-1\n-0.25,0.5\n");
@@ -143,6 +146,24 @@ fn a_learners_own_quantity_equals_its_enumeration_and_is_refused_of_another_lear
     let found = sandbox.csv("ridge/summary.csv").one(&[("quantity", "weight_shift")]);
     assert!((found.number("estimate") - expected).abs() < 1e-12, "{found:?} {expected}");
     assert_eq!(sandbox.csv("ridge/claims.csv").one(&[("claim", "small")]).text("verdict"), "holds");
+
+    // Under so tiny a penalty, ridge is solved in another way.
+    sandbox.run("tiny", &study("{ kind = 'ridge', lambda = 1e-10 }"));
+    let found = sandbox.csv("tiny/summary.csv").one(&[("quantity", "weight_shift")]);
+    assert!((found.number("estimate") - expected_at(1e-10)).abs() < 1e-8, "{found:?}");
+
+    // Whichever position comes first, each is swapped equally often.
+    sandbox.run("sgd", &study("{ kind = 'sgd', step = 1 }"));
+    let visit = |w: f64, row: usize| {
+        let pull: f64 = rows[row].0 * rows[row].1;
+        w + pull / (1.0 + (pull * w).exp())
+    };
+    let trained = |first, second| visit(visit(0.0, first), second);
+    let moves = itertools::iproduct!(0..3, 0..3, 0..3).map(|(a, b, c)| {
+        (trained(a, b) - trained(c, b)).abs() + (trained(a, b) - trained(a, c)).abs()
+    });
+    let found = sandbox.csv("sgd/summary.csv").one(&[("quantity", "weight_shift")]);
+    assert!((found.number("estimate") - moves.sum::<f64>() / 54.0).abs() < 1e-12, "{found:?}");
 
     sandbox.write("tree.toml", study("'tree'"));
     assert!(sandbox.refused(&["run", "tree.toml"]).contains("only of ridge"));

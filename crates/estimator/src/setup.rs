@@ -138,6 +138,21 @@ impl Setup {
         reduced
     }
 
+    /// The same with its family's own randomness drawn from `seed`, and the proofs that go with that.
+    pub(crate) fn reseeded(&self, seed: u64) -> Self {
+        let reseeded = |family: &Arc<dyn Family>| {
+            family.reseeded(seed).map_or_else(|| family.clone(), Arc::from)
+        };
+        let family = reseeded(&self.family);
+
+        Self {
+            proved: family.proved(self.m, self.population.radius()),
+            family,
+            smaller_family: self.smaller_family.as_ref().map(reseeded),
+            ..self.clone()
+        }
+    }
+
     /// The number of trials that exhaustive mode has; `None` in Monte Carlo mode.
     pub fn enumerated_samples(&self) -> Option<usize> {
         (self.draws == Draws::Listed).then(|| self.enumeration().count())

@@ -19,6 +19,18 @@ impl<'a> Workspace<'a> {
         Self { setup, solver: Solver::default(), scratch: Scratch::default() }
     }
 
+    /// Lends `work` a workspace whose family has its own randomness drawn from `seed`. The
+    /// population and the samples stay, so a pass can average over that randomness alone.
+    pub fn reseeded<R>(&mut self, seed: u64, work: impl FnOnce(&mut Workspace<'_>) -> R) -> R {
+        let setup = self.setup.reseeded(seed);
+        let mut other = Workspace::new(&setup);
+
+        std::mem::swap(&mut other.scratch, &mut self.scratch);
+        let result = work(&mut other);
+        std::mem::swap(&mut other.scratch, &mut self.scratch);
+        result
+    }
+
     /// The least true risk in the set that a family has for `sample`.
     pub(crate) fn least_risk(
         &mut self,

@@ -50,3 +50,16 @@ fn a_true_claim_gets_its_tightest_instance() {
     assert!(tightest.verdict != Verdict::Refuted && tightest.ratio() > Some(0.25), "{tightest:?}");
     assert_eq!(verdict_on_its_own(folder.path()), tightest.verdict);
 }
+
+#[test]
+fn each_swept_parameter_of_a_claim_is_searched() {
+    let text = "m = 4\ndata = { kind = 'linear', size = 20 }\nfamily = { kind = 'singleton', learner = 'mean' }\n\
+                sweep = { 'parameters.mcdiarmid.t' = [0.3, '1/m'] }\nloss = 'absolute'";
+    let study = Study::parse(text, "study.toml".as_ref()).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let mut options = FalsifyOptions::new("mcdiarmid", folder.path());
+    options.effort = Effort::Candidates(150);
+
+    let found = falsify(&study, &Extensions::default(), &options, &Silent).unwrap();
+    assert_eq!((found.kinds, found.refuted), (2, false));
+}

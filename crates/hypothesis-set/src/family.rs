@@ -91,7 +91,8 @@ pub trait Family: Send + Sync {
         None
     }
 
-    /// The same family with its own randomness drawn again, if it has any.
+    /// The family that this seed would have built, if it takes one: with other bags, and with its
+    /// learners' own noise drawn again.
     fn reseeded(&self, seed: u64) -> Option<Box<dyn Family>> {
         let _ = seed;
         None

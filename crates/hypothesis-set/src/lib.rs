@@ -28,6 +28,7 @@ mod formula_loss;
 mod kind;
 mod localised;
 mod loss;
+pub mod randomised;
 mod solve;
 mod union;
 

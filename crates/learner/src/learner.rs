@@ -67,6 +67,18 @@ pub trait Learner: Send + Sync {
         Ok(false)
     }
 
+    /// If it trains a weight vector in steps, follows one fit and writes the weights at each
+    /// checkpoint as a row of `weights`. Otherwise returns false.
+    fn fit_path(
+        &self,
+        path: &Checkpoints<'_>,
+        weights: &mut Matrix,
+        scratch: &mut Scratch,
+    ) -> Result<bool, FitError> {
+        let _ = (path, weights, scratch);
+        Ok(false)
+    }
+
     /// The value at one sample of a quantity that its kind declares.
     fn measure(
         &self,
@@ -136,6 +148,20 @@ pub struct Probe<'a> {
     pub swap_weights: &'a [f64],
     /// The seed that its fits have.
     pub seed: u64,
+}
+
+/// A request for the weights along one fit.
+#[derive(Clone, Copy, Debug)]
+pub struct Checkpoints<'a> {
+    /// Where the rows come from.
+    pub population: &'a Population,
+    /// S.
+    pub sample: &'a [Row],
+    /// The seed of its visits and its noise.
+    pub seed: u64,
+    /// After how many steps the weights are wanted. Training goes on to the largest, whatever
+    /// length the learner was given, so one path serves every length.
+    pub steps: &'a [usize],
 }
 
 /// A request for several fits.

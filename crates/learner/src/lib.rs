@@ -57,8 +57,8 @@ pub use kernel_ridge::KernelRidge;
 pub use kind::LearnerKind;
 pub use knn::Knn;
 pub use learner::{
-    FitError, Fits, Learner, Objective, Probe, Reads, fit_weights, predict, predict_codes,
-    predict_with_weights,
+    Checkpoints, FitError, Fits, Learner, Objective, Probe, Reads, fit_weights, predict,
+    predict_codes, predict_with_weights,
 };
 pub use linear::is_wide;
 pub use logistic::Logistic;

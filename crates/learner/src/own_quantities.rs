@@ -4,7 +4,8 @@ use stabilab_linalg::Matrix;
 use stabilab_sampler::Batch;
 use stabilab_settings::{About, OwnQuantity};
 
-use crate::{FitError, Fits, Learner, Probe, Scratch};
+use crate::conditioning::check_finite;
+use crate::{FitError, Fits, Probe, Scratch};
 
 pub(crate) const WEIGHT_SHIFT: OwnQuantity = OwnQuantity {
     name: "weight_shift",
@@ -13,15 +14,15 @@ pub(crate) const WEIGHT_SHIFT: OwnQuantity = OwnQuantity {
         words: "How far a linear learner's weights move when one random point is drawn again.",
         formula: "E ‖w(S) − w(S′)‖₂",
         source: "Hardt, Recht and Singer 2016",
-        assumes: "",
+        assumes: "Both fits of `sgd` visit the positions in the same order.",
     },
     range: [0.0, f64::INFINITY],
     is_over_swaps: true,
 };
 
-/// Of a learner that gives its weights.
+/// Of a learner whose `fit` writes one row of weights for each sample.
 pub(crate) fn weight_shift(
-    learner: &dyn Learner,
+    fit: impl FnOnce(&Fits<'_>, &mut Matrix, &mut Scratch) -> Result<(), FitError>,
     probe: &Probe<'_>,
     scratch: &mut Scratch,
 ) -> Result<f64, FitError> {
@@ -31,7 +32,10 @@ pub(crate) fn weight_shift(
         Fits::new(population, Batch::Neighbours { sample, swaps }, population.points(), &seeds);
 
     scratch.with(|weights: &mut Matrix, scratch| {
-        learner.fit_weights(&fits, weights, scratch)?;
+        weights.reshape(fits.batch.count(), population.dimension());
+        scratch.fits += fits.batch.count() as u64;
+        fit(&fits, weights, scratch)?;
+        check_finite(weights)?;
 
         // The first row is the sample's own fit, and each other is a swap's.
         let shift = |swap: usize| {

@@ -6,6 +6,8 @@ const BAGGED: &str = r#"
     seed = 7
     data = { kind = "gaussian-classes", size = 60 }
     family = { kind = "bagging", k = "ceil(m/4)", learner = { kind = "ridge", lambda = "1/m" } }
+    verify = ["lemma15", "lemma8"]
+    parameters = { lemma15.n = "2*m", lemma8.p = 5 }
     sweep = { "family.cap" = [1, 2] }
 "#;
 
@@ -38,14 +40,15 @@ fn a_model_that_is_written_out_gives_the_same_cell() {
     let spec = &original.specs().unwrap()[1];
     let (plan, cell) = original.cell(spec, 8, &Extensions::default()).unwrap();
 
-    let mut model = spec.model(&cell.settings, "");
+    let mut model = spec.model(&cell.settings, "lemma15");
     model.data.clone_from(&spec.data);
     let text = to_toml(&model.to_node()).as_table().unwrap().to_string();
 
     for default in ["p = \"ceil(m/2)\"", "replace = false", "kind = \"absolute\"", "delta = 0.05"] {
         assert!(text.contains(default), "{text}");
     }
-    assert_eq!(ids(&study("8", &text)), [plan.id]);
+    assert!(text.contains("n = \"2*m\"") && !text.contains("lemma8"), "{text}");
+    assert_eq!(ids(&study("8", &format!("verify = 'lemma15'\n{text}"))), [plan.id]);
 }
 
 #[test]

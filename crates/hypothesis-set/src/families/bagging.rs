@@ -390,10 +390,7 @@ impl Family for Bagging {
     }
 
     fn reseeded(&self, seed: u64) -> Option<Box<dyn Family>> {
-        let drawn = matches!(self.bags, Bags::Drawn { .. });
-        drawn.then(|| {
-            Box::new(Self::new(self.learner.clone(), seed, self.m, self.cap, self.bags.clone()))
-                as _
-        })
+        let Self { m, cap, .. } = *self;
+        Some(Box::new(Self::new(self.learner.clone(), seed, m, cap, self.bags.clone())))
     }
 }

@@ -165,4 +165,8 @@ impl Family for Distillation {
     fn ignores_order(&self) -> bool {
         self.teacher.ignores_order()
     }
+
+    fn reseeded(&self, seed: u64) -> Option<Box<dyn Family>> {
+        Some(Box::new(Self { teacher: self.teacher.clone(), seed, ..*self }))
+    }
 }

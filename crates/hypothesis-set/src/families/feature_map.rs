@@ -154,4 +154,8 @@ impl Family for FeatureMap {
     fn ignores_order(&self) -> bool {
         true
     }
+
+    fn reseeded(&self, seed: u64) -> Option<Box<dyn Family>> {
+        Some(Box::new(Self { seed, ..*self }))
+    }
 }

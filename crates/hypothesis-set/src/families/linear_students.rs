@@ -14,13 +14,14 @@ pub struct LinearStudents {
     teacher: Arc<dyn Learner>,
     seed: u64,
     gamma: f64,
-    space: OnceLock<StudentSpace>,
+    /// It depends on the population alone, so every seed shares it.
+    space: Arc<OnceLock<StudentSpace>>,
 }
 
 impl LinearStudents {
     /// The students within `gamma` of a teacher whose own randomness has this seed.
     pub fn new(teacher: Arc<dyn Learner>, seed: u64, gamma: f64) -> Self {
-        Self { teacher, seed, gamma, space: OnceLock::new() }
+        Self { teacher, seed, gamma, space: Arc::default() }
     }
 }
 
@@ -195,5 +196,14 @@ impl Family for LinearStudents {
 
     fn ignores_order(&self) -> bool {
         self.teacher.ignores_order()
+    }
+
+    fn reseeded(&self, seed: u64) -> Option<Box<dyn Family>> {
+        Some(Box::new(Self {
+            teacher: self.teacher.clone(),
+            seed,
+            space: self.space.clone(),
+            ..*self
+        }))
     }
 }

@@ -122,4 +122,12 @@ impl Family for Mixture {
     fn ignores_order(&self) -> bool {
         self.learners.iter().all(|learner| learner.ignores_order())
     }
+
+    fn reseeded(&self, seed: u64) -> Option<Box<dyn Family>> {
+        Some(Box::new(Self {
+            learners: self.learners.clone(),
+            seed,
+            weights: self.weights.clone(),
+        }))
+    }
 }

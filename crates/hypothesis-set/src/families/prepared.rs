@@ -88,4 +88,9 @@ impl Family for PreparedOnSample {
     fn busiest_position(&self) -> Option<usize> {
         self.family.busiest_position()
     }
+
+    fn reseeded(&self, seed: u64) -> Option<Box<dyn Family>> {
+        let family = self.family.reseeded(seed)?.into();
+        Some(Box::new(Self::new(family, self.population.clone())))
+    }
 }

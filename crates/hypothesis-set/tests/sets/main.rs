@@ -3,4 +3,5 @@
 mod brute_force;
 mod fast_paths;
 mod polytopes;
+mod randomised;
 mod support;

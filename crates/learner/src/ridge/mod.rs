@@ -68,7 +68,7 @@ impl Learner for Ridge {
         probe: &Probe<'_>,
         scratch: &mut Scratch,
     ) -> Result<f64, FitError> {
-        weight_shift(self, probe, scratch)
+        weight_shift(|fits, weights, scratch| self.fit(fits, weights, scratch), probe, scratch)
     }
 
     fn fit_weights(

@@ -6,5 +6,6 @@ mod definitions;
 mod edges;
 mod naive;
 mod network;
+mod paths;
 mod scikit_learn;
 mod sensitivity;
