@@ -38,7 +38,8 @@ impl Data {
     ) -> Result<Self, Error> {
         let width = features.first().map_or(0, |x| x.as_ref().len());
         if let Some(row) = features.iter().position(|x| x.as_ref().len() != width) {
-            let (row, found) = (row + 1, features[row].as_ref().len());
+            let found = features[row].as_ref().len();
+            let row = row + 1;
             return Err(Error::input(format!(
                 "row {row} has {found} features, and row 1 has {width}; give every row the same"
             )));

@@ -170,6 +170,7 @@ impl Assessment {
         let Self { task, schedule, .. } = self;
         let outcomes =
             outcomes.into_iter().map(|outcome| outcome?.checked(task.labels.len())).collect_vec();
+
         let stage = |role: Role, size: usize| -> Result<Vec<(&Fit, &Predictions)>, String> {
             let all = schedule.fits().iter().zip(&outcomes);
             let own = all.filter(|(fit, _)| (fit.role, fit.size) == (role, size));
@@ -177,6 +178,8 @@ impl Assessment {
                 |cause| format!("{name} failed on {} rows ({cause})", schedule.rows_at(size));
             own.map(|(fit, outcome)| Ok((fit, outcome.as_ref().map_err(failure)?))).collect()
         };
+
+        // Without its largest fits a model has nothing to say. Any other stage it can do without.
         let folds = stage(Role::Scored, MOST).map_err(Error::Input)?;
         let mut cautions = Vec::new();
         let mut optional = |role, size, lost: &str| {
@@ -184,6 +187,7 @@ impl Assessment {
                 .map_err(|failure| cautions.push(format!("{failure}, so it has no {lost}.")));
             fits.ok().filter(|fits| !fits.is_empty())
         };
+
         let of_size = |size: usize| match size {
             HALF => {
                 optional(Role::Scored, size, "scores at that size, and no stability or influence")
@@ -208,6 +212,8 @@ impl Assessment {
                 .map(|(halves, twins)| Stability::new(task, schedule, [halves, twins])),
             has_probabilities: folds.iter().all(|(_, of)| of.probabilities.is_some()),
         };
+
+        // What more rows would bring: the change from half of them to the most.
         let change = |&metric| {
             Some((metric, model.final_score(metric)?.change_from(model.half_score(metric)?, task)))
         };

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use ndarray::Array1;
 use rand::Rng;
 use stabilab_hypothesis_set::families::Bags;
-use stabilab_learner::{Extent, FitError, Fits, LEARNERS, Learner, Scratch, predict};
+use stabilab_learner::{Extent, FitError, Fits, LEARNERS, Learner, Scratch, learner_keys, predict};
 use stabilab_linalg::Matrix;
 use stabilab_memory::Footprint;
 use stabilab_sampler::{Batch, Population, Purpose, Row, SampleList, in_rows, stream};
@@ -37,6 +37,31 @@ const HEADROOM: f64 = (1u128 << 64) as f64;
 /// Those that need two classes.
 const CLASSIFIERS: [&str; 2] = ["logistic", "sgd"];
 
+/// The name of a learner as we spell it, or else advice.
+fn known_name(asked: &str) -> Result<String, String> {
+    let plain = LEARNERS.iter().map(|kind| kind.name.to_owned());
+    let bagged = LEARNERS.iter().map(|kind| format!("{BAGGED}{}", kind.name));
+    let known = plain.chain(bagged).collect_vec();
+
+    let found = known.iter().find(|known| canonical(known) == canonical(asked.trim()));
+    found.cloned().ok_or_else(|| nearest(asked, known.iter().map(String::as_str)))
+}
+
+/// The table of a learner of this `kind` and `full` name, with the `given` settings over ours.
+fn settings(kind: &str, full: &str, given: &str) -> Read<Part> {
+    let defaults = DEFAULTS.iter().filter(|(of, _)| [kind, full].contains(of));
+    let named = format!("kind={kind}");
+    let mut table = Node::table();
+
+    for pair in defaults.map(|(_, keys)| *keys).chain([given, &named]).flat_map(pairs) {
+        let unreadable =
+            || Node::table().fault(format!("`{pair}` is no setting"), "write it like knn:k=1");
+        let (key, value) = pair.split_once('=').ok_or_else(unreadable)?;
+        table.set(key.trim(), &(0..0), value.trim().into()).map_err(|_| unreadable())?;
+    }
+    Part::parse_kind(&Section::top(&table, &[]), learner_keys)
+}
+
 /// A built-in learner on one table.
 #[derive(Debug)]
 pub struct BuiltIn<'a> {
@@ -64,23 +89,9 @@ impl<'a> BuiltIn<'a> {
             Error::Input(format!("the learner `{name}`: {cause}; {fix}"))
         };
         let (asked, given) = name.split_once(':').unwrap_or((name, ""));
-        let kinds = LEARNERS.iter().map(|kind| kind.name);
+        let full = known_name(asked).map_err(|fix| refuse("there is no such kind".into(), fix))?;
 
-        let known = kinds
-            .clone()
-            .map(str::to_owned)
-            .chain(kinds.map(|kind| format!("{BAGGED}{kind}")))
-            .collect_vec();
-
-        let Some(full) = known.iter().find(|known| canonical(known) == canonical(asked.trim()))
-        else {
-            return Err(refuse(
-                "there is no such kind".into(),
-                nearest(asked, known.iter().map(String::as_str)),
-            ));
-        };
-
-        let kind = full.strip_prefix(BAGGED).unwrap_or(full);
+        let kind = full.strip_prefix(BAGGED).unwrap_or(&full);
         if CLASSIFIERS.contains(&kind) && !task.has_classes() {
             return Err(refuse(
                 "it needs two classes".into(),
@@ -88,30 +99,18 @@ impl<'a> BuiltIn<'a> {
             ));
         }
 
-        let defaults =
-            DEFAULTS.iter().filter(|(of, _)| [kind, full].contains(of)).map(|(_, keys)| *keys);
-        let mut settings = Node::table();
-
-        for pair in defaults.chain([given, &format!("kind={kind}")]).flat_map(pairs) {
-            let unreadable =
-                || refuse(format!("`{pair}` is no setting"), "write it like knn:k=1".into());
-            let (key, value) = pair.split_once('=').ok_or_else(unreadable)?;
-            settings.set(key.trim(), &(0..0), value.trim().into()).map_err(|_| unreadable())?;
-        }
-
         let settings =
-            Part::parse_kind(&Section::top(&settings, &[]), stabilab_learner::learner_keys)
-                .map_err(|fault| refuse(fault.cause, fault.fix))?;
-        let is_linear = LINEAR.contains(&kind);
+            settings(kind, &full, given).map_err(|fault| refuse(fault.cause, fault.fix))?;
         let model = Self {
             name: name.to_owned(),
             task,
             features,
             settings,
             is_bagged: kind != full,
-            is_linear,
+            is_linear: LINEAR.contains(&kind),
         };
 
+        // A setting that is out of range is refused now, and not by each fit.
         model
             .learner(model.most_rows(), features.width())
             .map_err(|fault| refuse(fault.cause, fault.fix))?;

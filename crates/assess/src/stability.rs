@@ -91,6 +91,52 @@ fn ranged(values: impl Iterator<Item = f64> + Clone) -> Ranged {
     Ranged { value, low: (value - margin).max(0.0), high: value + margin }
 }
 
+/// The refits of one model on halves of the rows.
+struct Refits<'a> {
+    task: &'a Task,
+    halvings: Vec<Halving<'a>>,
+    /// The first of those again, with another seed for the learner.
+    twins: Vec<Halving<'a>>,
+}
+
+impl Refits<'_> {
+    /// The share of the refits without this row that give it the positive class.
+    fn vote(&self, row: usize) -> f64 {
+        mean(self.halvings.iter().map(|of| of.without(row).decisions[row]))
+    }
+
+    fn row(&self, row: usize, vote: f64) -> RowStability {
+        let Self { task, halvings, twins } = self;
+        let unseen = || halvings.iter().map(move |of| of.unseen(row));
+        let Moments { mean: prediction, std_error, .. } = moments(unseen());
+
+        // Influence counts as positive where fitting the row pulls the prediction towards its label.
+        let away = if task.has_classes() { 0.5 } else { prediction };
+        let direction = (task.labels[row] - away).signum();
+        let pull = moments(halvings.iter().map(|of| direction * (of.fitted(row) - of.unseen(row))));
+        let seed_variances =
+            izip!(halvings, twins).map(|(one, twin)| seed_variance(row, one, twin));
+
+        RowStability {
+            prediction,
+            range: [0.025, 0.975]
+                .map(|level| quantile(unseen(), None, level).unwrap_or(prediction)),
+            instability: std_error * (halvings.len() as f64).sqrt(),
+            mape: mean(unseen().map(|value| (value - prediction).abs())),
+            seed_noise: mean(seed_variances).sqrt(),
+            flip_rate: task.has_classes().then(|| vote.min(1.0 - vote)),
+            // Adding 0 turns −0 into 0.
+            influence: pull.mean + 0.0,
+            influence_error: pull.std_error,
+        }
+    }
+}
+
+/// Two fits that differ only in their seed differ by twice the seed's variance, on average.
+fn seed_variance(row: usize, one: &Halving, twin: &Halving) -> f64 {
+    (one.unseen(row) - twin.unseen(row)).powi(2) / 2.0
+}
+
 impl Stability {
     /// From the scored and the reseeded halves, each in the schedule's order.
     pub(crate) fn new(
@@ -99,49 +145,28 @@ impl Stability {
         [scored, reseeded]: [&[(&Fit, &Predictions)]; 2],
     ) -> Self {
         let count = task.labels.len();
-        let halvings = Halving::all(schedule, count, scored);
-        let twins = Halving::all(schedule, count, reseeded);
-        let seed_variance = |row, (one, twin): (&Halving, &Halving)| {
-            (one.unseen(row) - twin.unseen(row)).powi(2) / 2.0
+        let refits = Refits {
+            task,
+            halvings: Halving::all(schedule, count, scored),
+            twins: Halving::all(schedule, count, reseeded),
         };
-        let vote = |row: usize| mean(halvings.iter().map(|of| of.without(row).decisions[row]));
-        let votes = (0..count).map(vote).collect_vec();
-        let row = |row: usize| {
-            let unseen = || halvings.iter().map(move |of| of.unseen(row));
-            let Moments { mean: prediction, std_error, .. } = moments(unseen());
-            let towards = if task.has_classes() {
-                task.labels[row] - 0.5
-            } else {
-                task.labels[row] - prediction
-            };
-            let pull = moments(
-                halvings.iter().map(|of| towards.signum() * (of.fitted(row) - of.unseen(row))),
-            );
-            RowStability {
-                prediction,
-                range: [0.025, 0.975]
-                    .map(|level| quantile(unseen(), None, level).unwrap_or(prediction)),
-                instability: std_error * (halvings.len() as f64).sqrt(),
-                mape: mean(unseen().map(|value| (value - prediction).abs())),
-                seed_noise: mean(izip!(&halvings, &twins).map(|pair| seed_variance(row, pair)))
-                    .sqrt(),
-                flip_rate: task.has_classes().then(|| votes[row].min(1.0 - votes[row])),
-                influence: pull.mean + 0.0,
-                influence_error: pull.std_error,
-            }
-        };
-        let rows = (0..count).map(row).collect_vec();
+        let votes = (0..count).map(|row| refits.vote(row)).collect_vec();
+        let rows = (0..count).map(|row| refits.row(row, votes[row])).collect_vec();
 
+        // Each figure is a mean of one value for each halving, and those give it its interval.
+        let Refits { halvings, twins, .. } = &refits;
         let over_rows = |term: &dyn Fn(usize) -> f64| mean((0..count).map(term));
         let unbiased = halvings.len() as f64 / (halvings.len() - 1) as f64;
         let squares = |of: &Halving| {
             unbiased * over_rows(&|row| (of.unseen(row) - rows[row].prediction).powi(2))
         };
         let variance = ranged(halvings.iter().map(squares));
+
         let flips = |of: &Halving| {
             over_rows(&|row| (of.without(row).decisions[row] - votes[row].round()).abs())
         };
-        let share = |pair| over_rows(&|row| seed_variance(row, pair)) / variance.value;
+        let share = |(one, twin)| over_rows(&|row| seed_variance(row, one, twin)) / variance.value;
+
         Self {
             n_train: schedule.rows_at(scored[0].0.size),
             refits: halvings.len(),
@@ -152,7 +177,7 @@ impl Stability {
             },
             flip_rate: task.has_classes().then(|| ranged(halvings.iter().map(flips))),
             seed_share: (variance.value > 0.0)
-                .then(|| ranged(halvings.iter().zip(&twins).map(share))),
+                .then(|| ranged(halvings.iter().zip(twins).map(share))),
             rows,
         }
     }

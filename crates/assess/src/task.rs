@@ -75,6 +75,8 @@ impl Task {
             let cause = "an assessment takes each row for one draw, so it has no use for weights";
             return Err(Error::Input(format!("{cause}; put that column under --ignore")));
         }
+
+        // The table is asked for its features as they are, since each fit prepares its own.
         let standardises = std::mem::replace(&mut options.scale, Scale::Auto) == Scale::Auto;
         if options.missing == Missing::Mean {
             options.missing = Missing::Keep;
@@ -91,6 +93,8 @@ impl Task {
             None => csv_number(target),
         };
         let label_texts = given.targets.iter().map(text).collect_vec();
+
+        // Two classes become 0 and 1, and an amount keeps its units.
         let positive = population.labels().iter().position(|&label| label > 0.0);
         let positive = positive.filter(|_| given.has_classes).map(|row| label_texts[row].clone());
         let labels = match positive {
@@ -103,8 +107,11 @@ impl Task {
         if features.has_gaps() {
             notices.push("Each fit fills missing cells with the means of its own rows.".to_owned());
         }
+
+        // What was grouped is said apart, in the first lines.
         let structure = given.structure.unwrap_or_else(|| Structure::independent(labels.len()));
         notices.retain(|notice| !structure.notices.contains(notice));
+
         let task = Self {
             name: name.to_owned(),
             target: report.target,

@@ -90,7 +90,8 @@ pub fn pick<'a>(
     word: &str,
     choices: impl IntoIterator<Item = &'a str>,
 ) -> Result<&'a str, Error> {
-    let (choices, wanted): (Vec<&str>, _) = (choices.into_iter().collect(), canonical(word));
+    let choices: Vec<&str> = choices.into_iter().collect();
+    let wanted = canonical(word);
     let found = choices.iter().find(|choice| canonical(choice) == wanted).copied();
     found.ok_or_else(|| {
         Error::Input(format!("there is no {what} `{word}`; {}", nearest(word, choices)))

@@ -297,7 +297,8 @@ impl Workspace<'_> {
         let mut largest = 0.0;
         let mut farthest = 0;
         let mut solved = true;
-        let (mut ranges_suffice, mut polytope): (bool, Option<LossPolytope>) = (false, None);
+        let mut ranges_suffice = false;
+        let mut polytope: Option<LossPolytope> = None;
 
         self.scratch.with(|Buffers { before, after, .. }, scratch| {
             batches(swaps, at.count()).try_for_each(|(first, batch)| {

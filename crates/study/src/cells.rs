@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use itertools::Itertools;
 use sha2::{Digest, Sha256};
-use stabilab_bounds::{FREE_CONSTANT, Formula};
-use stabilab_estimator::{Constants, Mode, Quantity, QuantityKind};
-use stabilab_settings::{Fault, Read, Value, nearest};
+use stabilab_estimator::{Constants, Mode};
+use stabilab_settings::{Read, Value};
 
 use crate::analysis::{Context, Draft, named_numbers};
 use crate::keys::DELTA;
@@ -45,13 +43,14 @@ impl Cells {
         let plan = &self.plan.cells[index];
         let context = &mut study.context(extensions, &mut self.populations);
         let built = study.build_cell(&study.specs()?[plan.line], plan.m, context);
+        let (again, cell) = built.map_err(|fault| study.source.error(fault))?;
 
-        match built.map_err(|fault| study.source.error(fault))? {
-            (again, cell) if again.id == plan.id => Ok(cell),
-            _ => Err(Error::Input(
-                "a file of the family has changed since the run began; put it back".into(),
-            )),
+        // Its files are read again, and may have changed since the check.
+        if again.id != plan.id {
+            let cause = "a file of the family has changed since the run began; put it back";
+            return Err(Error::Input(cause.into()));
         }
+        Ok(cell)
     }
 }
 
@@ -93,9 +92,7 @@ impl Study {
             }
         }
 
-        self.check_names(&plan.cells)
-            .and_then(|()| self.check_verified(&plan.cells))
-            .map_err(error)?;
+        self.check_claims(&plan.cells).map_err(error)?;
         plan.name_cells();
         Ok(Cells { plan: Plan { data: populations.plans.clone(), ..plan }, kept, populations })
     }
@@ -112,8 +109,7 @@ impl Study {
         let context = &mut self.context(extensions, &mut populations);
         let (plan, cell) = self.build_cell(spec, m, context).map_err(error)?;
 
-        let alone = std::slice::from_ref(&plan);
-        self.check_names(alone).and_then(|()| self.check_verified(alone)).map_err(error)?;
+        self.check_claims(std::slice::from_ref(&plan)).map_err(error)?;
         Ok((plan, cell))
     }
 
@@ -125,22 +121,7 @@ impl Study {
         Context { mode: self.mode, extensions, folder: self.source.folder(), populations }
     }
 
-    /// Each claim under `verify` must be about some cell.
-    fn check_verified(&self, cells: &[CellPlan]) -> Read<()> {
-        let is_checked = |id: &str| {
-            cells.iter().any(|cell| {
-                self.choose(&cell.traits, cell.nature).1.iter().any(|claim| claim.id == id)
-            })
-        };
-        if let Some((id, span)) = self.verify.iter().find(|(id, _)| !is_checked(id)) {
-            let cause = format!("`{id}` is not about this {}", self.analysis.subject);
-            let fix = "`stabilab claims` says what each claim is about".into();
-            return Err(Fault { span: span.clone(), cause, fix });
-        }
-        Ok(())
-    }
-
-    /// One cell, but for its place in the sweep.
+    /// Builds one cell. The caller fills in which line of the sweep it is on.
     fn build_cell(
         &self,
         spec: &CellSpec,
@@ -221,71 +202,6 @@ impl Study {
             }
         }
         outlook
-    }
-
-    /// Each name in a user's claim must be a quantity, or a constant of some cell. In the other cells
-    /// the claim is not applicable.
-    fn check_names(&self, cells: &[CellPlan]) -> Read<()> {
-        let numbers =
-            cells.iter().flat_map(|cell| cell.settings.iter().chain(cell.constants.iter()));
-        let constants = numbers.map(|(name, _)| name).unique();
-        let quantities = || self.analysis.quantities().map(|quantity| quantity.name);
-
-        let known: Vec<&str> = quantities()
-            .chain(constants)
-            .chain(self.analysis.optional.iter().copied())
-            .chain([FREE_CONSTANT])
-            .collect();
-        let averaged = |name: &str| {
-            let name = name.strip_prefix("mean_")?;
-            self.analysis.quantities().find(|quantity| quantity.name == name)
-        };
-        let is_of_a_sample = |name: &&String| {
-            self.analysis.quantities().any(|of| of.name == *name && of.kind == QuantityKind::Sample)
-        };
-
-        for (claim, span) in &self.claims {
-            let fault = |cause, fix| Err(Fault { span: span.clone(), cause, fix });
-            let mut defined = claim.definitions.0.iter().map(|(name, _)| name.as_str());
-            if let Some(name) =
-                defined.find(|name| known.contains(name) || averaged(name).is_some())
-            {
-                return fault(
-                    format!("`let` defines `{name}`, which already has a meaning here"),
-                    "choose another name".into(),
-                );
-            }
-            let sides = claim.assumptions.iter().flat_map(|given| [&given.left, &given.right]);
-            if let Some(name) = sides.flat_map(Formula::names).find(is_of_a_sample) {
-                return fault(
-                    format!(
-                        "`given` is a condition on the whole cell, and `{name}` changes from sample to sample"
-                    ),
-                    format!("write mean_{name} for its mean, or P[…] for the chance of an event"),
-                );
-            }
-            let quantity = |name: &str| self.analysis.quantities().find(|of| of.name == name);
-            if let Some(misuse) = claim.misused_mean(quantity) {
-                return fault(misuse.cause(), misuse.fix());
-            }
-            for name in claim.names().into_iter().filter(|name| !known.contains(name)) {
-                let (cause, fix) = match averaged(name) {
-                    Some(quantity) if !quantity.kind.is_worst_case() => continue,
-                    Some(Quantity { name: worst, .. }) => (
-                        format!("`{worst}` is a worst case over all samples, so it has no mean"),
-                        format!(
-                            "write `{worst}`, or an average such as `chi_bar`, `diameter_bar` or `beta_mean`"
-                        ),
-                    ),
-                    None => (
-                        format!("`{name}` is neither a quantity nor a setting of this study"),
-                        nearest(name, known),
-                    ),
-                };
-                return fault(cause, fix);
-            }
-        }
-        Ok(())
     }
 }
 

@@ -24,6 +24,7 @@ mod analyses;
 mod analysis;
 mod cells;
 mod choice;
+mod claim_checks;
 mod claims;
 mod data;
 mod data_spec;

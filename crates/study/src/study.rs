@@ -85,16 +85,6 @@ impl Study {
         top.allow(TOP_KEYS.iter().copied())?;
         let stem = source.path.file_stem().map_or("study".into(), |stem| stem.to_string_lossy());
 
-        let names = |key: &str, choices: Vec<&'static str>| {
-            let named = |node: &Node| {
-                let name = top.choose(Key::choice(key, &choices, ""), node)?;
-                Ok((name.to_owned(), node.span.clone()))
-            };
-            root.get(key)
-                .map(|list| list.items().iter().map(named).collect::<Read<Vec<_>>>())
-                .transpose()
-        };
-
         let sizes = read_sizes(&top)?;
         let sweep = Sweep::read(&top, sizes.len(), &TOP_KEYS[FIXED_KEYS.len()..])?;
         let has = |table: &str| {
@@ -103,8 +93,9 @@ impl Study {
         };
         let analysis =
             ANALYSES.iter().rfind(|analysis| has(analysis.table.name)).unwrap_or(&ANALYSES[0]);
-        let measure =
-            names("measure", analysis.quantities().map(|quantity| quantity.name).collect())?;
+        let quantities: Vec<&str> = analysis.quantities().map(|quantity| quantity.name).collect();
+        let measure = read_names(&top, "measure", &quantities)?;
+        let ids: Vec<&str> = ledger().iter().map(|claim| claim.id.as_str()).collect();
 
         // A search repeats rows, which those who ask for a holdout want to avoid.
         let may_hold_out =
@@ -124,8 +115,7 @@ impl Study {
             defaults: None,
             analysis,
             measure: measure.map(|named| named.into_iter().map(|(name, _)| name).collect()),
-            verify: names("verify", ledger().iter().map(|claim| claim.id.as_str()).collect())?
-                .unwrap_or_default(),
+            verify: read_names(&top, "verify", &ids)?.unwrap_or_default(),
             claims: claims::read_user_claims(&top)?,
             sweep,
             sizes,
@@ -134,18 +124,23 @@ impl Study {
             specs: OnceLock::new(),
         };
 
-        if study.mode == Mode::Exhaustive && study.precision.is_some() {
+        study.check(&top).map(|()| study)
+    }
+
+    /// Refuses keys that are each sound, and do not go together.
+    fn check(&self, top: &Section<'_>) -> Read<()> {
+        if self.mode == Mode::Exhaustive && self.precision.is_some() {
             let cause = "an exhaustive study has no sampling error";
             return Err(top.fault("precision", cause, "remove `precision`"));
         }
 
-        let is_idle = study.verify.is_empty() && study.claims.is_empty();
-        if is_idle && study.measure.as_ref().is_some_and(Vec::is_empty) {
-            let first = analysis.quantities().next().map_or("", |quantity| quantity.name);
+        let is_idle = self.verify.is_empty() && self.claims.is_empty();
+        if is_idle && self.measure.as_ref().is_some_and(Vec::is_empty) {
+            let first = self.analysis.quantities().next().map_or("", |quantity| quantity.name);
             let fix = format!("list a quantity, such as \"{first}\", or remove `measure`");
             return Err(top.fault("measure", "there is nothing to measure", fix));
         }
-        Ok(study)
+        Ok(())
     }
 
     /// One spec for each combination of swept values.
@@ -248,6 +243,15 @@ impl Study {
         }
         table.to_string()
     }
+}
+
+/// The list at `key`, whose items are among the `choices`, each with its place.
+fn read_names(top: &Section<'_>, key: &str, choices: &[&str]) -> Read<Option<Vec<(String, Span)>>> {
+    let named = |node: &Node| {
+        let name = top.choose(Key::choice(key, choices, ""), node)?;
+        Ok((name.to_owned(), node.span.clone()))
+    };
+    top.get(key).map(|list| list.items().iter().map(named).collect()).transpose()
 }
 
 fn read_sizes(top: &Section<'_>) -> Read<Vec<usize>> {

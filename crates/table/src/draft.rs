@@ -7,7 +7,7 @@ use crate::profile::{Survey, survey};
 use crate::report::counted;
 use crate::roles::Roles;
 use crate::rows::Rows;
-use crate::{Cells, TableOptions, evidence, notation, rows};
+use crate::{Cells, TableOptions, evidence, notation, row_reader};
 
 pub(crate) struct Draft {
     pub survey: Survey,
@@ -31,7 +31,7 @@ impl Draft {
             evidence::identifiers(grid, profiles, options)?.into_iter().unzip();
         let mut roles = Roles::assign(grid, profiles, &identifiers, &inferences, options)?;
         notation::settle(grid, profiles, &mut roles, options, &mut notices)?;
-        let rows = rows::read(grid, survey.rows, &roles, options, &mut notices)?;
+        let rows = row_reader::read(grid, survey.rows, &roles, options, &mut notices)?;
 
         let identifier = cells.into_iter().next();
         let mut draft = Self { survey, identifier, roles, rows, inferences, notices };

@@ -9,7 +9,7 @@ use crate::limits::check_shape;
 use crate::names::fold;
 use crate::profile::Kind;
 use crate::report::listed;
-use crate::roles::{CONSTANT, Roles};
+use crate::roles::{CONSTANT, Field, Roles};
 use crate::rows::Levels;
 use crate::spelling::Spelling;
 use crate::{Missing, Scale, TableError, TableOptions};
@@ -79,7 +79,8 @@ pub(crate) fn scale(
     Ok(radius)
 }
 
-/// Leaves out the features that dropping rows has made constant.
+/// The origin and the name of each column of the population. Features that dropping rows has made
+/// constant are left out.
 fn plan(
     values: &[f64],
     levels: &[Levels],
@@ -88,57 +89,27 @@ fn plan(
 ) -> Result<Vec<(Origin, String)>> {
     let [ignore, listing] = ["ignore", "features"].map(|key| options.spelling.key(key));
     let mut columns = Vec::new();
+
     for (feature, mut field) in std::mem::take(&mut roles.features).into_iter().enumerate() {
-        let mut known =
-            values[feature..].iter().step_by(levels.len()).filter(|value| !value.is_nan());
+        let cells = || values[feature..].iter().step_by(levels.len());
+        let mut known = cells().filter(|value| !value.is_nan());
         let Some(first) = known.next() else {
             let cause = format!("column {} is empty in every row kept", listed(&[field.name]));
             return Err(TableError::new(cause, format!("leave it out with {ignore} or {listing}")));
         };
-        if options.scale == Scale::Auto
-            && options.features.is_none()
-            && !field.is_as_is
-            && known.all(|value| value == first)
-        {
+
+        let is_asked_for = options.features.is_some() || field.is_as_is;
+        if options.scale == Scale::Auto && !is_asked_for && known.all(|value| value == first) {
             roles.left_out.push((field.column, format!("{CONSTANT} in the rows kept")));
             continue;
         }
-        let mut cells = values[feature..].iter().step_by(levels.len());
-        let marks_gaps = options.missing == Missing::Mark && cells.any(|value| value.is_nan());
-        if field.kind == Kind::Text {
-            let in_gaps = if marks_gaps { 0.0 } else { f64::NAN };
-            let mut sorted: Vec<(&String, usize)> = levels[feature].names.iter().zip(0..).collect();
-            sorted.sort();
-            columns.extend(sorted.iter().map(|&(level, code)| {
-                (
-                    Origin::Level { feature, code: code as f64, in_gaps },
-                    format!("{:.200}={level}", field.name),
-                )
-            }));
-        } else {
-            columns.push((Origin::Copy { feature }, field.name.clone()));
-        }
-        if marks_gaps {
-            columns.push((Origin::Gap { feature }, format!("{:.200} is missing", field.name)));
-        }
-        let rows = values.len() / levels.len();
-        check_shape(
-            rows,
-            columns.len(),
-            &format!("add text columns with many values to {ignore}"),
-        )?;
-        let is_unencoded = options.is_only_handed_over() && options.row_names.is_some();
-        field.note = match field.kind {
-            _ if is_unencoded => String::new(),
-            Kind::Text => one_hot_note(&levels[feature].names),
-            Kind::YesNo => "yes or true is 1, no or false is 0".to_owned(),
-            Kind::Date => "dates are days since 1970-01-01".to_owned(),
-            Kind::Number | Kind::Empty => String::new(),
-        };
-        if marks_gaps {
-            let start = if field.note.is_empty() { "" } else { "; " };
-            field.note += &format!("{start}a further column marks its missing cells");
-        }
+
+        let marks_gaps = options.missing == Missing::Mark && cells().any(|value| value.is_nan());
+        columns.extend(columns_of(feature, &field, &levels[feature], marks_gaps));
+        let fix = format!("add text columns with many values to {ignore}");
+        check_shape(values.len() / levels.len(), columns.len(), &fix)?;
+
+        field.note = encoding_note(field.kind, &levels[feature], marks_gaps, options);
         roles.features.push(field);
     }
 
@@ -147,6 +118,52 @@ fn plan(
         columns.push((Origin::One, "(constant)".to_owned()));
     }
     Ok(columns)
+}
+
+/// One column for a number, or one for each level of a text, and then one that marks the gaps.
+fn columns_of(
+    feature: usize,
+    field: &Field,
+    levels: &Levels,
+    marks_gaps: bool,
+) -> Vec<(Origin, String)> {
+    let mut columns = Vec::new();
+
+    if field.kind == Kind::Text {
+        // A marked gap is a level of its own, and any other is filled in later.
+        let in_gaps = if marks_gaps { 0.0 } else { f64::NAN };
+        let mut sorted: Vec<(&String, usize)> = levels.names.iter().zip(0..).collect();
+        sorted.sort();
+        for (level, code) in sorted {
+            let origin = Origin::Level { feature, code: code as f64, in_gaps };
+            columns.push((origin, format!("{:.200}={level}", field.name)));
+        }
+    } else {
+        columns.push((Origin::Copy { feature }, field.name.clone()));
+    }
+
+    if marks_gaps {
+        columns.push((Origin::Gap { feature }, format!("{:.200} is missing", field.name)));
+    }
+    columns
+}
+
+/// How a feature becomes numbers, to follow its name in a sentence.
+fn encoding_note(kind: Kind, levels: &Levels, marks_gaps: bool, options: &TableOptions) -> String {
+    let is_unencoded = options.is_only_handed_over() && options.row_names.is_some();
+    let mut note = match kind {
+        _ if is_unencoded => String::new(),
+        Kind::Text => one_hot_note(&levels.names),
+        Kind::YesNo => "yes or true is 1, no or false is 0".to_owned(),
+        Kind::Date => "dates are days since 1970-01-01".to_owned(),
+        Kind::Number | Kind::Empty => String::new(),
+    };
+
+    if marks_gaps {
+        let start = if note.is_empty() { "" } else { "; " };
+        note += &format!("{start}a further column marks its missing cells");
+    }
+    note
 }
 
 /// Case can carry meaning, as in the genotypes Aa and aa, so it is pointed out but kept.

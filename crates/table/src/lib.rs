@@ -13,6 +13,7 @@
 mod arff;
 mod book;
 mod cell;
+mod cell_value;
 mod codes;
 mod date;
 mod date_pattern;
@@ -44,6 +45,7 @@ mod records;
 mod report;
 mod rewritten;
 mod roles;
+mod row_reader;
 mod rows;
 mod separator;
 mod sheet;

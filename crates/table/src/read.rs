@@ -81,11 +81,13 @@ fn read(
         check_items(items, |text| source.holds(text), &example)?;
     }
 
+    // What the columns are, and which rows are kept.
     let mut grid = Grid::find(source, options, &mut notices)?;
     let mut draft = infer::settled(&mut grid, options)?;
     notices.extend(inference::notices(&draft.inferences, &grid, options));
     notices.append(&mut draft.notices);
 
+    // Which rows belong together. That matters most to a reader, so it is said first.
     let structure = structure(&grid, &mut draft, options)?;
     notices.splice(0..0, structure.iter().flat_map(|found| found.notices.clone()));
     let groups = groups(&draft, structure.as_ref());
@@ -95,18 +97,21 @@ fn read(
         given.structure = structure;
     }
 
+    // The rows as numbers.
     let Draft { survey, mut roles, rows, .. } = draft;
     let labels = labels::encode(rows.target, &mut roles.target, options, &mut notices)?;
     let gap_count = rows.features.iter().filter(|value| value.is_nan()).count();
     let (mut features, encoded) =
         features::encode(rows.features, &rows.levels, &mut roles, options)?;
-    let width = encoded.len();
-    let preparation =
-        Preparation { is_scaled: options.scale == Scale::Auto, gaps: features::gaps(&features) };
     if let Some(given) = &mut given {
         given.has_classes = labels.are_classes;
         given.columns = roles.features.iter().map(|feature| feature.column).collect();
     }
+
+    // The gaps are noted before they are filled, so that a holdout can fill them by each sample.
+    let preparation =
+        Preparation { is_scaled: options.scale == Scale::Auto, gaps: features::gaps(&features) };
+    let width = encoded.len();
     let weights = rows.weights.as_deref();
     complete(&mut features, width, weights, given, options);
     notices.extend(notice_of_filling(gap_count, options));
@@ -114,14 +119,13 @@ fn read(
         let radius = features::scale(&mut features, width, weights, options.spelling)?;
         notices.extend(notice_of_scaling(radius, options));
     }
-    let population = Population::new(
-        in_rows(features, width),
-        Array1::from_vec(labels.values),
-        rows.weights.map(Array1::from),
-    )
-    .map_err(|error| TableError::new(error.to_string(), "correct the table"))?
-    .with_groups(groups)
-    .prepared_by(preparation);
+
+    let weights = rows.weights.map(Array1::from);
+    let population =
+        Population::new(in_rows(features, width), Array1::from_vec(labels.values), weights)
+            .map_err(|error| TableError::new(error.to_string(), "correct the table"))?
+            .with_groups(groups)
+            .prepared_by(preparation);
 
     let columns = roles.describe(&grid, &survey.profiles, options, &mut notices);
     let report = TableReport {

@@ -58,13 +58,16 @@ impl Roles {
         if profiles[target.column].has_two_numbers() {
             target.kind = Kind::Number;
         }
+
         let weight =
             options.weight.as_ref().map(|column| claims.claim(column, "weight")).transpose()?;
         // Whatever is no number is then refused at its line.
         let weight = weight.map(|weight| Field { kind: Kind::Number, ..weight });
+
         let group =
             options.group.named().map(|column| claims.claim(column, "group")).transpose()?;
         let group = group.map(|group| Field { kind: Kind::Text, ..group });
+
         let named =
             options.features.iter().flatten().map(|column| claims.claim(column, "features"));
         let mut features = named.collect::<Result<Vec<_>>>()?;
@@ -76,6 +79,7 @@ impl Roles {
         let padded = inferences.iter().filter(|inference| inference.what == Inferred::Classes);
         categorical.extend(padded.map(|inference| inference.column));
 
+        // Each column that no key has claimed is a feature, unless there is a reason against it.
         let mut left_out = Vec::new();
         for (column, &key) in claims.keys.iter().enumerate() {
             let is_wanted = categorical.contains(&column) || claims.as_is.contains(&column);
@@ -99,6 +103,7 @@ impl Roles {
                 None => features.push(claims.field(column)),
             }
         }
+
         for feature in features.iter_mut().filter(|feature| categorical.contains(&feature.column)) {
             feature.kind = Kind::Text;
         }
@@ -220,6 +225,7 @@ impl Claims<'_> {
     }
 }
 
+/// Why a column that the user has said nothing of is no feature, if it is none.
 fn reason_to_leave_out(
     grid: &Grid,
     column: usize,
@@ -229,8 +235,10 @@ fn reason_to_leave_out(
     let kind = profile.kind();
     let filled = profile.filled();
     let distinct = profile.distinct();
+
     let heading = grid.headings[column].as_str();
     let folded = fold(heading);
+    // These are how pandas and R head their row names.
     let is_unnamed = (grid.has_header && column == 0 && heading.is_empty())
         || folded.starts_with("unnamed: 0")
         || ["rownames", "row.names"].contains(&folded.as_str());
@@ -251,6 +259,7 @@ fn reason_to_leave_out(
         _ if profile.mixes_codes() && profile.missing <= filled => {
             "it is an identifier, as it mixes numbers with codes that seldom repeat"
         }
+        // Numbers that are not scaled are a construction, and count as they stand.
         _ if scale == Scale::None && kind != Kind::Text => return None,
         _ if profile.missing > filled => {
             return Some(format!(

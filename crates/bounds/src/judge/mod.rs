@@ -62,6 +62,29 @@ fn needs_population(claim: &Claim, context: &Context<'_>) -> bool {
         && (claim.simulation.is_some() || !claim.inputs().all(is_of_any_sample))
 }
 
+/// An assumption that stands in the way of a verdict, in words.
+enum Doubt {
+    Unmet(String),
+    /// The measurements cannot tell whether it is met.
+    Unsettled(String),
+}
+
+/// The first assumption that is not met, or else the first that is unsettled.
+fn doubtful_assumption(claim: &Claim, inputs: &Inputs<'_>) -> Option<Doubt> {
+    // One of constants alone is plain arithmetic. Any other is an event with limits.
+    let constant = |name: &str| inputs.constant(name).filter(|_| !inputs.get(name).is_measured());
+    let is_met = |assumption: &Comparison| {
+        let by_constants = assumption.is_met(|side: &Formula| side.number(constant));
+        by_constants.or_else(|| Event::of(assumption, inputs).is_true_of_the_cell())
+    };
+
+    let first_with = |answer: Option<bool>| {
+        claim.assumptions.iter().find(|of| is_met(of) == answer).map(Comparison::to_string)
+    };
+    first_with(Some(false)).map(Doubt::Unmet).or_else(|| first_with(None).map(Doubt::Unsettled))
+}
+
+/// The verdict by the claim's own rule, unless the evidence or an assumption rules one out.
 fn weigh(claim: &Claim, context: &Context<'_>) -> Judgement {
     let evidence = context.evidence;
     let trials = evidence.planned - evidence.count(Status::Missing);
@@ -92,20 +115,9 @@ fn weigh(claim: &Claim, context: &Context<'_>) -> Judgement {
             Err(reason) => return open.not_applicable(reason),
         };
 
-    let is_met = |assumption: &Comparison| {
-        let exact = |side: &Formula| {
-            side.number(|name| inputs.constant(name).filter(|_| !inputs.get(name).is_measured()))
-        };
-        assumption.is_met(exact).or_else(|| Event::of(assumption, &inputs).is_true_of_the_cell())
-    };
-
-    let with = |answer| {
-        claim.assumptions.iter().find(|of| is_met(of) == answer).map(|of| (answer, of.to_string()))
-    };
-
-    let mut row = match with(Some(false)).or_else(|| with(None)) {
-        Some((Some(_), unmet)) => open.not_applicable(Reason::Assumes(unmet)),
-        Some((None, unsettled)) => open.because(Reason::MayNotApply(unsettled)),
+    let mut row = match doubtful_assumption(claim, &inputs) {
+        Some(Doubt::Unmet(assumption)) => open.not_applicable(Reason::Assumes(assumption)),
+        Some(Doubt::Unsettled(assumption)) => open.because(Reason::MayNotApply(assumption)),
         None if claim.has_free_constant() => free_constant::judge(claim, &mut inputs),
         None => apply_rule(claim, &inputs),
     };

@@ -191,10 +191,10 @@ pub(super) fn svg(figure: &Figure) -> Result<String, Box<dyn Error>> {
 }
 
 fn draw(figure: &Figure, layout: &Layout, area: &Area<'_>) -> Drawing {
-    let Layout { full, left, top, plot_height, .. } = *layout;
-    let sideways = matches!(figure.x.scale, Scale::Categories(_));
+    let Layout { left, top, plot_height, .. } = *layout;
     area.fill(&WHITE)?;
     write(area, &layout.title, (MARGIN, MARGIN + 7.0), &lettering(TITLE, HPos::Left))?;
+
     let mut chart = ChartBuilder::on(area)
         .margin_top(units(top))
         .margin_right(units(RIGHT))
@@ -209,69 +209,116 @@ fn draw(figure: &Figure, layout: &Layout, area: &Area<'_>) -> Drawing {
         .set_all_tick_mark_size(units(4.0))
         .label_style(lettering(TEXT, HPos::Left))
         .draw()?;
-    let centred = lettering(TEXT, HPos::Center);
-    let middle = (left + full - RIGHT) / 2.0;
-    let below = if sideways { &figure.y.label } else { &figure.x.label };
-    let below = wrap(below, TEXT, 2.0 * (full - middle), 1);
-    write(area, &below, (middle, top + plot_height + 32.0), &centred)?;
-    if !sideways {
-        let beside = &figure.y.label;
-        let turned = centred.transform(FontTransform::Rotate270);
-        let beside = wrap(beside, TEXT, plot_height + 30.0, 1);
-        write(area, &beside, (MARGIN + 6.0, top + plot_height / 2.0), &turned)?;
-    }
-    for (index, lines) in layout.rows.iter().enumerate() {
-        let centre = top + (index as f64 + 0.5) * plot_height / layout.rows.len() as f64;
-        let first = centre - (lines.len() as f64 - 1.0) * (LEADING - 2.0) / 2.0;
-        write(area, lines, (left - 9.0, first), &lettering(TEXT, HPos::Right))?;
-    }
 
-    let spot = |x: f64, y: f64| chart.backend_coord(&if sideways { (y, x) } else { (x, y) });
-    let swatch = |index: usize, along: f64, down: f64| {
-        let (x, y) = layout.legend[index].0;
-        (units(x + along), units(y + down))
-    };
-    if let Some((level, _)) = figure.rule {
-        let key = [0.0, 22.0].map(|along| swatch(layout.legend.len() - 1, along, 0.0));
-        for ends in [[spot(f64::MIN, level), spot(f64::MAX, level)], key] {
-            area.draw(&PathElement::new(ends, stroke(RULE, 1.25)))?;
-        }
-    }
-    let is_visible = figure.visibility();
-    let side_by_side = figure.series.iter().filter(|series| series.mark != Mark::Bars).count();
+    // Categories run down the page, so that their names can be read.
+    let is_sideways = matches!(figure.x.scale, Scale::Categories(_));
+    let spot = &|x: f64, y: f64| chart.backend_coord(&if is_sideways { (y, x) } else { (x, y) });
+    let plot = Plot { figure, layout, area, is_sideways, spot };
+    plot.label_axes()?;
+    plot.draw_rule()?;
+
     // Bands go under every line, and not just under their own.
     for is_underlay in [true, false] {
-        for (index, series) in figure.series.iter().enumerate() {
-            let pen = Pen { area, mark: series.mark, colour: series.colour.unwrap_or(index) };
-            let shift = if sideways && side_by_side == figure.series.len() {
-                units(7.0 * (index as f64 - (side_by_side as f64 - 1.0) / 2.0))
-            } else {
-                0
-            };
-            let spots = |point: &Point| {
-                [point.y, point.low, point.high]
-                    .map(|y| spot(point.x, y))
-                    .map(|(x, y)| (x, y + shift))
-            };
-            // A line breaks where a point has no place.
-            for run in series.points.split(|point| !is_visible(point)) {
-                pen.draw(&run.iter().map(spots).collect::<Vec<_>>(), is_underlay)?;
-            }
-            let entry =
-                figure.series[..index].iter().filter(|had| had.mark != Mark::Beyond).count();
-            let key: &[_] = match series.mark {
-                Mark::Beyond => &[],
-                Mark::Region => &[(2.0, -5.0), (20.0, -5.0), (20.0, 5.0), (2.0, 5.0)],
-                Mark::Points | Mark::Dots => &[(11.0, 0.0)],
-                _ => &[(0.0, 0.0), (22.0, 0.0)],
-            };
-            let key: Vec<Spot> =
-                key.iter().map(|&(along, down)| swatch(entry, along, down)).collect();
-            pen.key(&key, is_underlay)?;
-        }
+        (0..figure.series.len()).try_for_each(|index| plot.draw_series(index, is_underlay))?;
     }
+
     for ((x, y), lines) in &layout.legend {
         write(area, lines, (x + SWATCH, *y), &lettering(TEXT, HPos::Left))?;
     }
     Ok(())
+}
+
+/// A figure whose axes have been drawn.
+struct Plot<'a, 'b> {
+    figure: &'a Figure,
+    layout: &'a Layout,
+    area: &'a Area<'b>,
+    is_sideways: bool,
+    /// Where the figure's x and y fall on the page.
+    spot: &'a dyn Fn(f64, f64) -> Spot,
+}
+
+impl Plot<'_, '_> {
+    fn label_axes(&self) -> Drawing {
+        let Self { figure, layout, area, is_sideways, .. } = *self;
+        let Layout { full, left, top, plot_height, .. } = *layout;
+        let centred = lettering(TEXT, HPos::Center);
+
+        let middle = (left + full - RIGHT) / 2.0;
+        let below = if is_sideways { &figure.y.label } else { &figure.x.label };
+        let below = wrap(below, TEXT, 2.0 * (full - middle), 1);
+        write(area, &below, (middle, top + plot_height + 32.0), &centred)?;
+
+        if !is_sideways {
+            let turned = centred.transform(FontTransform::Rotate270);
+            let beside = wrap(&figure.y.label, TEXT, plot_height + 30.0, 1);
+            write(area, &beside, (MARGIN + 6.0, top + plot_height / 2.0), &turned)?;
+        }
+
+        // Each category's name is centred on its row, however many lines it has.
+        for (index, lines) in layout.rows.iter().enumerate() {
+            let centre = top + (index as f64 + 0.5) * plot_height / layout.rows.len() as f64;
+            let first = centre - (lines.len() as f64 - 1.0) * (LEADING - 2.0) / 2.0;
+            write(area, lines, (left - 9.0, first), &lettering(TEXT, HPos::Right))?;
+        }
+        Ok(())
+    }
+
+    /// The line at a level of reference, and its key, which is the legend's last.
+    fn draw_rule(&self) -> Drawing {
+        let Some((level, _)) = self.figure.rule else { return Ok(()) };
+        let line = [f64::MIN, f64::MAX].map(|x| (self.spot)(x, level));
+        let key = [0.0, 22.0].map(|along| self.in_legend(self.layout.legend.len() - 1, along, 0.0));
+
+        for ends in [line, key] {
+            self.area.draw(&PathElement::new(ends, stroke(RULE, 1.25)))?;
+        }
+        Ok(())
+    }
+
+    /// One layer of a series, and of its key.
+    fn draw_series(&self, index: usize, is_underlay: bool) -> Drawing {
+        let all = &self.figure.series;
+        let series = &all[index];
+        let pen =
+            Pen { area: self.area, mark: series.mark, colour: series.colour.unwrap_or(index) };
+
+        let shift = self.shift_of(index);
+        let spots = |point: &Point| {
+            let spots = [point.y, point.low, point.high].map(|y| (self.spot)(point.x, y));
+            spots.map(|(x, y)| (x, y + shift))
+        };
+        // A line breaks where a point has no place.
+        let is_visible = self.figure.visibility();
+        for run in series.points.split(|point| !is_visible(point)) {
+            pen.draw(&run.iter().map(spots).collect::<Vec<_>>(), is_underlay)?;
+        }
+
+        // What lies beyond the data continues another series, and has no entry of its own.
+        let entry = all[..index].iter().filter(|had| had.mark != Mark::Beyond).count();
+        let key: &[_] = match series.mark {
+            Mark::Beyond => &[],
+            Mark::Region => &[(2.0, -5.0), (20.0, -5.0), (20.0, 5.0), (2.0, 5.0)],
+            Mark::Points | Mark::Dots => &[(11.0, 0.0)],
+            _ => &[(0.0, 0.0), (22.0, 0.0)],
+        };
+        let key: Vec<Spot> =
+            key.iter().map(|&(along, down)| self.in_legend(entry, along, down)).collect();
+        pen.key(&key, is_underlay)
+    }
+
+    /// How far down a series is moved, so that the points of one category do not cover each other.
+    fn shift_of(&self, index: usize) -> i32 {
+        let all = &self.figure.series;
+        if !self.is_sideways || all.iter().any(|series| series.mark == Mark::Bars) {
+            return 0;
+        }
+        units(7.0 * (index as f64 - (all.len() as f64 - 1.0) / 2.0))
+    }
+
+    /// A spot near the start of one of the legend's entries.
+    fn in_legend(&self, entry: usize, along: f64, down: f64) -> Spot {
+        let (x, y) = self.layout.legend[entry].0;
+        (units(x + along), units(y + down))
+    }
 }
