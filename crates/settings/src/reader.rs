@@ -56,7 +56,8 @@ impl<'a> Reader<'a> {
 
     /// Refuses any key but `kind` and these.
     pub fn allow_only(&self, keys: &[Key<'_>]) -> Read<()> {
-        let names: Vec<&str> = [KIND].into_iter().chain(keys.iter().map(|key| key.name)).collect();
+        let kind = self.has(KIND).then_some(KIND);
+        let names: Vec<&str> = kind.into_iter().chain(keys.iter().map(|key| key.name)).collect();
         match self.part.fields.iter().find(|field| !names.contains(&field.name.as_str())) {
             Some(field) => {
                 let top_keys = self.scope.top_keys;

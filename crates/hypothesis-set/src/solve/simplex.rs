@@ -6,7 +6,7 @@
 
 use itertools::Itertools;
 use stabilab_learner::FitError;
-use stabilab_linalg::{Matrix, add_scaled, combine_rows, dot, max_abs, norm};
+use stabilab_linalg::{Matrix, add_scaled, combine_rows, combine_rows_in, dot, max_abs, norm};
 
 use crate::Slab;
 
@@ -28,6 +28,8 @@ pub(crate) struct Simplex {
     normal: Vec<f64>,
     coordinates: Vec<f64>,
     values: Vec<f64>,
+    /// How far a point is from the middle of each constraint.
+    misses: Matrix,
 }
 
 impl Simplex {
@@ -119,16 +121,17 @@ impl Simplex {
 
     /// The first or the worst constraint that `w` misses, and on which side.
     fn violated(&mut self, slab: &Slab<'_>, w: &[f64], first: bool) -> Option<(usize, f64)> {
-        combine_rows(w, slab.normals, &mut self.values);
-        add_scaled(&mut self.values, -1.0, slab.middle);
-        self.basis.iter().for_each(|&j| self.values[j] = 0.0);
+        let misses = combine_rows_in(w, slab.normals, &mut self.misses);
+        add_scaled(misses, -1.0, slab.middle);
+        self.basis.iter().for_each(|&j| misses[j] = 0.0);
+
         let allowed = slab.half_width + FEASIBLE;
-        let worst = max_abs(&self.values);
+        let worst = max_abs(misses);
         if worst <= allowed {
             return None;
         }
         let chosen = |miss: &f64| if first { miss.abs() > allowed } else { miss.abs() == worst };
-        self.values.iter().position(chosen).map(|j| (j, self.values[j].signum()))
+        misses.iter().position(chosen).map(|j| (j, misses[j].signum()))
     }
 
     /// Writes the coordinates of a constraint's normal in the basis.
