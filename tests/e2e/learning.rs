@@ -165,6 +165,26 @@ fn a_learners_own_quantity_equals_its_enumeration_and_is_refused_of_another_lear
     let found = sandbox.csv("sgd/summary.csv").one(&[("quantity", "weight_shift")]);
     assert!((found.number("estimate") - moves.sum::<f64>() / 54.0).abs() < 1e-12, "{found:?}");
 
+    // A holdout of one row swaps it for one of the two others.
+    let holdout = |keys: &str| {
+        format!(
+            "m = 1\ntrials = 2000\nsampling = 'holdout'\nmeasure = ['weight_shift']\n\
+             data = {{ path = 't.csv', target = 'y'{keys} }}\n\
+             family = {{ kind = 'singleton', learner = {{ kind = 'ridge', lambda = 0.1 }} }}"
+        )
+    };
+    sandbox.run("holdout", &holdout(", scale = 'none'"));
+    let [a, b, c] = rows.map(|(x, y)| x * y / (x * x + 0.1));
+    let expected = ((a - b).abs() + (a - c).abs() + (b - c).abs()) / 3.0;
+    let found = sandbox.csv("holdout/summary.csv").one(&[("quantity", "weight_shift")]);
+    assert!(
+        (found.number("estimate") - expected).abs() < 5.0 * found.number("std_error"),
+        "{found:?}"
+    );
+
+    sandbox.write("scaled.toml", holdout(""));
+    assert!(sandbox.refused(&["run", "scaled.toml"]).contains("scaling = \"table\""));
+
     sandbox.write("tree.toml", study("'tree'"));
     assert!(sandbox.refused(&["run", "tree.toml"]).contains("only of ridge"));
 }

@@ -72,6 +72,8 @@ fn explain_knows_every_name_in_the_results_and_the_page_says_the_same() {
         ("Δ", "diameter"),
         ("Gap-Sup", "gap_sup"),
         ("λ", "lambda"),
+        ("Holdout", "holdout"),
+        ("sampling", "sampling"),
         ("best constant", "best constant"),
         ("typical change", "beta_mean"),
         ("sample risk", "risk_train"),

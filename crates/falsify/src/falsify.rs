@@ -112,7 +112,9 @@ pub fn falsify(
     let mut all = study.cells(extensions)?;
     if let Some(cell) = all.plan.cells.iter().find(|cell| !cell.nature.design.is_independent) {
         let noun = cell.nature.design.noun;
-        let cause = format!("falsify searches known populations, and {noun} has none");
+        let cause = format!(
+            "falsify needs independent draws from a known population, which {noun} does not make"
+        );
         return Err(Error::Input(format!("{cause}; remove `sampling`")));
     }
 

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use stabilab_bounds::{Claim, Form, Verdict, ledger};
+use stabilab_estimator::designs::DESIGNS;
 use stabilab_estimator::{Grounds, Quantity, QuantityKind, names};
 use stabilab_findings::Findings;
 use stabilab_study::{ANALYSES, About, Term};
@@ -195,6 +196,21 @@ fn words() -> impl Iterator<Item = Explanation> {
     words.into_iter().chain(verdicts).chain(grounds)
 }
 
+/// `sampling`, and each of its values.
+fn designs() -> impl Iterator<Item = Explanation> {
+    let names = DESIGNS.iter().map(|design| design.name).join(", ");
+    let key = Explanation::new(
+        "sampling",
+        "key",
+        "How a study draws its samples, and which rows a risk is taken on.",
+    );
+    let each = DESIGNS.iter().map(|design| {
+        Explanation::new(design.name, "design", design.words)
+            .with("Caution", design.caution.unwrap_or(""))
+    });
+    std::iter::once(key.with("Values", names)).chain(each)
+}
+
 /// Each key of a family, learner or loss, with what it means in each that has it.
 fn all_keys() -> Vec<Explanation> {
     let terms = ANALYSES.iter().flat_map(|analysis| (analysis.kinds)()).collect_vec();
@@ -216,7 +232,7 @@ pub fn glossary() -> Vec<Explanation> {
     }
     let claims = ledger().iter().chunk_by(|claim| &claim.id);
     all.extend(claims.into_iter().map(|(_, forms)| Explanation::of_claim(&forms.collect_vec())));
-    all.into_iter().chain(words()).chain(all_keys()).collect()
+    all.into_iter().chain(words()).chain(designs()).chain(all_keys()).collect()
 }
 
 /// The part of it that a study's report uses. The claims are explained where they are stated.
@@ -252,8 +268,8 @@ mod tests {
         for (index, thing) in all.iter().enumerate() {
             let has_formula =
                 thing.parts.iter().any(|(label, _)| label == "Formula" || label == "As printed");
-            let is_word =
-                ["term", "key", "verdict", "kind of evidence"].contains(&thing.sort.as_str());
+            let is_word = ["term", "key", "design", "verdict", "kind of evidence"]
+                .contains(&thing.sort.as_str());
             assert!(thing.words.ends_with('.') && (has_formula || is_word), "{thing:?}");
             assert!(
                 all[..index]

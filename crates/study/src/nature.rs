@@ -63,7 +63,10 @@ impl Nature {
         if quantity.needs > self.offers {
             return Some(match quantity.needs {
                 Needs::Population => (
-                    format!("a known population, which {} does not have", self.design.noun),
+                    format!(
+                        "independent draws from a known population, which {} does not make",
+                        self.design.noun
+                    ),
                     "use sampling = \"iid\"",
                 ),
                 _ => (

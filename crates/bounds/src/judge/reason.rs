@@ -86,7 +86,7 @@ impl fmt::Display for Reason {
             Self::Unconverged(count) => {
                 format!("{count} trials did not converge, and count as any possible value")
             }
-            Self::NeedsPopulation => "it is about independent draws from a known population, which this `sampling` does not have".to_owned(),
+            Self::NeedsPopulation => "it is about independent draws from a known population, which this `sampling` does not make".to_owned(),
             Self::OverSplits => "it is judged over the splits of this one table, and another table may differ".to_owned(),
             Self::Lacks(name) => match name.as_str() {
                 "mu" => "it needs a Lipschitz loss".to_owned(),

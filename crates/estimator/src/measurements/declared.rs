@@ -7,7 +7,7 @@ use stabilab_hypothesis_set::families::FAMILIES;
 use stabilab_learner::{FitError, LEARNERS, Probe};
 use stabilab_settings::OwnQuantity;
 
-use crate::{Pass, Quantity, Setup, Subject, Trial};
+use crate::{Needs, Pass, Quantity, Setup, Subject, Trial};
 
 pub(super) static DECLARED: LazyLock<Vec<(Quantity, Pass<Setup>)>> = LazyLock::new(|| {
     let of_learners = LEARNERS.iter().flat_map(|kind| kind.quantities);
@@ -18,7 +18,9 @@ pub(super) static DECLARED: LazyLock<Vec<(Quantity, Pass<Setup>)>> = LazyLock::n
 
 fn quantity(own: &OwnQuantity) -> Quantity {
     let of_kind = if own.is_over_swaps { Quantity::mean } else { Quantity::sample };
-    Quantity { about: own.about, ..of_kind(own.name, own.meaning).on_request() }
+    // It is a value of the sample and its swaps, which every design draws.
+    let quantity = of_kind(own.name, own.meaning).on_request().needing(Needs::UnseenRows);
+    Quantity { about: own.about, ..quantity }
 }
 
 fn pass(own: &'static OwnQuantity) -> Pass<Setup> {

@@ -22,7 +22,7 @@ use crate::extensions::{Place, read_kind};
 use crate::family_files::FamilyFiles;
 use crate::keys::{MODE, SIGMAS, SWAPS};
 use crate::losses::{LOSS, LOSSES, check_sets, check_signs, loss_keys};
-use crate::sampling::{SAMPLING, Scaling, sampling_of};
+use crate::sampling::{SAMPLING, SCALING, Scaling, sampling_of};
 use crate::spec_at::SpecAt;
 use crate::{DataSpec, Nature, Selection};
 
@@ -186,6 +186,7 @@ fn check_declared(cell: &SpecAt<'_>, setup: &Setup, selection: &Selection<'_>) -
     let has_learner = |name: &str| {
         setup.family.sole_learner().is_some() && traits.contains(&format!("learner={name}"))
     };
+    let is_scaled_by_sample = cell.scope.settings.borrow().contains_key(SCALING.name);
     let declares = |own: &[OwnQuantity], name: &str| own.iter().any(|own| own.name == name);
 
     for &&Quantity { name, .. } in &selection.quantities {
@@ -197,7 +198,12 @@ fn check_declared(cell: &SpecAt<'_>, setup: &Setup, selection: &Selection<'_>) -
         let is_measured = learners.clone().any(has_learner)
             || families.clone().any(|kind| traits.iter().any(|had| had == kind));
 
-        if !owners.is_empty() && !is_measured {
+        if !owners.is_empty() && is_scaled_by_sample {
+            let cause = format!(
+                "`{name}` is measured on features that are the same in every fit, and these are scaled by each sample"
+            );
+            return Err(cell.fault("measure", cause, "remove it, or set scaling = \"table\""));
+        } else if !owners.is_empty() && !is_measured {
             let how = if learners.count() > 0 {
                 ", with a learner as a singleton or a teacher"
             } else {
