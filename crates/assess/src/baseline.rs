@@ -1,6 +1,5 @@
 //! The models that ignore the features, which any other should beat.
 
-use itertools::Itertools;
 use stabilab_sampler::Row;
 
 use crate::{Predictions, Task};
@@ -24,7 +23,7 @@ pub(crate) fn constant(task: &Task, fitted: &[Row]) -> Predictions {
     // Of two classes that are about as common, the commoner among the fitted rows is the rarer
     // among the others. That would make the constant worse than a coin, and too easy to beat.
     let share = match task.timeline {
-        None => task.mean_label(&(0..rows).map(Row::new).collect_vec()),
+        None => task.mean_of_all_labels(),
         Some(_) => mean,
     };
 

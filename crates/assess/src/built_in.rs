@@ -13,6 +13,7 @@ use stabilab_sampler::{Batch, Population, Purpose, Row, SampleList, in_rows, str
 use stabilab_settings::{Node, Part, Read, Reader, Scope, Section, canonical, nearest};
 use stabilab_study::Error;
 
+use crate::interval::mean;
 use crate::{Features, Fit, Fitted, Fitter, Outcome, Predictions, Task};
 
 /// Before a learner's kind, this names the mean of its fits on so many random halves of the rows.
@@ -136,7 +137,7 @@ impl<'a> BuiltIn<'a> {
         let centre = if task.has_classes() && !self.is_linear {
             0.5
         } else {
-            fitted.iter().map(|&row| task.label(row)).sum::<f64>() / fitted.len() as f64
+            mean(fitted.iter().map(|&row| task.label(row)))
         };
         let distances = fitted.iter().map(|&row| (task.label(row) - centre).abs());
         let farthest = distances.fold(f64::MIN_POSITIVE, f64::max);

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use stabilab_estimator::statistics::rate_limits;
 use stabilab_sampler::{Groups, Purpose, Row, stream};
 
+use crate::interval::mean;
 use crate::{Fit, Metric, Predictions, Schedule, Task, baseline};
 
 /// No bet stakes more than this share of the wealth.
@@ -142,9 +143,7 @@ fn measure(
     }
 
     let scale = certified.cap().unwrap_or(1.0);
-    let loss = |own: &Vec<f64>| {
-        own.iter().map(|error| (error / scale).min(1.0).powi(2)).sum::<f64>() / own.len() as f64
-    };
+    let loss = |own: &Vec<f64>| mean(own.iter().map(|error| (error / scale).min(1.0).powi(2)));
     let losses = errors.iter().map(loss).collect_vec();
     let total: f64 = losses.iter().sum();
     let are_coins = certified == Certified::ErrorRate && !task.has_groups();

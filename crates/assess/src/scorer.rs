@@ -47,7 +47,7 @@ impl<'a> Scorer<'a> {
         metric: Metric,
         halves: Option<&Stage<'_>>,
     ) -> Self {
-        let centre = task.mean_label(&(0..task.labels.len()).map(Row::new).collect_vec());
+        let centre = task.mean_of_all_labels();
         let is_limitless = halves.is_some_and(|halves| is_limitless(metric, halves));
         let mut scorer = Self { task, schedule, metric, centre, halves: None, is_limitless };
         scorer.halves = halves.and_then(|halves| scorer.halves(halves));

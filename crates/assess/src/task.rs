@@ -154,6 +154,11 @@ impl Task {
         }
     }
 
+    /// The [`mean_label`](Self::mean_label) of the whole table.
+    pub(crate) fn mean_of_all_labels(&self) -> f64 {
+        self.mean_label(&(0..self.labels.len()).map(Row::new).collect_vec())
+    }
+
     /// With each row counting as it does in a score.
     pub(crate) fn mean_label(&self, rows: &[Row]) -> f64 {
         let total: f64 = rows.iter().map(|&row| self.weight(row) * self.label(row)).sum();

@@ -89,7 +89,7 @@ fn measure(
         return Ok(None);
     };
     let plan = &plan;
-    let claim = template.claim;
+    let claim = template.bench.claim;
     let selection = template.study(&candidate).selection(plan);
 
     // A claim's parameters can make its passes dearer than the template foresaw.

@@ -85,9 +85,10 @@ pub(crate) fn write(
     candidate: &Candidate,
     what: &str,
 ) -> Result<(), Error> {
-    let name = format!("{}-{what}", template.claim.id);
+    let name = format!("{}-{what}", template.bench.claim.id);
     let spec = template.spec(candidate);
-    let document = document(&name, template.study(candidate), template.claim, &spec, candidate);
+    let document =
+        document(&name, template.study(candidate), template.bench.claim, &spec, candidate);
 
     let mut tables = template.family_files(candidate);
     tables.extend(candidate.rows().map(|rows| (TABLE.to_owned(), rows.table())));

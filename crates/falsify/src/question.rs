@@ -190,7 +190,6 @@ impl<'a> Question<'a> {
 
         let expenses = EXPENSES.iter().filter(|(of, _)| plan.has(of));
         Ok(Template {
-            claim,
             varied: varied.iter().filter_map(|(key, own)| self.varied(model, key, own)).collect(),
             binary: model.binary,
             bench: self.bench,

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use stabilab_bounds::Claim;
 use stabilab_estimator::{Pass, Setup};
 use stabilab_study::{CellPlan, CellSpec, DataSpec, Error, ReadyCell, Study};
 
@@ -26,7 +25,6 @@ pub(crate) struct Varied {
 
 /// A spec with its data, m and numbers left open.
 pub(crate) struct Template<'a> {
-    pub(crate) claim: &'a Claim,
     pub(crate) varied: Vec<Varied>,
     pub(crate) binary: bool,
     pub(crate) bench: &'a Bench<'a>,

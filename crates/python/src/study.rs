@@ -12,7 +12,7 @@ use stabilab_learner::Mean;
 use stabilab_sampler::Population;
 use stabilab_study::{Custom, Error, Extensions};
 use stabilab_table::{
-    Frame, FrameCells, Given, Handover, Search, Spelling, Stated, Table, TableError, TableReport,
+    Frame, FrameCells, Given, Handover, Spelling, Table, TableError, TableReport,
 };
 
 use crate::bridge::CUSTOM;
@@ -175,7 +175,7 @@ impl GivenTable {
             let mut options = stabilab_study::table_options(keys)?;
             options.row_names = Some(row_names);
             options.spelling = Spelling::Keyword;
-            options.search = is_holdout.then_some(Search { order: Stated::None });
+            options.search = stabilab_study::search_of(&designs::HOLDOUT).filter(|_| is_holdout);
             options.handover = handover.map(Handover::from);
             Self::of(Table::of_frame(&frame, &options))
         };

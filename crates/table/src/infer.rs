@@ -10,7 +10,7 @@ use crate::inference::{Inference, Inferred};
 use crate::limits::MAX_LEVELS;
 use crate::profile::Kind;
 use crate::report::quoted;
-use crate::roles::Field;
+use crate::roles::{Field, mostly_differ};
 use crate::signs::{FEWEST_ROWS, WholeNumbers, differ_by_rounding, is_copy};
 use crate::{Scale, TableError, TableOptions, labels, questions};
 
@@ -136,7 +136,7 @@ impl Reader<'_> {
         if profile.is_padded() {
             // The limits are those of any other text.
             let distinct = values.iter().map(|value| value.to_bits()).unique().count();
-            let is_varied = distinct > MAX_LEVELS || (distinct > 20 && 2 * distinct > values.len());
+            let is_varied = distinct > MAX_LEVELS || mostly_differ(distinct, values.len());
             return Some(if is_varied && !is_chosen {
                 Inferred::Identifier
             } else {

@@ -225,6 +225,11 @@ impl Claims<'_> {
     }
 }
 
+/// Whether so many `distinct` values among so many cells are too many to be classes.
+pub(crate) fn mostly_differ(distinct: usize, cells: usize) -> bool {
+    distinct > 20 && 2 * distinct > cells
+}
+
 /// Why a column that the user has said nothing of is no feature, if it is none.
 fn reason_to_leave_out(
     grid: &Grid,
@@ -246,7 +251,7 @@ fn reason_to_leave_out(
         || heading.ends_with("Id")
         || heading.strip_suffix("ID").is_some_and(|rest| rest.ends_with(char::is_lowercase));
     let is_index = is_id || ["index", "row", "no", "no.", "#"].contains(&folded.as_str());
-    let is_varied = (distinct == filled && filled > 2) || (distinct > 20 && 2 * distinct > filled);
+    let is_varied = (distinct == filled && filled > 2) || mostly_differ(distinct, filled);
 
     let reason = match () {
         _ if kind == Kind::Empty => "it is empty",

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use stabilab_assess::{Assessment, Certified, Metric, Model, RowStability, Score, Stability};
 
 use super::answers::{predicted, refitted};
+use super::numbers::is_open;
 use crate::{Axis, Figure, Mark, Point, Series};
 
 /// A plot of rows shows at most so many.
@@ -82,8 +83,7 @@ fn scores(assessment: &Assessment) -> Figure {
 }
 
 fn open_end<'a>(mut scores: impl Iterator<Item = &'a Score>) -> &'static str {
-    let is_open = scores.any(|of| (of.estimate.high - of.estimate.low).is_infinite());
-    if is_open { OPEN_END } else { "" }
+    if scores.any(|of| is_open(of.estimate)) { OPEN_END } else { "" }
 }
 
 fn learning_curves(assessment: &Assessment) -> Figure {

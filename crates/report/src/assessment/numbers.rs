@@ -5,16 +5,21 @@ use stabilab_findings::Ranged;
 
 use crate::brief;
 
+/// Whether an end of its interval is infinite.
+pub(super) fn is_open(of: Ranged) -> bool {
+    (of.high - of.low).is_infinite()
+}
+
 /// A value and its interval, to the digits that the interval's width supports.
-pub(super) fn interval(Ranged { value, low, high }: Ranged, scale: f64, unit: &str) -> String {
+pub(super) fn interval(of: Ranged, scale: f64, unit: &str) -> String {
+    let Ranged { value, low, high } = of;
     // An open end says nothing of the digits.
     let sides = [value - low, high - value].map(|side| if side.is_finite() { side } else { 0.0 });
     let width = scale * (sides[0] + sides[1]);
 
     if width < 1e-12 * (scale * value).abs() || width == 0.0 {
         let [value, from, to] = [value, low, high].map(|number| brief(scale * number));
-        let is_open = (high - low).is_infinite();
-        return if is_open {
+        return if is_open(of) {
             format!("{value}{unit} ({from} to {to})")
         } else {
             format!("{value}{unit}")

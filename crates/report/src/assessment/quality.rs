@@ -4,10 +4,9 @@ use std::iter::once;
 
 use itertools::Itertools;
 use stabilab_assess::{Assessment, Average, Metric, Model, Score, Task};
-use stabilab_findings::Ranged;
 
 use super::answer::Answer;
-use super::numbers::{difference, gain, plain, score};
+use super::numbers::{difference, gain, is_open, plain, score};
 
 const SHUFFLED: &str = "Cross-validation is repeated five times, and its folds have equal shares of any classes. An \
     interval is for the model's mean score over new tables from the same source, so it allows for this table's luck \
@@ -47,7 +46,6 @@ pub(super) fn answer(assessment: &Assessment) -> Answer {
     let others = all.iter().copied().filter(|&metric| metric != main).collect_vec();
     let is_on_screen = |metric: &Metric| [all[0], all[all.len() - 1]].contains(metric);
 
-    let is_open = |of: Ranged| (of.high - of.low).is_infinite();
     let has_open_end = |metric: Metric| {
         let scores = || models.iter().filter_map(move |model| model.final_score(metric));
         scores().any(|of| is_open(of.estimate))
