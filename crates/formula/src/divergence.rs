@@ -14,7 +14,7 @@ fn kl(q: f64, p: f64) -> f64 {
 }
 
 /// The largest p with kl(q, p) ≤ `budget`.
-fn kl_inverse(q: f64, budget: f64) -> f64 {
+pub fn kl_inverse(q: f64, budget: f64) -> f64 {
     let mut low = q;
     let mut high = 1.0;
     loop {

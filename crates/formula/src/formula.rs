@@ -80,6 +80,7 @@ pub(crate) enum Function {
     Log2,
     Log10,
     Exp,
+    Tanh,
     Abs,
     Ceil,
     Floor,
@@ -97,6 +98,7 @@ pub(crate) enum Operator {
     Max,
     Kl,
     KlInverse,
+    LnChoose,
 }
 
 impl Function {
@@ -110,6 +112,7 @@ impl Function {
             Self::Log2 => x.non_negative().rising(f64::log2),
             Self::Log10 => x.non_negative().rising(f64::log10),
             Self::Exp => x.rising(f64::exp),
+            Self::Tanh => x.rising(f64::tanh),
             Self::Abs => x.abs(),
             Self::Ceil => x.rising(|end| snapped(end).ceil()),
             Self::Floor => x.rising(|end| snapped(end).floor()),
@@ -130,6 +133,7 @@ impl Operator {
             Self::Max => a.rising_with(b, f64::max),
             Self::Kl => a.kl(b),
             Self::KlInverse => a.kl_inverse(b),
+            Self::LnChoose => a.ln_choose(b),
         }
     }
 }
@@ -339,6 +343,17 @@ impl Formula {
     /// The name that it is, if it is nothing else.
     pub fn as_name(&self) -> Option<&str> {
         if let Node::Name(index) = self.root { Some(&self.names[index]) } else { None }
+    }
+
+    /// The name that it is the absolute value of, if it is nothing else.
+    pub fn as_size_of_name(&self) -> Option<&str> {
+        let Node::Unary(Function::Abs, within) = &self.root else { return None };
+        if let Node::Name(index) = **within { Some(&self.names[index]) } else { None }
+    }
+
+    /// If one of its names is `E[x]`, that x.
+    pub fn mean_of_name(&self, name: &str) -> Option<&str> {
+        if let Moment::Mean(of) = self.moment(name)? { of.as_name() } else { None }
     }
 
     /// Whether its mean is what it gives at the means of the names for which `varies` holds.

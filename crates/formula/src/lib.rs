@@ -15,6 +15,7 @@
 //! # Ok::<(), stabilab_formula::FormulaError>(())
 //! ```
 
+mod binomial;
 mod definitions;
 mod divergence;
 mod formula;
@@ -24,7 +25,9 @@ mod moment;
 mod parser;
 mod slope;
 
+pub use binomial::ln_choose;
 pub use definitions::{DefinitionError, Definitions};
+pub use divergence::kl_inverse;
 pub use formula::{Comparison, Formula, Moment, Relation, Term};
 pub use interval::Interval;
 pub use parser::FormulaError;

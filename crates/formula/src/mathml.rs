@@ -110,6 +110,7 @@ impl Setter {
             Function::Log2 => call(&logarithm(2), &x),
             Function::Log10 => call(&logarithm(10), &x),
             Function::Exp => call("<mi>exp</mi>", &x),
+            Function::Tanh => call("<mi>tanh</mi>", &x),
             Function::Round | Function::Negate => call("<mi>round</mi>", &x),
         }
     }
@@ -134,6 +135,11 @@ impl Setter {
             Operator::Min => call("<mi>min</mi>", &joined(Sum, "<mo>,</mo>", Sum)),
             Operator::Max => call("<mi>max</mi>", &joined(Sum, "<mo>,</mo>", Sum)),
             Operator::Kl => call("<mi>kl</mi>", &joined(Sum, "<mo>,</mo>", Sum)),
+            Operator::LnChoose => {
+                let stacked =
+                    format!("<mfrac linethickness=\"0\">{}</mfrac>", joined(Sum, "", Sum));
+                call("<mi>ln</mi>", &stacked)
+            }
             Operator::KlInverse => {
                 call("<msup><mi>kl</mi><mn>−1</mn></msup>", &joined(Sum, "<mo>,</mo>", Sum))
             }

@@ -7,24 +7,26 @@ use crate::{Comparison, Formula, Moment, Relation};
 const MOST_CHARACTERS: usize = 1000;
 const MOST_DEPTH: usize = 50;
 
-const FUNCTIONS: [(&str, Function); 10] = [
+const FUNCTIONS: [(&str, Function); 11] = [
     ("sqrt", Function::Sqrt),
     ("ln", Function::Ln),
     ("log", Function::Ln),
     ("log2", Function::Log2),
     ("log10", Function::Log10),
     ("exp", Function::Exp),
+    ("tanh", Function::Tanh),
     ("abs", Function::Abs),
     ("ceil", Function::Ceil),
     ("floor", Function::Floor),
     ("round", Function::Round),
 ];
 
-const OPERATORS: [(&str, Operator); 4] = [
+const OPERATORS: [(&str, Operator); 5] = [
     ("min", Operator::Min),
     ("max", Operator::Max),
     ("kl", Operator::Kl),
     ("kl_inverse", Operator::KlInverse),
+    ("ln_choose", Operator::LnChoose),
 ];
 
 /// Each sign, with its relation and whether the larger side comes first.

@@ -53,6 +53,7 @@ fn unary(function: Function, Enclosure { value: x, slope }: Enclosure) -> (Inter
         Function::Log2 => logarithm(LN_2),
         Function::Log10 => logarithm(LN_10),
         Function::Exp => (value, slope * value),
+        Function::Tanh => (value, slope * (Interval::point(1.0) - value.pow(Interval::point(2.0)))),
         Function::Abs if x.low >= 0.0 => (value, slope),
         Function::Abs if x.high <= 0.0 => (value, -slope),
         Function::Abs => (value, slope.hull(-slope)),
@@ -91,7 +92,7 @@ fn binary(operator: Operator, a: Enclosure, b: Enclosure) -> (Interval, Interval
         }
         (Operator::Min, _) => (value, lesser_of(a_is_less, b_is_less)),
         (Operator::Max, _) => (value, lesser_of(b_is_less, a_is_less)),
-        (Operator::Kl | Operator::KlInverse, _) => (value, Interval::ANY),
+        (Operator::Kl | Operator::KlInverse | Operator::LnChoose, _) => (value, Interval::ANY),
     };
 
     (value, if a.slope == FLAT && b.slope == FLAT { FLAT } else { slope })

@@ -61,6 +61,30 @@ fn the_divergence_and_its_inverse_match_closed_forms() {
 }
 
 #[test]
+fn binomial_coefficients_are_pascals_and_an_interval_holds_them_all() {
+    let mut pascal = vec![vec![1.0_f64]];
+    for n in 1..=40 {
+        let above = |k: usize| pascal[n - 1].get(k).copied().unwrap_or(0.0);
+        pascal.push((0..=n).map(|k| above(k) + above(k.wrapping_sub(1))).collect());
+    }
+
+    let formula = Formula::parse("ln_choose(x, y)").unwrap();
+    for (n, row) in pascal.iter().enumerate() {
+        for (k, ways) in row.iter().enumerate() {
+            let (n, k) = (n as f64, k as f64);
+            assert!((at("ln_choose(x, y)", n, k).unwrap() - ways.ln()).abs() < 1e-12, "{n} {k}");
+
+            let around = [Interval::new(n - 2.5, n + 1.0), Interval::new(k - 1.0, k + 3.5)];
+            let found = formula.evaluate_at(&around);
+            assert!(found.low - 1e-12 <= ways.ln() && ways.ln() <= found.high + 1e-12, "{n} {k}");
+        }
+    }
+    for (n, k) in [(3.0, 4.0), (3.0, -1.0), (3.5, 1.0), (3.0, 0.5)] {
+        assert_eq!(at("ln_choose(x, y)", n, k), None, "{n} {k}");
+    }
+}
+
+#[test]
 fn definitions_go_in_place_and_neither_circle_nor_explode() {
     let expand = |text: &str, all: &[(String, String)]| {
         let parsed = all.iter().map(|(name, text)| (name.clone(), Formula::parse(text).unwrap()));
@@ -90,7 +114,7 @@ fn formulas() -> impl Strategy<Value = String> {
     let leaves =
         prop::sample::select(vec!["x", "y", "0", "1", "2", "3", "0.5"]).prop_map(str::to_owned);
     leaves.prop_recursive(4, 16, 2, |inner| {
-        let function = prop::sample::select(vec!["sqrt", "ln", "exp", "abs", "-", "ceil"]);
+        let function = prop::sample::select(vec!["sqrt", "ln", "exp", "tanh", "abs", "-", "ceil"]);
         let operator = prop::sample::select(vec!["+", "-", "*", "/", "^"]);
         prop_oneof![
             (function, inner.clone()).prop_map(|(function, a)| format!("({function}({a}))")),

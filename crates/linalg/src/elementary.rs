@@ -2,7 +2,7 @@
 //!
 //! They use no fused operations: a value has the same bits in any lane and on any CPU.
 
-use std::f64::consts::LOG2_E;
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 /// e^x for x ≤ 0, to a few units in the last place. Values below about 1e-308 become 0.
 #[inline(always)]
@@ -24,6 +24,35 @@ pub fn tanh(x: f64) -> f64 {
 pub fn sigmoid(x: f64) -> f64 {
     let odds = exp_of_negative(-x.abs());
     (if x < 0.0 { odds } else { 1.0 }) / (1.0 + odds)
+}
+
+/// The logarithm of a positive number that is not subnormal, to a few units in the last place.
+#[inline(always)]
+pub fn ln(x: f64) -> f64 {
+    const FRACTION_BITS: u64 = (1 << 52) - 1;
+    // A float with these bits and a small whole number in its lowest is 2^52 plus that number.
+    const TWO_TO_52: f64 = (1_u64 << 52) as f64;
+    // The series of atanh(s)/s in s².
+    const SERIES: [f64; 10] = {
+        let mut terms = [0.0; 10];
+        let mut k = 0;
+        while k < terms.len() {
+            terms[k] = 1.0 / (2 * k + 1) as f64;
+            k += 1;
+        }
+        terms
+    };
+
+    // x is 2^exponent times a fraction from 1/√2 to √2.
+    let shifted = x.to_bits().wrapping_add(1f64.to_bits() - FRAC_1_SQRT_2.to_bits());
+    let exponent = f64::from_bits(TWO_TO_52.to_bits() | shifted >> 52) - (TWO_TO_52 + 1023.0);
+    let fraction = f64::from_bits((shifted & FRACTION_BITS) + FRAC_1_SQRT_2.to_bits());
+
+    let s = (fraction - 1.0) / (fraction + 1.0);
+    let t = s * s;
+    let t2 = t * t;
+    let tail = cubic(&SERIES[2..], t, t2) + (t2 * t2) * cubic(&SERIES[6..], t, t2);
+    exponent * LN_2 + 2.0 * s * (1.0 + SERIES[1] * t + t2 * tail)
 }
 
 /// Writes e^x, for x ≤ 0, as `power · (1 + excess)` with a power of two.

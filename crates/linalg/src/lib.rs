@@ -18,6 +18,7 @@ mod aligned;
 mod choices;
 mod cholesky;
 mod coded;
+mod columns;
 mod distance;
 mod eigen;
 mod elementary;
@@ -40,9 +41,13 @@ pub use aligned::Aligned;
 pub use choices::{MOST_PAIRS, solve_choices};
 pub use cholesky::{NotPositiveDefinite, factorise, solve_positive_definite};
 pub use coded::Coded;
+pub use columns::{
+    ByColumn, NARROW, add_offsets, add_scaled_columns, least_of_columns, subtract_from_rows,
+    weighted_sums_of_columns,
+};
 pub use distance::squared_distances;
 pub use eigen::Eigen;
-pub use elementary::{exp_of_negative, sigmoid, tanh};
+pub use elementary::{exp_of_negative, ln, sigmoid, tanh};
 pub use gram::{OVERHANG, add_lower_gram, lower_gram, lower_moments};
 pub use least_sums::LeastSums;
 pub use matrix::Matrix;

@@ -60,6 +60,20 @@ impl Matrix {
         self.entries.part_mut(0, used).copy_from_slice(other.entries.part(0, used));
     }
 
+    /// All of its rows, if each is `WIDTH` long with its padding.
+    #[inline(always)]
+    pub fn as_arrays<const WIDTH: usize>(&self) -> &[[f64; WIDTH]] {
+        assert_eq!(self.stride, WIDTH);
+        self.entries.part(0, self.rows * WIDTH).as_chunks().0
+    }
+
+    /// The same, to write to.
+    #[inline(always)]
+    pub fn as_arrays_mut<const WIDTH: usize>(&mut self) -> &mut [[f64; WIDTH]] {
+        assert_eq!(self.stride, WIDTH);
+        self.entries.part_mut(0, self.rows * WIDTH).as_chunks_mut().0
+    }
+
     /// Keeps only the first rows, with their entries.
     pub(crate) fn truncate(&mut self, rows: usize) {
         self.rows = self.rows.min(rows);

@@ -140,3 +140,47 @@ fn rows_start_on_a_cache_line_after_growth_and_in_a_clone() {
         }
     }
 }
+
+#[test]
+fn column_kernels_equal_plain_loops() {
+    let mut rng = ChaCha8Rng::seed_from_u64(9);
+    for rows in 1..40 {
+        let [a, b] = [0; 2].map(|_| random(&mut rng, rows, NARROW));
+        let by_column: ByColumn = std::array::from_fn(|_| rng.random_range(-1.0..1.0));
+        let by_row = random(&mut rng, 1, rows);
+
+        let least = least_of_columns(&a);
+        let [sums, products] = weighted_sums_of_columns(&a, &b);
+        let (mut scaled, mut subtracted, mut shifted) = (a.clone(), a.clone(), Matrix::default());
+        add_scaled_columns(&mut scaled, by_column, &b);
+        subtract_from_rows(by_row.row(0), &mut subtracted);
+        add_offsets(&a, by_column, |row| by_row[(0, row)], &mut shifted);
+
+        for j in 0..NARROW {
+            let column = || (0..rows).map(|i| a[(i, j)]);
+            let inner: f64 = (0..rows).map(|i| a[(i, j)] * b[(i, j)]).sum();
+            assert_eq!(least[j], column().fold(f64::INFINITY, f64::min));
+            assert!((sums[j] - column().sum::<f64>()).abs() < 1e-13);
+            assert!((products[j] - inner).abs() < 1e-13);
+
+            for i in 0..rows {
+                assert!((scaled[(i, j)] - a[(i, j)] - by_column[j] * b[(i, j)]).abs() < 1e-15);
+                assert_eq!(subtracted[(i, j)], by_row[(0, i)] - a[(i, j)]);
+                assert_eq!(shifted[(i, j)], a[(i, j)] + by_column[j] + by_row[(0, i)]);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_logarithm_is_the_systems_to_a_few_units_in_the_last_place() {
+    let mut rng = ChaCha8Rng::seed_from_u64(10);
+    let ends = [f64::MIN_POSITIVE, 0.5, 1.0, 2f64.sqrt(), f64::MAX];
+    let drawn = (0..20_000).map(|index| {
+        let reach = [700.0, 1.0, 1e-6][index % 3];
+        f64::exp(rng.random_range(-reach..reach))
+    });
+    for x in drawn.chain(ends) {
+        assert!((ln(x) - x.ln()).abs() <= 4.0 * f64::EPSILON * x.ln().abs(), "{x}");
+    }
+}

@@ -33,6 +33,7 @@ pub use generator::{Generator, GeneratorKind};
 pub use groups::Groups;
 pub use moments::{Moments, is_rounding};
 pub use multisets::{for_each_multiset, multisets};
+pub use normal::normal;
 pub use points::Points;
 pub use population::{Population, PopulationError, in_rows};
 pub use preparation::Preparation;

@@ -13,9 +13,9 @@ use crate::Stream;
 /// Where the tail of rand_distr's ziggurat starts.
 const TAIL: f64 = 3.654_152_885_361_009;
 
-/// rand_distr's draw. In the tail that comes from the system's logarithm of the last uniform but
-/// one, so there it is computed again.
-pub(crate) fn normal(stream: &mut Stream) -> f64 {
+/// rand_distr's standard normal draw. In the tail that comes from the system's logarithm of the last
+/// uniform but one, so there it is computed again.
+pub fn normal(stream: &mut Stream) -> f64 {
     let drawn: f64 = stream.sample(StandardNormal);
     if drawn.abs() < TAIL {
         return drawn;

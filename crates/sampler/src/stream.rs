@@ -33,6 +33,16 @@ pub enum Purpose {
     Verify = 11,
     /// The splits of a table on which models are assessed.
     Splits = 12,
+    /// The samples of a bracket for the mutual information.
+    Posteriors = 13,
+    /// A supersample, and the masks that pick samples from it.
+    Masks = 14,
+    /// The draws for the information about one point.
+    OnePoint = 15,
+    /// The same about one pair of a supersample.
+    OnePair = 16,
+    /// The samples that choose a bound's prior, apart from every trial.
+    Pilot = 17,
 }
 
 /// The stream for one purpose in one trial.

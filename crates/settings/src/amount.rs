@@ -6,6 +6,9 @@ use stabilab_formula::Formula;
 
 use crate::{Content, Fault, Key, Node, Read, Scope, Span, csv_number, nearest};
 
+/// The name by which a schedule counts its steps, from 1.
+pub(crate) const STEP_COUNT: &str = "t";
+
 /// A formula, and the text that it was parsed from.
 #[derive(Clone, Debug)]
 pub struct WrittenFormula {
@@ -64,6 +67,7 @@ impl Amount {
         let form = match &node.content {
             Content::Integer(integer) => Form::Whole(*integer),
             Content::Real(real) => Form::Real(*real + 0.0),
+            Content::Text(text) if text.trim() == "inf" => Form::Real(f64::INFINITY),
             Content::Text(text) => {
                 let example = "\"12/m^0.25\" or \"ceil(m/2)\"";
                 Form::Formula(Arc::new(WrittenFormula::parse(text, node, example)?))
@@ -98,11 +102,16 @@ impl Amount {
         }
     }
 
+    /// Whether it is a formula that has this name.
+    pub(crate) fn names(&self, name: &str) -> bool {
+        matches!(&self.form, Form::Formula(of) if of.formula.names().iter().any(|own| own == name))
+    }
+
     /// Its value in this scope, which must be one that the key takes.
     pub fn value(&self, key: Key<'_>, scope: &Scope) -> Read<f64> {
         let value = self.evaluate(scope)?;
         key.admit(value).map_err(|must_be| {
-            let cause = format!("`{}` is {}{}", key.name, csv_number(value), self.at_m(scope));
+            let cause = format!("`{}` is {}{}", key.name, csv_number(value), self.place(scope));
             self.fault(cause, format!("{} must be {must_be}", key.meaning))
         })
     }
@@ -134,16 +143,17 @@ impl Amount {
         }
 
         formula.number(value_of).filter(|value| value.is_finite()).ok_or_else(|| {
-            let cause = format!("this formula has no finite value{}", self.at_m(scope));
+            let cause = format!("this formula has no finite value{}", self.place(scope));
             self.fault(cause, "change it, or leave out that m".into())
         })
     }
 
-    fn at_m(&self, scope: &Scope) -> String {
-        match (&self.form, scope.variable("m")) {
-            (Form::Formula(_), Some(m)) => format!(" at m = {m}"),
-            _ => String::new(),
-        }
+    /// Where a formula was evaluated, such as " at m = 10".
+    fn place(&self, scope: &Scope) -> String {
+        let Form::Formula(_) = self.form else { return String::new() };
+        let value = |name: &str| Some(format!("{name} = {}", scope.variable(name)?));
+        let values: Vec<String> = ["m", STEP_COUNT].into_iter().filter_map(value).collect();
+        if values.is_empty() { String::new() } else { format!(" at {}", values.join(" and ")) }
     }
 
     fn fault(&self, cause: String, fix: String) -> Fault {

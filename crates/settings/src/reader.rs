@@ -1,5 +1,6 @@
 //! A part's values in one cell, for the code that builds it.
 
+use crate::amount::STEP_COUNT;
 use crate::faults::{default_word, missing_key, unknown_key, word_among};
 use crate::part::KIND;
 use crate::{
@@ -78,13 +79,44 @@ impl<'a> Reader<'a> {
         self.part.get(key).map(|given| as_declared(given).expect("a key is read as it is declared"))
     }
 
-    /// Reads and records a number.
-    pub fn real(&self, key: Key<'_>) -> Read<f64> {
-        let given = self.given(key.name, |given| match given {
+    fn amount(&self, key: Key<'_>) -> Option<&'a Amount> {
+        self.given(key.name, |given| match given {
             Given::Amount(amount) => Some(amount),
             _ => None,
-        });
-        self.scope.number(&self.prefix, key, given, &self.part.span)
+        })
+    }
+
+    /// Reads and records a number.
+    pub fn real(&self, key: Key<'_>) -> Read<f64> {
+        self.scope.number(&self.prefix, key, self.amount(key), &self.part.span)
+    }
+
+    /// Reads a number that came with a later release. At its default it is not recorded, so that
+    /// the cells of earlier studies keep their ids.
+    pub fn real_unless_default(&self, key: Key<'_>) -> Read<Option<f64>> {
+        let Some(amount) = self.amount(key) else { return Ok(None) };
+        let default = Amount::default_of(key, &self.part.span)?.value(key, self.scope)?;
+        (amount.value(key, self.scope)? != default).then(|| self.real(key)).transpose()
+    }
+
+    /// The formula at a key, if it is a schedule: one that names the count t of steps.
+    pub fn schedule_text(&self, key: Key<'_>) -> Option<String> {
+        self.amount(key).filter(|amount| amount.names(STEP_COUNT))?.formula_text()
+    }
+
+    /// Reads and records such a schedule, at t = 1 to `steps`.
+    pub fn schedule(&self, key: Key<'_>, steps: usize) -> Read<Vec<f64>> {
+        let amount = self.amount(key).expect("a schedule is read only where one is given");
+        self.record(key.name, amount.formula_text().unwrap_or_default());
+
+        let scope = Scope { variables: self.scope.variables.clone(), ..Scope::default() };
+        let at = |step: usize| {
+            scope.variables.borrow_mut().push((STEP_COUNT, step as f64));
+            let value = amount.value(key, &scope);
+            scope.variables.borrow_mut().pop();
+            value
+        };
+        (1..=steps).map(at).collect()
     }
 
     /// Reads and records a whole number.
@@ -103,13 +135,17 @@ impl<'a> Reader<'a> {
         flag
     }
 
-    /// Reads and records one of the key's words.
-    pub fn choice<'k>(&self, key: Key<'k>) -> Read<&'k str> {
-        let given = self.given(key.name, |given| match given {
+    /// The word that was given for a key, without recording it.
+    pub fn word(&self, key: Key<'_>) -> Option<&'static str> {
+        self.given(key.name, |given| match given {
             Given::Word(word) => Some(*word),
             _ => None,
-        });
-        let chosen = match given {
+        })
+    }
+
+    /// Reads and records one of the key's words.
+    pub fn choice<'k>(&self, key: Key<'k>) -> Read<&'k str> {
+        let chosen = match self.word(key) {
             Some(word) => word,
             None => default_word(key, &self.prefix, &self.part.span)?,
         };
