@@ -2,8 +2,8 @@
 
 use crate::experiment::{Experiment, Story};
 use crate::stories::{
-    concentration, conjectures, counterexamples, families, lecture, literature, penguins,
-    second_stage, sets, special_cases, theorems,
+    atlas, concentration, conjectures, counterexamples, families, lecture, literature, paths,
+    penguins, second_stage, sets, special_cases, theorems,
 };
 
 macro_rules! studies {
@@ -238,6 +238,22 @@ pub(crate) const EXPERIMENTS: &[Experiment] = &[
             ("conjecture-guesses", "gap-cv", 500),
         ],
         story: conjectures::story,
+        ..USUAL
+    },
+    Experiment {
+        name: "atlas",
+        question: "Which theory of generalization comes nearest the true gap of one learner?",
+        studies: studies!["atlas"],
+        figures: &["atlas/ranking"],
+        story: atlas::story,
+        ..USUAL
+    },
+    Experiment {
+        name: "training-paths",
+        question: "Do the bounds follow the gap as training goes on?",
+        studies: studies!["path-sgd", "path-langevin"],
+        figures: &["path-sgd/path-1", "path-sgd/path-2", "path-sgd/path-3", "path-langevin/path"],
+        story: paths::story,
         ..USUAL
     },
 ];

@@ -70,8 +70,13 @@ pub(crate) struct Story {
 /// A small table of plain text.
 pub(crate) struct Table {
     pub(crate) caption: String,
-    pub(crate) header: Vec<&'static str>,
+    pub(crate) header: Vec<String>,
     pub(crate) rows: Vec<Vec<String>>,
+}
+
+/// A header of fixed words.
+pub(crate) fn header<const COUNT: usize>(words: [&str; COUNT]) -> Vec<String> {
+    words.map(str::to_owned).into()
 }
 
 /// A story needs what its studies are written to measure; a test runs every one.

@@ -263,9 +263,8 @@ fn the_priors_gap_is_within_its_tv_stability() {
     let study = r#"m = 4
         measure = []
         verify = ["prior-tv"]
-        parameters.prior-tv.eta = 1
         data = { kind = "random-labels", size = 6, dimension = 2 }
-        family = { kind = "fixed", class = "stumps" }"#;
+        family = { kind = "gibbs", gamma = "m" }"#;
     let [exact, drawn] = ["exhaustive", "monte-carlo"].map(|mode| {
         results(&format!("mode = \"{mode}\"\n{study}")).1.one(&[("claim", "prior-tv")])
     });

@@ -2,6 +2,7 @@
 
 mod api;
 mod assess;
+mod atlas;
 mod bad_input;
 mod commands;
 mod constructions;

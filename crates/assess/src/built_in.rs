@@ -6,7 +6,9 @@ use itertools::Itertools;
 use ndarray::Array1;
 use rand::Rng;
 use stabilab_hypothesis_set::families::Bags;
-use stabilab_learner::{Extent, FitError, Fits, LEARNERS, Learner, Scratch, learner_keys, predict};
+use stabilab_learner::{
+    Extent, FitError, Fits, LEARNERS, Learner, SampleSize, Scratch, learner_keys, predict,
+};
 use stabilab_linalg::Matrix;
 use stabilab_memory::Footprint;
 use stabilab_sampler::{Batch, Population, Purpose, Row, SampleList, in_rows, stream};
@@ -36,7 +38,7 @@ const LINEAR: [&str; 2] = ["ridge", "kernel-ridge"];
 /// that it never does; a power of two changes no digit.
 const HEADROOM: f64 = (1u128 << 64) as f64;
 /// Those that need two classes.
-const CLASSIFIERS: [&str; 2] = ["logistic", "sgd"];
+const CLASSIFIERS: [&str; 3] = ["logistic", "sgd", "langevin"];
 
 /// The name of a learner as we spell it, or else advice.
 fn known_name(asked: &str) -> Result<String, String> {
@@ -59,6 +61,11 @@ fn settings(kind: &str, full: &str, given: &str) -> Read<Part> {
             || Node::table().fault(format!("`{pair}` is no setting"), "write it like knn:k=1");
         let (key, value) = pair.split_once('=').ok_or_else(unreadable)?;
         table.set(key.trim(), &(0..0), value.trim().into()).map_err(|_| unreadable())?;
+    }
+
+    // Our own number of epochs gives way to a length in steps.
+    if table.get("steps").is_some() && !given.contains("epochs") {
+        table.remove("epochs");
     }
     Part::parse_kind(&Section::top(&table, &[]), learner_keys)
 }
@@ -127,7 +134,7 @@ impl<'a> BuiltIn<'a> {
         let scope = Scope::at(m.max(1), &[]);
         scope.variables.borrow_mut().push(("d", d.max(1) as f64));
         let table = Reader::new(&self.settings, &scope);
-        table.kind(LEARNERS.iter().copied())?(&table, m)
+        table.kind(LEARNERS.iter().copied())?(&table, SampleSize { points: m, distinct: m })
     }
 
     /// Fits these rows and predicts at all. Of the other rows it uses nothing but to predict there.

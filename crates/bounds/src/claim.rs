@@ -37,6 +37,33 @@ impl Form {
     }
 }
 
+/// A family of bounds on the gap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Theory {
+    Stability,
+    Privacy,
+    Information,
+    ConditionalInformation,
+    PacBayes,
+    Compression,
+}
+
+impl Theory {
+    /// What files and sentences call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Stability => "stability",
+            Self::Privacy => "privacy",
+            Self::Information => "mutual information",
+            Self::ConditionalInformation => "conditional mutual information",
+            Self::PacBayes => "PAC-Bayes",
+            Self::Compression => "compression",
+        }
+    }
+}
+
 /// In what sense `left ≤ right` is claimed.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -103,6 +130,15 @@ pub struct Claim {
     pub statement: Statement,
     /// It concerns a cell that has all the traits of any one of these lists.
     pub concerns: Vec<Vec<&'static str>>,
+    /// It does not concern a cell that has any of these.
+    pub(crate) excepted: &'static [&'static str],
+    /// In a cell that has all the traits of one of these lists, a study without `measure` measures
+    /// and simulates whatever it needs.
+    pub(crate) default_for: Vec<Vec<&'static str>>,
+    /// Its family of bounds, if it is a claim of the atlas.
+    pub theory: Option<Theory>,
+    /// Whether it is about a learner whose noise is drawn anew with each sample.
+    pub(crate) needs_fresh_noise: bool,
     /// What it assumes of a cell.
     pub assumptions: Vec<Comparison>,
     /// The named formulas that it is written with. Its own formulas have them in place.
@@ -134,6 +170,10 @@ impl Claim {
             right,
             statement: if relation == Relation::Equal { Statement::Equality } else { statement },
             concerns: vec![Vec::new()],
+            excepted: &[],
+            default_for: Vec::new(),
+            theory: None,
+            needs_fresh_noise: false,
             assumptions: Vec::new(),
             parameters: Vec::new(),
             guarantees: false,
@@ -162,9 +202,21 @@ impl Claim {
 
     /// Whether it is about a cell with these traits, such as its family and its loss.
     pub fn is_about(&self, traits: &[String]) -> bool {
-        self.concerns
-            .iter()
-            .any(|all| all.iter().all(|wanted| traits.iter().any(|had| had == wanted)))
+        let is_excepted = traits.iter().any(|had| self.excepted.contains(&had.as_str()));
+        has_one_list(traits, &self.concerns) && !is_excepted
+    }
+
+    /// Whether such a cell checks it in full without being asked.
+    pub fn is_default_for(&self, traits: &[String]) -> bool {
+        has_one_list(traits, &self.default_for)
+    }
+
+    /// When it is checked, if that is not whenever its quantities are measured.
+    pub fn occasion_in_words(&self) -> Option<&'static str> {
+        self.simulation.map(|_| match self.default_for[..] {
+            [] => "listed under `verify`",
+            _ => "listed under `verify`, or the study has no `measure`",
+        })
     }
 
     fn formulas(&self) -> Vec<&Formula> {
@@ -231,20 +283,29 @@ impl Claim {
         ];
         let needed = needs.into_iter().filter(|(name, _)| self.names().contains(name));
         let stated = self.assumptions.iter().map(Comparison::to_string);
-        needed.map(|(_, words)| words.to_owned()).chain(stated).collect()
+        let fresh = self.needs_fresh_noise.then_some("randomness = \"fresh\"");
+        needed.map(|(_, words)| words).chain(fresh).map(str::to_owned).chain(stated).collect()
     }
 
     /// The families or other cells that it is about, in words.
     pub fn scope_in_words(&self) -> String {
         let choices: Vec<String> =
             self.concerns.iter().map(|traits| traits.join(" with ")).collect();
-        choices.join(", or ").replace("hypothesis-set", "any family")
+        let scope = choices.join(", or ").replace("hypothesis-set", "any family");
+        match self.excepted {
+            [] => scope,
+            traits => format!("{scope}, without {}", traits.join(" or ")),
+        }
     }
 
     /// The formula whose value is the bound.
     pub fn bound(&self) -> &Formula {
         if let Statement::Probability { bound, .. } = &self.statement { bound } else { &self.right }
     }
+}
+
+fn has_one_list(traits: &[String], lists: &[Vec<&str>]) -> bool {
+    lists.iter().any(|all| all.iter().all(|wanted| traits.iter().any(|had| had == wanted)))
 }
 
 impl fmt::Display for Claim {

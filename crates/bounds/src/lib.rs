@@ -16,11 +16,11 @@ mod ledger;
 mod observed;
 mod within;
 
-pub use claim::{Claim, FREE_CONSTANT, Form, Parameter, Statement};
+pub use claim::{Claim, FREE_CONSTANT, Form, Parameter, Statement, Theory};
 pub use judge::{
-    Context, Direction, Guarantee, Judgement, NeededConstant, Reason, Remedy, STUDY_ERROR, Verdict,
-    judge, reconcile_outlooks,
+    Bounded, Context, Direction, Guarantee, Judgement, NeededConstant, Reason, Remedy, STUDY_ERROR,
+    Standing, Verdict, judge, reconcile_outlooks,
 };
-pub use ledger::ledger;
+pub use ledger::{every_claim, ledger};
 pub use stabilab_formula::{Comparison, Definitions, Formula, Interval, Relation};
 pub use within::MisusedMean;

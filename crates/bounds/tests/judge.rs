@@ -56,6 +56,7 @@ fn judged(claim: &Claim, evidence: &Evidence) -> Judgement {
             alpha: STUDY_ERROR,
             searched: false,
             has_stated_proofs: false,
+            is_reseeded: false,
             outlook: &[],
         },
     )

@@ -68,15 +68,17 @@ impl Backlog {
     }
 
     pub(crate) fn lacks(&self, trial: usize, pass: usize) -> bool {
-        self.stored[pass].get(trial) != Some(&true)
+        trial < self.trials && self.stored[pass].get(trial) != Some(&true)
+    }
+
+    pub(crate) fn lacks_any(&self, trial: usize) -> bool {
+        (0..self.stored.len()).any(|pass| self.lacks(trial, pass))
     }
 
     pub(crate) fn lacking(&self) -> impl Iterator<Item = usize> + Send {
         // Every shard computes the pilot, so that all agree on the number of trials.
         let is_ours =
             |trial: usize| trial < self.pilot || self.shard.is_none_or(|shard| shard.holds(trial));
-        (0..self.trials).filter(move |&trial| {
-            is_ours(trial) && (0..self.stored.len()).any(|pass| self.lacks(trial, pass))
-        })
+        (0..self.trials).filter(move |&trial| is_ours(trial) && self.lacks_any(trial))
     }
 }

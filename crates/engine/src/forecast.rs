@@ -1,5 +1,6 @@
 //! What a run will take, from a short rehearsal of each cell. Nothing is stored.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use stabilab_estimator::{Mode, Setup, Subject, Trials, names};
@@ -8,6 +9,7 @@ use stabilab_study::{CellPlan, Error, Extensions, Pilot, ReadyCell, Study};
 
 use crate::backlog::Backlog;
 use crate::capacity::{Capacity, cores, pool};
+use crate::paths::run_together;
 use crate::rehearsal::{Rehearsal, Work, seconds_to_store_a_value};
 use crate::{Observer, RunOptions, prepare};
 
@@ -57,6 +59,11 @@ pub fn forecast(
     let pool = pool(capacity.threads)?;
     let patience = (REHEARSAL / found.cells as f64).min(0.2);
     let storing = seconds_to_store_a_value();
+    // The trials of cells that share a path cost about as much as those of the longest.
+    let together = run_together(study, &plan.cells);
+    let longest: BTreeSet<usize> =
+        together.iter().filter_map(|cells| cells.last().copied()).collect();
+
     for (index, plan) in plan.cells.iter().enumerate() {
         observer.stage(&format!("timing cell {} of {}", index + 1, found.cells));
         let began = Instant::now();
@@ -80,7 +87,11 @@ pub fn forecast(
         let mut work = Work::default();
         if lacking > 0 {
             let (first, each) = rehearsal.trials(lacking)?;
-            let rounds = lacking.div_ceil(threads.min(cores())) as f64;
+            let rounds = if longest.contains(&index) {
+                lacking.div_ceil(threads.min(cores())) as f64
+            } else {
+                0.0
+            };
             work = Work { seconds: first + rounds * each.seconds, ..each.times(lacking as f64) };
         }
         if witnesses.is_none() && options.shard.is_none_or(|shard| shard.count == 1) {

@@ -30,6 +30,7 @@ mod evaluate;
 mod forecast;
 mod merge;
 mod observer;
+mod paths;
 mod prepare;
 mod recorder;
 mod rehearsal;

@@ -33,11 +33,11 @@ impl<'a> Recorder<'a> {
 
 /// Lets `work` add trials to tidy journals, and leaves them tidy. Meanwhile it calls `tick` each second.
 pub(crate) fn record(
-    journals: &[Journal],
+    journals: &[&Journal],
     tick: impl Fn() + Send,
     work: impl FnOnce(&Recorder<'_>) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let appenders = journals.iter().map(Journal::appender).collect::<Result<_, _>>()?;
+    let appenders = journals.iter().map(|journal| journal.appender()).collect::<Result<_, _>>()?;
     let recorder = Recorder(Mutex::new(appenders));
     let worked = thread::scope(|scope| {
         let (_working, ended) = channel::<()>();

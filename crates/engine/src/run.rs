@@ -4,13 +4,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use stabilab_estimator::{Status, run_trials};
+use itertools::Itertools;
+use stabilab_estimator::{Joined, Status, run_trials};
 use stabilab_findings::Findings;
 use stabilab_store::{RunFolder, Shard};
 use stabilab_study::{CellPlan, Cells, Error, Extensions, Pilot, ReadyCell, Study};
 
 use crate::backlog::{Backlog, holds_all};
 use crate::capacity::{Capacity, pool};
+use crate::paths::run_together;
 use crate::recorder::record;
 use crate::results::write;
 use crate::{Observer, prepare};
@@ -86,6 +88,13 @@ pub(crate) struct Work<'a> {
     pub(crate) observer: &'a dyn Observer,
 }
 
+/// A cell, with the trials that it lacks.
+struct Job<'a> {
+    cell: ReadyCell,
+    plan: &'a CellPlan,
+    backlog: Backlog,
+}
+
 impl Work<'_> {
     fn backlog(&self, plan: &CellPlan) -> Result<Backlog, Error> {
         Backlog::of(&self.folder, self.study, plan, self.options.shard)
@@ -105,34 +114,60 @@ impl Work<'_> {
         let lacking = |plan: &CellPlan| Ok(self.backlog(plan)?.lacking().count() as u64);
         let mut expected: Vec<u64> = plans.iter().map(lacking).collect::<Result<_, Error>>()?;
 
-        for (index, plan) in plans.iter().enumerate() {
+        for together in run_together(self.study, &plans) {
             if self.stopped() {
                 break;
             }
-            let number = index + 1;
-            let count = plans.len();
+            let first = together[0];
+            let numbers = together.iter().map(|index| index + 1).sorted().join(", ");
+            let noun = if together.len() == 1 { "cell" } else { "cells" };
             self.observer.expect(expected.iter().sum());
-            self.observer.stage(&format!("cell {number} of {count}, m = {}", plan.m));
-            let cell = &all.take(index, self.study, extensions)?;
-            self.folder.declare(self.study, plan)?;
-            let mut backlog = self.backlog(plan)?;
-            let mut piloted = 0;
-            backlog.repair(plan, self.observer)?;
-            if self.study.precision.is_some() {
-                piloted =
-                    self.compute(cell, plan, &backlog.up_to(Pilot::size(self.study, plan)))?;
-                self.warn_of_the_ceiling(plan)?;
-                backlog = self.backlog(plan)?;
+            self.observer.stage(&format!(
+                "{noun} {numbers} of {}, m = {}",
+                plans.len(),
+                plans[first].m
+            ));
+
+            let mut jobs = Vec::new();
+            for index in together {
+                let cell = all.take(index, self.study, extensions)?;
+                let (job, piloted) = self.prepare(
+                    cell,
+                    &plans[index],
+                    capacity.most_trials(index, plans[index].trials),
+                )?;
+                expected[index] = piloted + job.backlog.lacking().count() as u64;
+                jobs.push(job);
             }
-            let backlog = backlog.up_to(capacity.most_trials(index, plan.trials));
-            expected[index] = piloted + backlog.lacking().count() as u64;
+
             self.observer.expect(expected.iter().sum());
-            self.compute(cell, plan, &backlog)?;
+            self.compute(&jobs)?;
             if self.options.shard.is_none_or(|shard| shard.count == 1) {
-                self.last_stage(cell, plan)?;
+                jobs.iter().try_for_each(|job| self.last_stage(&job.cell, job.plan))?;
             }
         }
         Ok(())
+    }
+
+    /// Readies a cell's journals, and runs any pilot. It returns the job that is left of the cell's
+    /// first trials, and how many the pilot took.
+    fn prepare<'p>(
+        &mut self,
+        cell: ReadyCell,
+        plan: &'p CellPlan,
+        most_trials: usize,
+    ) -> Result<(Job<'p>, u64), Error> {
+        self.folder.declare(self.study, plan)?;
+        let backlog = self.backlog(plan)?;
+        backlog.repair(plan, self.observer)?;
+        if self.study.precision.is_none() {
+            return Ok((Job { cell, plan, backlog: backlog.up_to(most_trials) }, 0));
+        }
+
+        let pilot = Job { cell, plan, backlog: backlog.up_to(Pilot::size(self.study, plan)) };
+        let piloted = self.compute(std::slice::from_ref(&pilot))?;
+        self.warn_of_the_ceiling(plan)?;
+        Ok((Job { backlog: self.backlog(plan)?.up_to(most_trials), ..pilot }, piloted))
     }
 
     fn warn_of_the_ceiling(&self, plan: &CellPlan) -> Result<(), Error> {
@@ -167,22 +202,28 @@ impl Work<'_> {
         }
     }
 
-    /// Computes and stores the trials that `backlog` lacks, and returns how many it lacked.
-    fn compute(
-        &mut self,
-        cell: &ReadyCell,
-        plan: &CellPlan,
-        backlog: &Backlog,
-    ) -> Result<u64, Error> {
-        let lacking = backlog.lacking().count() as u64;
+    /// Computes and stores the trials that the jobs lack, and returns how many they lacked. Each
+    /// trial is run for all of the jobs in turn.
+    fn compute(&mut self, jobs: &[Job<'_>]) -> Result<u64, Error> {
+        let lacking: u64 = jobs.iter().map(|job| job.backlog.lacking().count() as u64).sum();
         if lacking == 0 {
             return Ok(0);
         }
 
         self.note_cpu()?;
-        let selection = self.study.selection(plan);
-        let metered = cell.setup().map(|setup| {
-            (&setup.meter, setup.meter.sets(), setup.sets_in_a_trial(&selection.set_passes()))
+        let selections = jobs.iter().map(|job| self.study.selection(job.plan)).collect_vec();
+        let simulations = jobs.iter().zip(&selections).map(|(job, of)| job.cell.simulation(of));
+        let simulation = Joined(simulations.collect());
+
+        // Each pass of the joined simulation, as its job and its place there.
+        let passes_of = |(index, job): (usize, &Job<'_>)| {
+            (0..job.backlog.journals.len()).map(move |pass| (index, pass))
+        };
+        let passes = jobs.iter().enumerate().flat_map(passes_of).collect_vec();
+        let journals = jobs.iter().flat_map(|job| &job.backlog.journals).collect_vec();
+
+        let metered = jobs[0].cell.setup().filter(|_| jobs.len() == 1).map(|setup| {
+            (&setup.meter, setup.meter.sets(), setup.sets_in_a_trial(&selections[0].set_passes()))
         });
         let done = AtomicU64::new(0);
         let threads = rayon::current_num_threads() as u64;
@@ -194,16 +235,17 @@ impl Work<'_> {
             self.observer.under_way(begun.clamp(0.0, 0.99 * threads.min(lacking - done) as f64));
         };
 
-        record(&backlog.journals, tell_progress, |recorder| {
+        record(&journals, tell_progress, |recorder| {
             run_trials(
-                &*cell.simulation(&selection),
-                backlog.lacking(),
-                |trial, pass| backlog.lacks(trial, pass),
+                &simulation,
+                jobs.iter().map(|job| job.backlog.lacking()).kmerge().dedup(),
+                |trial, pass| jobs[passes[pass].0].backlog.lacks(trial, passes[pass].1),
                 &self.options.stop,
                 |trial, outcomes| {
                     recorder.add(trial, outcomes)?;
                     done.fetch_add(1, Ordering::Relaxed);
-                    self.observer.advance();
+                    let finished = jobs.iter().filter(|job| job.backlog.lacks_any(trial));
+                    finished.for_each(|_| self.observer.advance());
                     Ok(())
                 },
             )

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 use stabilab_hypothesis_set::{Bracket, Loss, Proved};
 
 use crate::names;
+use crate::stored_number::StoredNumber;
 
 /// Named numbers: m, r, μ, the family's settings, and `NAME_proved` for each proved upper bound.
 /// What is not known, or not proved, is absent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Constants(BTreeMap<String, f64>);
+pub struct Constants(BTreeMap<String, StoredNumber>);
 
 impl Constants {
     /// What follows from a family's proofs under a loss.
@@ -39,9 +40,12 @@ impl Constants {
 
     /// Sets a constant, if it is known and finite.
     pub fn set(&mut self, name: &str, value: impl Into<Option<f64>>) {
-        self.0.extend(
-            value.into().filter(|value| value.is_finite()).map(|value| (name.to_owned(), value)),
-        );
+        self.set_as_given(name, value.into().filter(|value| value.is_finite()));
+    }
+
+    /// Sets one that a study has given, which may be infinite.
+    pub fn set_as_given(&mut self, name: &str, value: Option<f64>) {
+        self.0.extend(value.map(|value| (name.to_owned(), StoredNumber(value))));
     }
 
     /// Sets `hypotheses`, the size of the largest set, or the two ends that it is known to lie between.
@@ -65,7 +69,7 @@ impl Constants {
 
     /// The constant of this name.
     pub fn get(&self, name: &str) -> Option<f64> {
-        self.0.get(name).copied()
+        self.0.get(name).map(|value| value.0)
     }
 
     /// The constant of this name as a count; 1 if it is absent.
@@ -86,6 +90,6 @@ impl Constants {
 
     /// Every constant, in the order of the names.
     pub fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
-        self.0.iter().map(|(name, &value)| (name.as_str(), value))
+        self.0.iter().map(|(name, value)| (name.as_str(), value.0))
     }
 }

@@ -1,5 +1,6 @@
 //! What the trials of a cell will take: their sets, and their memory.
 
+use itertools::Itertools;
 use stabilab_hypothesis_set::{Family, Solver, localised_numbers};
 use stabilab_learner::Extent;
 use stabilab_memory::{Footprint, NUMBER};
@@ -48,6 +49,12 @@ impl Setup {
         (1 + swaps + swaps / swaps_in_a_batch(self.population.size()) + sigmas) as f64
     }
 
+    fn numbers_in_buffers(&self, passes: &[Pass<Self>]) -> f64 {
+        let needs = passes.iter().filter_map(|pass| pass.buffers);
+        let by_name = needs.map(|(name, numbers)| (name, numbers(self))).into_grouping_map();
+        by_name.reduce(|most, _, next| most.max(next)).values().sum()
+    }
+
     /// The memory of these passes, with the population and the family.
     pub fn footprint(&self, passes: &[Pass<Self>]) -> Footprint {
         let population = &self.population;
@@ -81,7 +88,7 @@ impl Setup {
         let each_row = if family.basis > 0.0 { 12.0 } else { 8.0 };
         let own = each_row * extent.rows + gathered + extent.points * (4.0 + extent.mixed / NUMBER);
         let families = if self.smaller_family.is_some() { 2.0 } else { 1.0 };
-        let each_thread = own + family.each_thread + solver;
+        let each_thread = own + family.each_thread + solver + self.numbers_in_buffers(passes);
 
         // The proofs have given their memory back before any trial begins.
         let proofs = (localised_numbers(&*self.family, population) - each_thread).max(0.0);

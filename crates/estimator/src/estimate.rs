@@ -26,6 +26,14 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    /// All that is open about a mean: its sampling interval, and any bracket above it.
+    pub fn reach(&self) -> Option<(f64, f64)> {
+        let (low, high) = self.interval?;
+        let bracket =
+            if self.quantity.is_information { 0.0 } else { self.upper? - self.estimate? };
+        Some((low, high + bracket.max(0.0)))
+    }
+
     /// How far the interval reaches from the estimate, on its longer side.
     pub fn margin(&self) -> Option<f64> {
         let value = self.estimate?;
@@ -74,13 +82,21 @@ impl Evidence {
     fn mean(&self, quantity: &Quantity, mut row: Estimate) -> Option<Estimate> {
         let is_exact = self.scheme.is_exact() || quantity.kind == QuantityKind::Constant;
         let series = self.series(quantity.column, None).filter(|_| row.trials > 0)?.as_proved();
+        if series.lower.contains(&f64::INFINITY) && self.is_usable() {
+            // A value that occurs is infinite, and so is the mean.
+            let infinite = Some(f64::INFINITY);
+            let row = Estimate { estimate: infinite, upper: infinite, basis: Basis::Exact, ..row };
+            return Some(without_sampling(row));
+        }
+
         let [lower, upper] = self.mean_of(series)?;
         let is_open = self.finished_trials().into_iter().any(|trial| {
             let (lower, upper) = series.ends(trial);
             upper - lower > SAME
         });
-        row.estimate = Some(lower.mean);
-        row.upper = Some(if is_open { upper.mean } else { lower.mean });
+        let floored = |end: f64| if quantity.is_information { end.max(0.0) } else { end };
+        row.estimate = Some(floored(lower.mean));
+        row.upper = Some(floored(if is_open { upper.mean } else { lower.mean }));
 
         row.basis = match () {
             _ if self.is_of_best_found(quantity.name) => Basis::BestFound,
@@ -94,9 +110,15 @@ impl Evidence {
         }
 
         row.std_error = Some(lower.std_error).filter(|error| error.is_finite());
-        let ((low, high), grounds) = self.scheme.interval(lower, series);
+        let ((low, mut high), mut grounds) = self.scheme.interval(lower, series);
+        if quantity.is_information {
+            let ((_, of_upper), upper_grounds) = self.scheme.interval(upper, series);
+            high = of_upper;
+            grounds = grounds.max(upper_grounds);
+        }
+
         if row.std_error.is_some() && (high - low).is_finite() {
-            row.interval = Some((low, high));
+            row.interval = Some((floored(low), floored(high)));
             row.grounds = Some(grounds);
         }
         Some(row)

@@ -194,7 +194,7 @@ impl Evidence {
             }
         } else if series.lower.iter().all(|value| !value.is_nan()) {
             supremum.witness = seen;
-            if seen_upper - seen <= SAME {
+            if seen_upper <= seen + SAME {
                 supremum =
                     Supremum { upper: seen, is_proved: true, basis: Basis::Exact, ..supremum };
             } else if distance.is_none() {
@@ -207,7 +207,9 @@ impl Evidence {
             }
         }
 
-        if supremum.witness - supremum.upper <= SAME {
+        if supremum.witness == f64::INFINITY {
+            supremum.basis = Basis::Exact;
+        } else if supremum.witness - supremum.upper <= SAME {
             // A witness that attains its proof must not pass it by a rounding error.
             supremum.witness = supremum.witness.min(supremum.upper);
         }

@@ -12,6 +12,10 @@ use crate::{Witness, Workspace, WorstCase};
 
 /// The budget of the search is the refits that the trials made, but no more than this.
 const MOST_SEARCH_REFITS: usize = 8000;
+/// Each checkpoint of a training path has a search of its own, which takes about so many steps at
+/// most, unless that leaves it fewer refits than the least.
+const MOST_SEARCH_STEPS: usize = 800_000;
+const LEAST_SEARCH_REFITS: usize = 250;
 /// The most fresh swaps or sign vectors for the second look at one sample.
 const MOST_FRESH_DRAWS: usize = 1024;
 
@@ -36,8 +40,12 @@ impl Budget {
         let swaps = setup.swaps_in_a_trial();
         let trial_refits = trials.saturating_mul(1 + if swapped { swaps } else { 0 });
         let searches = search && setup.draws != Draws::Listed;
+
+        let steps = setup.family.sole_learner().and_then(|(of, _)| of.path_length(setup.m));
+        let affordable = steps.map_or(usize::MAX, |steps| MOST_SEARCH_STEPS / steps);
+        let most = affordable.clamp(LEAST_SEARCH_REFITS, MOST_SEARCH_REFITS);
         Self {
-            refits: if searches { trial_refits.min(MOST_SEARCH_REFITS) } else { 0 },
+            refits: if searches { trial_refits.min(most) } else { 0 },
             draws: (trials.saturating_mul(swaps) / 16).clamp(16, MOST_FRESH_DRAWS),
         }
     }
@@ -80,8 +88,13 @@ pub fn replay(setup: &Setup, witness: &Witness) -> Option<Result<f64, FitError>>
         && witness.swap.is_none_or(|(position, _)| position < size);
     let has_replacements =
         witness.second_look.is_none() || (fits && setup.sampling.can_swap(&witness.rows()));
-    (fits && has_replacements)
-        .then(|| (method.measure)(&mut Workspace::new(setup), &mut again).map(|()| again.value))
+    (fits && has_replacements).then(|| measure(setup, method, &mut again).map(|()| again.value))
+}
+
+/// A witness from a trial has that trial's seed, and one from the search has the fixed seed.
+fn measure(setup: &Setup, method: &WorstCase, witness: &mut Witness) -> Result<(), FitError> {
+    let reseeded = witness.trial.and_then(|trial| setup.of_trial(trial));
+    (method.measure)(&mut Workspace::new(reseeded.as_ref().unwrap_or(setup)), witness)
 }
 
 struct Stage<'a> {
@@ -129,7 +142,7 @@ impl Stage<'_> {
             SecondLook { draws: self.budget.draws, rivals: candidates.len(), ..Default::default() };
         let measured = candidates.into_par_iter().filter_map(|candidate| {
             let mut witness = Witness { second_look: is_noisy.then_some(look), ..candidate };
-            match (method.measure)(&mut Workspace::new(self.setup), &mut witness) {
+            match measure(self.setup, method, &mut witness) {
                 Ok(()) => Some(Ok(witness)),
                 Err(error) => Status::of_error(error).err().map(Err),
             }

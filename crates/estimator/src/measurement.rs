@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use stabilab_hypothesis_set::Bracket;
-use stabilab_learner::FitError;
+use stabilab_learner::{FitError, Scratch};
 
 use crate::{Column, Constants, Evidence, Layout, Mode, Quantity};
 
@@ -20,13 +20,32 @@ pub trait Subject: Sync + Sized + 'static {
     /// Everything that can be measured of it, in the order of the output.
     const MEASUREMENTS: &'static [Measurement<Self>];
 
-    /// The quantities that its parts measure of themselves, each with its pass. They come last.
-    fn declared() -> &'static [(Quantity, Pass<Self>)] {
+    /// The quantities that its parts measure of themselves. They come last.
+    fn declared() -> &'static [Quantity] {
         &[]
+    }
+
+    /// The pass of one of those, in a cell with these constants.
+    fn declared_pass(_: &Quantity, _: &Constants) -> Option<Pass<Self>> {
+        None
     }
 
     /// Buffers that hold no trial yet.
     fn buffers(&self) -> Self::Trial<'_>;
+
+    /// Lends `work` the buffers on which one trial is to be run.
+    fn with_buffers_of<R>(
+        buffers: &mut Self::Trial<'_>,
+        _number: usize,
+        work: impl FnOnce(&mut Self::Trial<'_>) -> R,
+    ) -> R {
+        work(buffers)
+    }
+
+    /// The part of them that fits use, if it has fits.
+    fn scratch<'t>(_: &'t mut Self::Trial<'_>) -> Option<&'t mut Scratch> {
+        None
+    }
 
     /// Starts a trial, and forgets all that the last one found.
     fn begin(trial: &mut Self::Trial<'_>, number: usize);
@@ -52,8 +71,8 @@ pub trait Subject: Sync + Sized + 'static {
                 .filter(|pass| exact.contains(&&*pass.layout.columns[0].name)),
             own => own.iter().find(is_asked).map(|_| (measurement.pass)(constants)),
         };
-        let declared = Self::declared().iter().filter(|(quantity, _)| is_asked(&quantity));
-        let declared = declared.map(|(_, pass)| pass.clone());
+        let declared = Self::declared().iter().filter(is_asked);
+        let declared = declared.filter_map(|quantity| Self::declared_pass(quantity, constants));
         Self::MEASUREMENTS.iter().filter_map(needed).chain(declared).collect()
     }
 }
@@ -145,10 +164,14 @@ impl<S: Subject, R: 'static> Columns<S, R> {
             fill,
             announce: |_| {},
             sets,
+            further_sets: 0,
             free_beside: None,
             curve: None,
             refusal: |_| None,
             needs_smaller_family: false,
+            fits_fewer_points: false,
+            needs_every_order: false,
+            buffers: None,
             most_points: |_| usize::MAX,
         }
     }
@@ -163,6 +186,8 @@ pub struct Size {
     pub m: usize,
     /// How many positions of a sample must be told apart, at most.
     pub positions: usize,
+    /// How many samples are listed.
+    pub samples: f64,
 }
 
 /// One part of a trial. Each is stored apart, so a study can add one later.
@@ -177,12 +202,21 @@ pub struct Pass<S: Subject> {
     /// How many sets it builds for each enumerated sample, at some size. `None` if it draws
     /// at random, and so cannot be enumerated.
     pub sets: Option<Arc<dyn Fn(Size) -> f64 + Send + Sync>>,
+    /// How many it builds in a random trial, besides those for the sample's swaps and signs.
+    pub further_sets: usize,
     /// The pass, if any, that builds the very same sets.
     pub free_beside: Option<&'static str>,
     /// A table that is made from its columns.
     pub curve: Option<Curve>,
     /// Whether it builds the sets of samples with one point less.
     pub needs_smaller_family: bool,
+    /// Whether it fits the family's own learner on fewer than m points.
+    pub fits_fewer_points: bool,
+    /// Whether it depends on the order of a sample, even if the family does not.
+    pub needs_every_order: bool,
+    /// What a thread holds for it, beyond the sets that it builds: a name for those buffers, and
+    /// about how many numbers it needs in them. Passes that give one name share them.
+    pub buffers: Option<(&'static str, fn(&S) -> f64)>,
     /// At how many rows it wants predictions, at most, in a random trial at this m.
     pub most_points: fn(usize) -> usize,
     /// Why it cannot be measured of a subject, and what to do.

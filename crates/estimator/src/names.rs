@@ -30,6 +30,15 @@ pub const RISK_LOO: &str = "risk_loo";
 pub const BETA_POINTWISE: &str = "beta_pointwise";
 pub const RISK_UNSEEN: &str = "risk_unseen";
 pub const ERROR_RATE: &str = "error_rate";
+pub const KL_PRIOR: &str = "kl_prior";
+pub const MI: &str = "mi";
+pub const LAUTUM: &str = "lautum";
+pub const MI_ONE: &str = "mi_one";
+pub const CMI: &str = "cmi";
+pub const CMI_ONE: &str = "cmi_one";
+pub const CMI_LOSS: &str = "cmi_loss";
+pub const TV: &str = "tv";
+pub const PRIVACY_EPSILON: &str = "privacy_epsilon";
 
 // Constants that every cell of sets has, or that a study sets.
 pub const M: &str = "m";
@@ -55,3 +64,6 @@ pub const CONSTANT_RISK: &str = "constant_risk";
 pub const LOCALISED_GAP: &str = "localised_gap";
 pub const LOSS_DEGREE: &str = "loss_degree";
 pub const DUPLICATE_ROWS: &str = "duplicate_rows";
+pub const CLASS_SIZE: &str = "class_size";
+pub const TV_PROVED: &str = "tv_proved";
+pub const PRIVACY_EPSILON_PROVED: &str = "privacy_epsilon_proved";

@@ -1,7 +1,8 @@
 //! The set of a sample, and the sets one swap away.
 
-use stabilab_hypothesis_set::{Bracket, Loss, LossPolytope, Ranges, Sets};
+use stabilab_hypothesis_set::{Body, Bracket, Loss, LossPolytope, Lottery, Ranges, Sets, Solver};
 use stabilab_learner::FitError;
+use stabilab_linalg::dot;
 use stabilab_sampler::{Batch, Points, Row, Swap};
 
 use crate::{Setup, WeightedSwaps, Workspace, definitions};
@@ -45,6 +46,55 @@ pub(crate) struct Neighbourhood {
 }
 
 impl Neighbourhood {
+    /// Adds the risks of the empirical minimiser, from each row's probability and share of the sample.
+    fn add_minimiser(
+        &mut self,
+        solver: &mut Solver,
+        body: Body<'_>,
+        Setup { population, loss, .. }: &Setup,
+        [probabilities, shares]: [&[f64]; 2],
+        asked: Asked,
+        values: &mut Vec<f64>,
+    ) -> Result<(), FitError> {
+        let at = population.points();
+        if let Body::Lottery(lottery) = body {
+            self.add_lottery(lottery, *loss, [probabilities, shares, at.labels()], values);
+            return Ok(());
+        }
+
+        self.minimiser_slack = solver.minimiser(body, at, *loss, shares, values)?;
+        self.true_risk = loss.weighted_sum(probabilities, values, at.labels());
+        self.sample_risk = loss.weighted_sum(shares, values, at.labels());
+        if asked.unseen_risk {
+            self.unseen_risk = loss.mean_where_unseen([probabilities, shares, values, at.labels()]);
+        }
+        if asked.error_rate {
+            self.error_rate = Loss::ZeroOne.weighted_sum(probabilities, values, at.labels());
+        }
+        Ok(())
+    }
+
+    /// The same of a random hypothesis. Each is a mean over its draw, the error rate too.
+    fn add_lottery(
+        &mut self,
+        lottery: Lottery<'_>,
+        loss: Loss,
+        [probabilities, shares, labels]: [&[f64]; 3],
+        losses: &mut Vec<f64>,
+    ) {
+        loss.of_lottery(lottery, labels, losses);
+        self.true_risk = dot(probabilities, losses);
+        self.sample_risk = dot(shares, losses);
+
+        let unseen = || (0..shares.len()).filter(|&row| shares[row] == 0.0);
+        let mass: f64 = unseen().map(|row| probabilities[row]).sum();
+        let lost: f64 = unseen().map(|row| probabilities[row] * losses[row]).sum();
+        self.unseen_risk = (mass > 0.0).then(|| lost / mass);
+
+        Loss::ZeroOne.of_lottery(lottery, labels, losses);
+        self.error_rate = dot(probabilities, losses);
+    }
+
     fn add_gap_change(&mut self, after: Bracket, swap: usize, weight: f64) {
         let before = self.gap;
         let (largest, at) = &mut self.gap_change;
@@ -185,18 +235,8 @@ impl Workspace<'_> {
                             found.gap = solver.supremum(body, at, *loss, gap_weights)?;
                         }
                         if asked.minimiser || asked.unseen_risk || asked.error_rate {
-                            found.minimiser_slack =
-                                solver.minimiser(body, at, *loss, shares, values)?;
-                            found.true_risk = loss.weighted_sum(probabilities, values, at.labels());
-                            found.sample_risk = loss.weighted_sum(shares, values, at.labels());
-                        }
-                        if asked.unseen_risk {
-                            let rows = [probabilities, shares, values, at.labels()];
-                            found.unseen_risk = loss.mean_where_unseen(rows);
-                        }
-                        if asked.error_rate {
-                            found.error_rate =
-                                Loss::ZeroOne.weighted_sum(probabilities, values, at.labels());
+                            let rows = [probabilities, &**shares];
+                            found.add_minimiser(solver, body, setup, rows, asked, values)?;
                         }
                         if ranged {
                             solver.loss_ranges(body, at, *loss, before)?;

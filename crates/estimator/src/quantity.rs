@@ -91,6 +91,9 @@ pub struct Quantity {
     pub needs_two_classes: bool,
     /// Set if its name reads as a variable, so that its mean never stands for it within a moment.
     pub variable: Option<Variable>,
+    /// Whether it is an information: it is never negative, and only the means of a trial's two ends
+    /// bracket it. Its interval then allows for the sampling error of both.
+    pub is_information: bool,
 }
 
 impl Quantity {
@@ -117,6 +120,7 @@ impl Quantity {
             solver_slack,
             needs_two_classes: false,
             variable: None,
+            is_information: false,
         }
     }
 

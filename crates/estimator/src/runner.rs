@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
-use stabilab_learner::FitError;
+use stabilab_learner::{FitError, Scratch};
 
 use crate::{Layout, Outcome, Pass, Records, Status, Subject, run_jobs};
 
@@ -26,6 +26,11 @@ pub trait Worker {
         wanted: &[bool],
         outcomes: &mut [Outcome],
     ) -> Result<(), FitError>;
+
+    /// The buffers of its fits, if it has any.
+    fn scratch(&mut self) -> Option<&mut Scratch> {
+        None
+    }
 }
 
 /// The trials of a subject, each made of these passes.
@@ -53,23 +58,39 @@ impl<S: Subject> Worker for (&[Pass<S>], S::Trial<'_>) {
         wanted: &[bool],
         outcomes: &mut [Outcome],
     ) -> Result<(), FitError> {
-        let (passes, trial) = self;
-        let passes = || passes.iter().zip(wanted);
-        S::begin(trial, number);
-        passes().filter(|(_, wanted)| **wanted).for_each(|(pass, _)| (pass.announce)(trial));
-        let mut is_shared = true;
-
-        for ((pass, _), outcome) in passes().zip(outcomes).filter(|((_, wanted), _)| **wanted) {
-            is_shared = is_shared && outcome.fill(|values| (pass.fill)(trial, values))?;
-            if !is_shared {
-                // A failure may belong to another pass that shared the work, so now each goes alone.
-                S::begin(trial, number);
-                (pass.announce)(trial);
-                outcome.fill(|values| (pass.fill)(trial, values))?;
-            }
-        }
-        Ok(())
+        let (passes, buffers) = self;
+        S::with_buffers_of(buffers, number, |trial| {
+            run_passes(passes, trial, number, wanted, outcomes)
+        })
     }
+
+    fn scratch(&mut self) -> Option<&mut Scratch> {
+        S::scratch(&mut self.1)
+    }
+}
+
+fn run_passes<S: Subject>(
+    passes: &[Pass<S>],
+    trial: &mut S::Trial<'_>,
+    number: usize,
+    wanted: &[bool],
+    outcomes: &mut [Outcome],
+) -> Result<(), FitError> {
+    let passes = || passes.iter().zip(wanted);
+    S::begin(trial, number);
+    passes().filter(|(_, wanted)| **wanted).for_each(|(pass, _)| (pass.announce)(trial));
+    let mut is_shared = true;
+
+    for ((pass, _), outcome) in passes().zip(outcomes).filter(|((_, wanted), _)| **wanted) {
+        is_shared = is_shared && outcome.fill(|values| (pass.fill)(trial, values))?;
+        if !is_shared {
+            // A failure may belong to another pass that shared the work, so now each goes alone.
+            S::begin(trial, number);
+            (pass.announce)(trial);
+            outcome.fill(|values| (pass.fill)(trial, values))?;
+        }
+    }
+    Ok(())
 }
 
 /// Runs trials on the current rayon pool, and hands each to `finished` as it ends, in any order.

@@ -3,13 +3,17 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use rand::Rng;
 use stabilab_hypothesis_set::{Bracket, Family, Loss, Proved};
 use stabilab_learner::FitError;
 use stabilab_sampler::{Population, Purpose, Row, Stream, Swap, stream};
 
 use crate::designs::{INDEPENDENT, WithReplacement};
 use crate::enumeration::{Enumeration, is_unordered};
-use crate::{Constants, Design, Meter, Sampling, names};
+use crate::{Constants, Design, Meter, Randomness, Reseed, Sampling, names};
+
+/// The posteriors in one bracket of an information, unless a study says otherwise.
+pub const USUAL_POSTERIORS: usize = 256;
 
 /// Where samples, swaps and sign vectors come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +52,12 @@ pub struct Setup {
     pub proved: Proved,
     /// The family as it is built for m − 1 points, if a pass needs that.
     pub smaller_family: Option<Arc<dyn Family>>,
+    /// Builds a user's family from another seed, for any size. Ours reseed themselves.
+    pub custom_reseed: Option<Reseed>,
+    /// What becomes of the family's own randomness from trial to trial.
+    pub randomness: Randomness,
+    /// How many posteriors a random trial makes for each bracket of an information.
+    pub posteriors: usize,
     /// The work that has been done on it.
     pub meter: Arc<Meter>,
     pub(crate) bayes_risk: OnceLock<Result<Bracket, FitError>>,
@@ -121,6 +131,9 @@ impl Setup {
             design: &INDEPENDENT,
             sampling: Arc::new(WithReplacement),
             smaller_family: None,
+            custom_reseed: None,
+            randomness: Randomness::Fixed,
+            posteriors: USUAL_POSTERIORS,
             meter: Arc::default(),
             bayes_risk: OnceLock::new(),
             enumeration: Arc::default(),
@@ -138,12 +151,24 @@ impl Setup {
         reduced
     }
 
-    /// The same with its family's own randomness drawn from `seed`, and the proofs that go with that.
+    /// The same with this randomness. Unless that is fixed, its proofs must hold for every seed.
+    pub fn with_randomness(mut self, randomness: Randomness) -> Self {
+        if !randomness.is_fixed() {
+            self.proved = self.family.proved_for_any_seed(self.m, self.population.radius());
+        }
+        Self { randomness, ..self }
+    }
+
+    /// The same with its family's own randomness fixed by `seed`, and the proofs that go with that.
     pub(crate) fn reseeded(&self, seed: u64) -> Self {
-        let reseeded = |family: &Arc<dyn Family>| {
-            family.reseeded(seed).map_or_else(|| family.clone(), Arc::from)
+        let reseeded = |family: &Arc<dyn Family>| match &self.custom_reseed {
+            Some(reseed) => reseed(seed),
+            None => family.reseeded(seed).map_or_else(|| family.clone(), Arc::from),
         };
-        let family = reseeded(&self.family);
+        let family = match &self.randomness {
+            Randomness::Listed { family, .. } => reseeded(family),
+            Randomness::Fixed | Randomness::Fresh => reseeded(&self.family),
+        };
 
         Self {
             proved: family.proved(self.m, self.population.radius()),
@@ -153,9 +178,28 @@ impl Setup {
         }
     }
 
+    /// What one trial is run on, unless that is this very setup.
+    pub(crate) fn of_trial(&self, trial: usize) -> Option<Self> {
+        let seed = match self.randomness {
+            Randomness::Fixed => return None,
+            // The stream of trial 0 gives the fixed seed.
+            Randomness::Fresh => self.stream(Purpose::Learner, trial + 1).next_u64(),
+            Randomness::Listed { outcomes, .. } => (trial % outcomes) as u64,
+        };
+        Some(self.reseeded(seed))
+    }
+
+    /// The probability of one trial of an enumeration.
+    pub(crate) fn probability(&self, trial: usize) -> f64 {
+        let outcomes = self.randomness.outcomes();
+        self.enumeration().probability(trial / outcomes, self.population.weights())
+            / outcomes as f64
+    }
+
     /// The number of trials that exhaustive mode has; `None` in Monte Carlo mode.
     pub fn enumerated_samples(&self) -> Option<usize> {
-        (self.draws == Draws::Listed).then(|| self.enumeration().count())
+        (self.draws == Draws::Listed)
+            .then(|| self.enumeration().count() * self.randomness.outcomes())
     }
 
     /// Everything that summaries and claims need to know besides the trials.
@@ -170,6 +214,10 @@ impl Setup {
             constants.set_most_members(most);
         }
         constants.set(names::SWAPS, self.swaps_in_a_trial() as f64);
+        if let Some((learner, _)) = self.family.sole_learner() {
+            let own = learner.constants(&self.population, self.m);
+            own.into_iter().for_each(|(name, value)| constants.set(name, value));
+        }
         self.sampling.add_constants(&self.population, &mut constants);
         constants
     }
@@ -186,11 +234,14 @@ impl Setup {
         self.proved.beta(self.loss).unwrap_or(1.0)
     }
 
+    /// Whether an enumeration takes the samples that differ only in order together.
+    pub fn lists_multisets(&self) -> bool {
+        is_unordered(self.population.size(), self.m, self.family.ignores_order())
+    }
+
     pub(crate) fn enumeration(&self) -> &Enumeration {
         self.enumeration.get_or_init(|| {
-            let unordered =
-                is_unordered(self.population.size(), self.m, self.family.ignores_order());
-            Enumeration::new(self.population.size(), self.m, unordered)
+            Enumeration::new(self.population.size(), self.m, self.lists_multisets())
         })
     }
 
@@ -214,7 +265,7 @@ impl Setup {
             Draws::Random { .. } => self.draw(Purpose::Sample, trial, &[], out),
             Draws::Listed => {
                 out.clear();
-                out.extend(self.enumeration().sample(trial));
+                out.extend(self.enumeration().sample(trial / self.randomness.outcomes()));
             }
         }
     }

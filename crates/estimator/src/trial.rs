@@ -45,9 +45,23 @@ impl<'a> Trial<'a> {
 
     pub(crate) fn begin(&mut self, number: usize) {
         self.number = number;
+        self.workspace.scratch.trial = Some(number);
         self.shared = Shared::default();
         self.setup.sample(number, &mut self.sample);
         self.setup.swaps(number, &self.sample, &mut self.swaps);
+    }
+
+    /// Lends `work` a trial of another setup on the same population, with the buffers of this one.
+    pub(crate) fn lend_to<R>(
+        &mut self,
+        setup: &Setup,
+        work: impl FnOnce(&mut Trial<'_>) -> R,
+    ) -> R {
+        let mut other = Trial::new(setup);
+        other.workspace.trade(&mut self.workspace);
+        let result = work(&mut other);
+        other.workspace.trade(&mut self.workspace);
+        result
     }
 
     /// Its random stream for one purpose, from the start.

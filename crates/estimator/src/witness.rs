@@ -14,6 +14,7 @@ pub struct Witness {
     /// The quantity.
     pub quantity: String,
     /// The value there, or a lower confidence limit for it if there was a second look.
+    #[serde(with = "crate::stored_number")]
     pub value: f64,
     /// The trial that drew the sample; `None` if the search found it.
     pub trial: Option<usize>,

@@ -25,10 +25,16 @@ impl<'a> Workspace<'a> {
         let setup = self.setup.reseeded(seed);
         let mut other = Workspace::new(&setup);
 
-        std::mem::swap(&mut other.scratch, &mut self.scratch);
+        other.trade(self);
         let result = work(&mut other);
-        std::mem::swap(&mut other.scratch, &mut self.scratch);
+        other.trade(self);
         result
+    }
+
+    /// Exchanges its solver and buffers for those of another.
+    pub(crate) fn trade(&mut self, other: &mut Workspace<'_>) {
+        std::mem::swap(&mut self.solver, &mut other.solver);
+        self.scratch.trade(&mut other.scratch);
     }
 
     /// The least true risk in the set that a family has for `sample`.

@@ -27,30 +27,26 @@ pub(crate) struct Assessed {
 }
 
 impl Assessed {
-    fn sides(&self) -> Option<(f64, f64)> {
-        Some((self.judgement.measured?, self.judgement.bound?.high))
-    }
-
     fn stands(&self) -> bool {
         matches!(self.judgement.verdict, Verdict::Holds | Verdict::Tight | Verdict::Inconclusive)
     }
 
     /// The left side less the right; for an equality, the size of that.
     pub(crate) fn excess(&self) -> f64 {
-        let excess = self.sides().map_or(0.0, |(left, right)| left - right);
+        let excess = self.judgement.sides().map_or(0.0, |(left, right)| left - right);
         if self.is_equality { excess.abs() } else { excess }
     }
 
     /// The left side over the right, where the claim stands and neither is small.
     pub(crate) fn tightness(&self) -> Option<f64> {
-        let (left, right) = self.sides()?;
+        let (left, right) = self.judgement.sides()?;
         let is_exact = self.candidate.route() != Route::Sampled;
         (is_exact && self.stands() && left.min(right) > LEAST_SIDE).then(|| left / right)
     }
 
     /// What the search climbs. Small sides and vacuous bounds come last, since they lead nowhere.
     pub(crate) fn promise(&self) -> Option<f64> {
-        let (left, right) = self.sides()?;
+        let (left, right) = self.judgement.sides()?;
         let nearness = self.excess() / (left.abs() + right.abs()).max(LEAST_SIDE);
         let is_telling = self.stands() && left.abs().min(right.abs()) > LEAST_SIDE;
         Some(nearness - if is_telling { 0.0 } else { 2.0 }).filter(|promise| promise.is_finite())
@@ -117,6 +113,7 @@ fn measure(
         alpha: error(error_per_verdict(std::slice::from_ref(&selection))),
         searched: false,
         has_stated_proofs: plan.nature.is_custom,
+        is_reseeded: plan.is_reseeded(),
         outlook: &[],
     };
 

@@ -21,7 +21,9 @@ const DELTA_RANGE: (f64, f64) = (1e-9, 0.99);
 const USUAL_SIZES: (usize, usize) = (8, 2);
 
 /// How many times the work of a plain fit these take. The search gives them smaller candidates.
-const EXPENSES: [(&str, f64); 9] = [
+const EXPENSES: [(&str, f64); 11] = [
+    ("learner=langevin", 30.0),
+    ("learner.order=replace", 4.0),
     ("custom", 300.0),
     ("students=linear", 30.0),
     ("map=network", 30.0),

@@ -10,6 +10,8 @@ use crate::candidate::{Candidate, Data};
 
 /// The swaps and the sign vectors of a sampled trial.
 const DRAWS: i64 = 2;
+/// The posteriors in each of its brackets.
+const POSTERIORS: i64 = 16;
 
 /// A setting that the search varies.
 #[derive(Debug)]
@@ -47,6 +49,10 @@ impl Template<'_> {
         lists(&self.model, "sets")
     }
 
+    fn has_posterior(&self) -> bool {
+        self.example.setup().is_some_and(|setup| setup.family.gibbs().is_some())
+    }
+
     /// The kind of its family, with arbitrary tables as one of their own.
     pub(crate) fn sort(&self) -> (Option<String>, bool) {
         (
@@ -80,9 +86,12 @@ impl Template<'_> {
     fn trial_cost(&self, rows: usize, m: usize) -> f64 {
         // Leaving each point out takes a set for each, and a minimiser, which costs more than a supremum.
         let sets = |pass: &Pass<Setup>| {
-            if pass.needs_smaller_family { 4.0 * m as f64 } else { 1.0 + DRAWS as f64 }
+            let usual = 1.0 + DRAWS as f64 + pass.further_sets as f64;
+            if pass.needs_smaller_family { 4.0 * m as f64 } else { usual }
         };
-        self.expense * self.passes.iter().map(sets).sum::<f64>() * (rows + m) as f64
+        // A posterior weighs several stumps for each row, and a bracket takes many posteriors.
+        let weighing = if self.has_posterior() { 4.0 * POSTERIORS as f64 } else { 1.0 };
+        weighing * self.expense * self.passes.iter().map(sets).sum::<f64>() * (rows + m) as f64
     }
 
     /// The candidate's spec. It has no data if the candidate lists its rows.
@@ -99,6 +108,7 @@ impl Template<'_> {
             spec.seed = Some(i64::from(of.seed).into());
             spec.swaps = Some(DRAWS.into());
             spec.sigmas = Some(DRAWS.into());
+            spec.posteriors = self.has_posterior().then(|| POSTERIORS.into());
         }
         spec
     }

@@ -1,12 +1,12 @@
 //! What a study found.
 
 use itertools::Itertools;
-use stabilab_bounds::{Context, Form, Guarantee, Judgement, Reason, Verdict, judge};
+use stabilab_bounds::{Bounded, Context, Form, Guarantee, Judgement, Reason, Verdict, judge};
 use stabilab_estimator::{Constants, Estimate, Evidence, Quantity, Status, Witness, names};
 use stabilab_store::Provenance;
 use stabilab_study::{CellPlan, Check, DataPlan, Selection, Study};
 
-use crate::{RiskBound, Tail};
+use crate::{Ranked, RiskBound, Tail, ranking};
 
 /// The estimates and verdicts of every cell.
 #[derive(Clone, Debug)]
@@ -34,6 +34,8 @@ pub struct CellFindings {
     pub judgements: Vec<Judgement>,
     /// For each of those, what it says of the true risk.
     risk_bounds: Vec<Option<RiskBound>>,
+    /// Its bounds on the gap: those on each subject together, and the least first.
+    pub ranking: Vec<Ranked>,
     /// The worst cases found.
     pub witnesses: Vec<Witness>,
     /// The tail of the gap, if that is measured.
@@ -80,6 +82,7 @@ impl CellFindings {
                 alpha,
                 searched: provenance.is_searched,
                 has_stated_proofs: plan.nature.is_custom,
+                is_reseeded: plan.is_reseeded(),
                 outlook,
             };
             let mut row = judge(check.claim, &context);
@@ -99,13 +102,17 @@ impl CellFindings {
             )
         });
 
+        let estimates = evidence.estimates();
+        let delta = plan.settings.get(names::DELTA);
+
         Self {
             plan: plan.clone(),
-            estimates: evidence.estimates(),
+            ranking: ranking::of_cell(&judgements, &estimates, evidence, delta),
+            estimates,
             risk_bounds: judgements.iter().map(|row| RiskBound::of(row, evidence)).collect(),
             judgements,
             witnesses: evidence.witnesses.clone(),
-            tail: plan.settings.get(names::DELTA).and_then(|delta| Tail::of(evidence, delta)),
+            tail: delta.and_then(|delta| Tail::of(evidence, delta)),
             refuted_statements: refuted.collect(),
             is_enumerated: evidence.scheme.is_exact(),
             lacks_ghost: selection.lacks_ghost,
@@ -169,6 +176,21 @@ impl CellFindings {
         self.judgements
             .iter()
             .filter(move |row| row.guarantee != Guarantee::None && row.level <= delta)
+    }
+
+    /// Whether it ranks any claim of the atlas. Only then is its ranking shown.
+    pub fn is_on_the_atlas(&self) -> bool {
+        self.ranking.iter().any(|ranked| ranked.standing.is_of_the_atlas)
+    }
+
+    /// Its bounds on one subject, the least first.
+    pub fn ranked(&self, bounded: Bounded) -> impl Iterator<Item = &Ranked> {
+        self.ranking.iter().filter(move |ranked| ranked.standing.bounded == bounded)
+    }
+
+    /// The verdict of one of them.
+    pub fn judgement_of(&self, ranked: &Ranked) -> &Judgement {
+        &self.judgements[ranked.index]
     }
 
     /// Whether the gap's own quantile is too large for any bound on it to be informative at a

@@ -9,8 +9,8 @@ use crate::cell_rows::{ClaimRow, SummaryRow, WitnessRow};
 use crate::cell_table::CellTable;
 use crate::extras::Extras;
 use crate::{
-    CellFindings, CsvField, CsvRow, Findings, csv_text, free_constants, optional, rates,
-    reconcile_outlooks, slack,
+    CellFindings, CsvField, CsvRow, Findings, csv_text, free_constants, optional, ranking_table,
+    rates, reconcile_outlooks, slack,
 };
 
 /// The columns of `trials.csv` before those that the passes measure.
@@ -29,6 +29,7 @@ pub fn write_results(folder: &mut RunFolder) -> Result<Findings, Error> {
     let over_lines = [
         (Output::RATES, Some(rates::table(&findings))),
         (Output::SLACK, slack::table(&findings)),
+        (Output::RANKING, ranking_table::table(&findings)),
         (Output::FREE_CONSTANTS, free_constants::table(&findings)),
     ];
     for (output, table) in over_lines {

@@ -34,9 +34,8 @@ impl CellFindings {
 
 /// A mean as its estimate and its two limits.
 fn limits(row: &Estimate, factor: f64) -> Option<[f64; 3]> {
-    let value = row.estimate?;
-    let (low, high) = row.interval?;
-    Some([value, low, high + row.upper? - value].map(|end| factor * end))
+    let (low, high) = row.reach()?;
+    Some([row.estimate?, low, high].map(|end| factor * end))
 }
 
 fn steps(cell: &CellFindings) -> Option<Vec<Step>> {

@@ -1,7 +1,7 @@
 //! What is kept of the gap's distribution once a cell's trials have left memory.
 
 use stabilab_estimator::statistics::ROUNDING;
-use stabilab_estimator::{Evidence, names};
+use stabilab_estimator::{Evidence, Series, names};
 
 const STEPS: usize = 24;
 
@@ -30,22 +30,9 @@ impl Tail {
             .filter(|gaps| !gaps.lower.iter().all(|gap| gap.is_nan()))?;
         let [moments, _] = evidence.mean_of(gaps)?;
         let design = &evidence.scheme;
-        let level = 1.0 - delta;
-        let ends = evidence.finished_trials().into_iter().map(|trial| gaps.ends(trial));
-        let (lower, upper): (Vec<f64>, Vec<f64>) = ends.unzip();
-        let at = |values: &[f64], level| design.quantile(values.iter().copied(), level);
-        let (low, high) = design.quantile_levels(moments.count, level);
-        let rare = |values: &[f64]| design.rare_quantile(values.iter().copied(), delta);
-        let end = |values: &[f64], own: Option<f64>| {
-            if design.is_exact() { rare(values) } else { at(values, own?) }
-        };
-
-        let quantile = Ranged {
-            value: rare(&lower)?,
-            low: end(&lower, low).unwrap_or(gaps.least),
-            high: end(&upper, high).unwrap_or(gaps.most),
-        };
-        let reach = at(&lower, 1.0)? - moments.mean;
+        let trials = evidence.finished_trials();
+        let lower: Vec<f64> = trials.into_iter().map(|trial| gaps.ends(trial).0).collect();
+        let reach = design.quantile(lower.iter().copied(), 1.0)? - moments.mean;
 
         let beyond = |step: usize| {
             let t = reach * step as f64 / STEPS as f64;
@@ -55,9 +42,30 @@ impl Tail {
         };
 
         let survival = (0..STEPS).filter(|_| reach > ROUNDING).filter_map(beyond).collect();
-        Some(Self {
-            quantile: design.reaches_quantile(moments.count, delta).then_some(quantile),
-            survival,
-        })
+        Some(Self { quantile: quantile(evidence, gaps, delta), survival })
     }
+}
+
+/// The 1 − δ quantile of a column; `None` if the trials are too few to reach it.
+pub(crate) fn quantile(evidence: &Evidence, series: Series<'_>, delta: f64) -> Option<Ranged> {
+    let design = &evidence.scheme;
+    let ends = evidence.finished_trials().into_iter().map(|trial| series.ends(trial));
+    let (lower, upper): (Vec<f64>, Vec<f64>) = ends.unzip();
+    let (low, high) = design.quantile_levels(lower.len(), 1.0 - delta);
+
+    let rare = |values: &[f64]| design.rare_quantile(values.iter().copied(), delta);
+    let end = |values: &[f64], level: Option<f64>| {
+        if design.is_exact() {
+            rare(values)
+        } else {
+            design.quantile(values.iter().copied(), level?)
+        }
+    };
+
+    let quantile = Ranged {
+        value: rare(&lower)?,
+        low: end(&lower, low).unwrap_or(series.least),
+        high: end(&upper, high).unwrap_or(series.most),
+    };
+    design.reaches_quantile(lower.len(), delta).then_some(quantile)
 }

@@ -3,7 +3,7 @@
 use stabilab_linalg::{Matrix, greater, lesser};
 use stabilab_sampler::{Population, Row};
 
-use crate::Basis;
+use crate::{Basis, Lottery};
 
 /// The predictions of one hypothesis set at some points.
 #[derive(Clone, Copy, Debug)]
@@ -11,6 +11,8 @@ use crate::Basis;
 pub enum Body<'a> {
     /// One hypothesis.
     Point(&'a [f64]),
+    /// One hypothesis that is drawn at random.
+    Lottery(Lottery<'a>),
     /// One hypothesis in each row of the matrix. The first wins ties.
     Finite(&'a Matrix),
     /// Both constants ±1, and each ±sign(x_j − t) for every feature j and threshold t.

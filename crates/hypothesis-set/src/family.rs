@@ -5,6 +5,7 @@ use stabilab_linalg::{Matrix, add_scaled};
 use stabilab_sampler::{Batch, Points, Population, Row, Swap};
 use stabilab_settings::OwnQuantity;
 
+use crate::gibbs::Gibbs;
 use crate::{Body, Bracket, Loss};
 
 /// Receives a sample's index in its batch, and the body of its set.
@@ -26,6 +27,11 @@ pub trait Family: Send + Sync {
         Proved::default()
     }
 
+    /// The same for every seed that [`Self::reseeded`] could be given.
+    fn proved_for_any_seed(&self, m: usize, r: f64) -> Proved {
+        self.proved(m, r)
+    }
+
     /// About how many numbers it holds for such requests.
     fn holdings(&self, extent: Extent) -> Holdings {
         Holdings { each_thread: 4.0 * extent.rows, ..Holdings::default() }
@@ -44,6 +50,11 @@ pub trait Family: Send + Sync {
 
     /// If the set is built around one learner's fit on the whole sample: that learner and its seed.
     fn sole_learner(&self) -> Option<(&dyn Learner, u64)> {
+        None
+    }
+
+    /// If its one member is drawn from a posterior over a finite class: that learner.
+    fn gibbs(&self) -> Option<&Gibbs> {
         None
     }
 
@@ -95,6 +106,13 @@ pub trait Family: Send + Sync {
     /// learners' own noise drawn again.
     fn reseeded(&self, seed: u64) -> Option<Box<dyn Family>> {
         let _ = seed;
+        None
+    }
+
+    /// If its own randomness has finitely many outcomes at samples of size `m`, all equally likely:
+    /// how many, and the family that takes the number of one for its seed.
+    fn listed(&self, m: usize) -> Option<(f64, Box<dyn Family>)> {
+        let _ = m;
         None
     }
 
@@ -255,6 +273,8 @@ impl<'a> Sets<'a> {
 pub struct Proved {
     /// After any swap, each member has a counterpart within this at every row.
     pub shift: Option<f64>,
+    /// The same in units of any loss, where that is proved directly.
+    pub loss_shift: Option<f64>,
     /// The widest range of predictions at a point of the sample.
     pub width: Option<f64>,
     /// The largest |prediction|.
@@ -292,7 +312,7 @@ impl Proved {
 
     /// The proved β under a loss.
     pub fn beta(&self, loss: Loss) -> Option<f64> {
-        loss_change(self.shift?, loss)
+        self.loss_shift.or_else(|| loss_change(self.shift?, loss))
     }
 
     /// The proved Δ under a loss.

@@ -3,7 +3,7 @@
 use stabilab_linalg::{LANES, dot, greater, lesser, vectorised};
 use stabilab_sampler::{Points, Population};
 
-use crate::{Body, FormulaLoss, Linear, Ranges};
+use crate::{Body, FormulaLoss, Linear, Lottery, Ranges};
 
 /// Under the zero-one loss, a prediction this near 0 is 0. One that is 0 in theory comes out as
 /// ±1e-17 or so, differently after a fresh fit and after an update, and the loss jumps there.
@@ -86,6 +86,14 @@ impl Loss {
             #[inline(always)]
             |loss, [c, u, y]| c * loss.value(u, y),
         )
+    }
+
+    /// Writes the mean loss of a random hypothesis at each point.
+    pub fn of_lottery(self, lottery: Lottery<'_>, labels: &[f64], out: &mut Vec<f64>) {
+        self.specialised(
+            #[inline(always)]
+            |loss| lottery.mean_of(|u, y| loss.value(u, y), labels, out),
+        );
     }
 
     /// The mean loss over the rows that have no share of a sample; `None` if there are none. The

@@ -8,7 +8,16 @@ use crate::Learner;
 
 /// A learner, or what is wrong with its table.
 pub type Built = Read<Arc<dyn Learner>>;
-/// Its builder is also told the most distinct points that a fit will have.
-pub type LearnerKind = Kind<'static, fn(&Reader<'_>, usize) -> Built>;
+/// A learner's name, keys and builder.
+pub type LearnerKind = Kind<'static, fn(&Reader<'_>, SampleSize) -> Built>;
+
+/// The largest sample that a learner will be fitted on.
+#[derive(Clone, Copy, Debug)]
+pub struct SampleSize {
+    /// Its points.
+    pub points: usize,
+    /// How many of them can differ. It is 0 if only the learner's proofs are wanted.
+    pub distinct: usize,
+}
 
 pub(crate) const LAMBDA: Key = Key::real("lambda", "0.01", POSITIVE, "the penalty");

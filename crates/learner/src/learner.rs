@@ -67,16 +67,24 @@ pub trait Learner: Send + Sync {
         Ok(false)
     }
 
-    /// If it trains a weight vector in steps, follows one fit and writes the weights at each
-    /// checkpoint as a row of `weights`. Otherwise returns false.
-    fn fit_path(
-        &self,
-        path: &Checkpoints<'_>,
-        weights: &mut Matrix,
-        scratch: &mut Scratch,
-    ) -> Result<bool, FitError> {
-        let _ = (path, weights, scratch);
-        Ok(false)
+    /// The constants that its own claims name, for fits on `n` points of this population. One called
+    /// `NAME_proved` is the most that its own quantity NAME can be.
+    fn constants(&self, population: &Population, n: usize) -> Vec<(&'static str, f64)> {
+        let _ = (population, n);
+        Vec::new()
+    }
+
+    /// If its own randomness has finitely many outcomes on `n` points, all equally likely: how many,
+    /// and the learner that takes the number of one for its seed.
+    fn listed(&self, n: usize) -> Option<(f64, Arc<dyn Learner>)> {
+        let _ = n;
+        None
+    }
+
+    /// If its fits on `n` points are checkpoints of a training path: after how many steps.
+    fn path_length(&self, n: usize) -> Option<usize> {
+        let _ = n;
+        None
     }
 
     /// The value at one sample of a quantity that its kind declares.
@@ -148,20 +156,6 @@ pub struct Probe<'a> {
     pub swap_weights: &'a [f64],
     /// The seed that its fits have.
     pub seed: u64,
-}
-
-/// A request for the weights along one fit.
-#[derive(Clone, Copy, Debug)]
-pub struct Checkpoints<'a> {
-    /// Where the rows come from.
-    pub population: &'a Population,
-    /// S.
-    pub sample: &'a [Row],
-    /// The seed of its visits and its noise.
-    pub seed: u64,
-    /// After how many steps the weights are wanted. Training goes on to the largest, whatever
-    /// length the learner was given, so one path serves every length.
-    pub steps: &'a [usize],
 }
 
 /// A request for several fits.

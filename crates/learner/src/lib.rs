@@ -33,11 +33,13 @@
 #![deny(dead_code)]
 
 mod conditioning;
+mod descent;
 mod extent;
 mod kernel;
 mod kernel_ridge;
 mod kind;
 mod knn;
+mod langevin;
 mod learner;
 mod least_squares;
 mod linear;
@@ -51,14 +53,16 @@ mod sgd;
 mod sites;
 mod tree;
 
+pub use descent::{Order, Rule, Schedule, Slope};
 pub use extent::Extent;
 pub use kernel::Kernel;
 pub use kernel_ridge::KernelRidge;
-pub use kind::LearnerKind;
+pub use kind::{LearnerKind, SampleSize};
 pub use knn::Knn;
+pub use langevin::Langevin;
 pub use learner::{
-    Checkpoints, FitError, Fits, Learner, Objective, Probe, Reads, fit_weights, predict,
-    predict_codes, predict_with_weights,
+    FitError, Fits, Learner, Objective, Probe, Reads, fit_weights, predict, predict_codes,
+    predict_with_weights,
 };
 pub use linear::is_wide;
 pub use logistic::Logistic;
@@ -66,7 +70,7 @@ pub use mean::Mean;
 pub use network::Network;
 pub use ridge::Ridge;
 pub use scratch::Scratch;
-pub use sgd::Sgd;
+pub use sgd::{Length, Sgd};
 pub use tree::Tree;
 
 /// The learners that a study can name.
@@ -78,6 +82,7 @@ pub const LEARNERS: &[LearnerKind] = &[
     sgd::KIND,
     knn::KIND,
     tree::KIND,
+    langevin::KIND,
 ];
 
 /// The name of each of [`LEARNERS`], with its keys.

@@ -14,10 +14,49 @@ pub(crate) const WEIGHT_SHIFT: OwnQuantity = OwnQuantity {
         words: "How far a linear learner's weights move when one random point is drawn again.",
         formula: "E ‖w(S) − w(S′)‖₂",
         source: "Hardt, Recht and Singer 2016",
-        assumes: "Both fits of `sgd` visit the positions in the same order.",
+        assumes: "Both fits have the same visits and the same noise.",
     },
     range: [0.0, f64::INFINITY],
     is_over_swaps: true,
+};
+
+pub(crate) const GRADIENT_SUM: OwnQuantity = OwnQuantity {
+    name: "gradient_sum",
+    meaning: "gradients summed along the path",
+    about: About {
+        words: "The sizes of the gradients that a fit meets, added up. Its mean bounds weight_shift \
+            if no step moves two runs apart.",
+        formula: "u_T, where u_0 = 0 and u_t = |1 − 2λη_t|·u_(t−1) + 2η_t·‖∇f‖/m at the visited point",
+        source: "Hardt, Recht and Singer 2016",
+        assumes: "",
+    },
+    range: [0.0, f64::INFINITY],
+    is_over_swaps: false,
+};
+
+pub(crate) const LOSS_SUM: OwnQuantity = OwnQuantity {
+    name: "loss_sum",
+    meaning: "training losses summed along the path",
+    about: About {
+        words: "The sum of gradient_sum, with each gradient bounded by the loss at its point.",
+        formula: "u_T, where u_0 = 0 and u_t = |1 − 2λη_t|·u_(t−1) + 2η_t·r·√(f/2)/m",
+        source: "Lei and Ying 2020",
+        assumes: "",
+    },
+    ..GRADIENT_SUM
+};
+
+pub(crate) const GRADIENT_SPREAD: OwnQuantity = OwnQuantity {
+    name: "gradient_spread",
+    meaning: "spread of the gradients along the path",
+    about: About {
+        words: "How far the gradients at the sample's points are from the population's gradient g, \
+            added up over the steps. It costs a pass over the population at each step.",
+        formula: "Σ η_t·V_t, where V_t is the sample's mean of ‖∇f(w, z_i) − g(w)‖² before step t",
+        source: "after Negrea et al. 2019",
+        assumes: "",
+    },
+    ..GRADIENT_SUM
 };
 
 /// Of a learner whose `fit` writes one row of weights for each sample.

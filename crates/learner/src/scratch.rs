@@ -10,9 +10,17 @@ pub struct Scratch {
     buffers: Vec<Box<dyn Any + Send>>,
     /// How many fits have been made with them.
     pub fits: u64,
+    /// The trial that they serve, if any. Within one, the population stays, so a training path
+    /// can go on from where an earlier fit left it.
+    pub trial: Option<usize>,
 }
 
 impl Scratch {
+    /// Exchanges its buffers for those of another. Each keeps its count of fits.
+    pub fn trade(&mut self, other: &mut Self) {
+        std::mem::swap(&mut self.buffers, &mut other.buffers);
+    }
+
     /// Lends `work` a `T` and the rest of the buffers. Calls may nest.
     pub fn with<T: Default + Send + 'static, R>(
         &mut self,

@@ -49,7 +49,8 @@ pub(crate) fn falsify(
             stabilab_falsify::falsify(study, extensions, &options, line)
         })?;
     let instance = found.instance.map(|Instance { m, kinds, settings, judgement, .. }| {
-        (m, kinds, settings, judgement.measured, judgement.bound.map(|bound| bound.high))
+        let (left, right) = judgement.sides().unzip();
+        (m, kinds, settings, left, right)
     });
 
     Ok((

@@ -25,7 +25,7 @@ pub(crate) const LETTERS: [(&str, &str); 13] = [
 ];
 
 /// The words of the output that nothing else declares.
-const WORDS: [(&str, &str); 20] = [
+const WORDS: [(&str, &str); 24] = [
     ("m", "The sample size."),
     (
         "delta",
@@ -68,6 +68,22 @@ const WORDS: [(&str, &str); 20] = [
     (
         "hypotheses",
         "The size of the largest set at this m, where members that predict alike count once. It is known for a single predictor, stumps and a finite list.",
+    ),
+    (
+        names::CLASS_SIZE,
+        "The number of hypotheses that the family gibbs draws from, equal ones included.",
+    ),
+    (
+        "ranking",
+        "Every bound on the gap that applies to a cell, by its ratio to the mean gap or to the gap's quantile. It is in ranking.csv.",
+    ),
+    (
+        "randomness",
+        "A key of a study. With \"fresh\", each trial draws the learner's seed and the bags anew, so means are over those too. The default is \"fixed\".",
+    ),
+    (
+        "posteriors",
+        "A key of a study: how many posteriors a trial makes for each bracket of an information. More make the brackets narrower. It is 256 unless a study sets it.",
     ),
     ("trial", "One sample of m points, with everything that is measured of it."),
     ("cell", "One sample size with one value of each swept setting."),
@@ -132,6 +148,9 @@ impl Explanation {
         let shown = match quantity.kind.is_worst_case() {
             true => "as a range from its witness, the worst case found, up to what is proved",
             false if quantity.kind == QuantityKind::Constant => "exactly",
+            false if quantity.is_information => {
+                "exactly in exhaustive mode, and else as a bracket with a 95 % interval"
+            }
             false => "as its mean over the trials, with a 95 % interval",
         };
         let sort = format!("quantity of {study}");
@@ -142,7 +161,14 @@ impl Explanation {
                 if quantity.kind.is_worst_case() { "At most" } else { "Mean at most" },
                 quantity.bounded_by.map_or("", |(_, words)| words),
             )
-            .with("Measured", if quantity.is_default { "" } else { "if listed under `measure`" })
+            .with(
+                "Measured",
+                if quantity.is_default {
+                    ""
+                } else {
+                    "if listed under `measure`, or a claim that is checked needs it"
+                },
+            )
     }
 
     fn of_term(term: &Term) -> Self {
@@ -184,7 +210,10 @@ impl Explanation {
         let assumed = forms.iter().flat_map(|claim| claim.assumptions_in_words()).unique();
         (all.with("Source", source).with("About", first.scope_in_words()))
             .with("Assumes", std::iter::once(usual).chain(assumed).join("; "))
-            .with("Checked", first.simulation.map_or("", |_| "if listed under `verify`"))
+            .with(
+                "Checked",
+                first.occasion_in_words().map_or(String::new(), |when| format!("if {when}")),
+            )
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a cell's best proved bound on the gap says, in words.
 
-use stabilab_bounds::{Guarantee, Judgement};
+use stabilab_bounds::{Guarantee, Judgement, Reason};
 use stabilab_findings::{CellFindings, RiskBound};
 
 use crate::words::{at_most, brief, claim_name, ranged};
@@ -33,7 +33,8 @@ pub(crate) fn describe(cell: &CellFindings) -> Option<String> {
     let quantile =
         quantile.map(|quantile| format!("; the measured quantile is {}", ranged(quantile)));
     let best = format!(
-        "The best guarantee is Ψ ≤ {}, from {}{}.",
+        "The best guarantee{} is Ψ ≤ {}, from {}{}.",
+        among_which(cell),
         at_most(bound),
         in_a_sentence(row),
         quantile.unwrap_or_default()
@@ -54,6 +55,14 @@ pub(crate) fn describe(cell: &CellFindings) -> Option<String> {
     ))
 }
 
+/// A guarantee is one number, and on the atlas a sample can have a better bound of its own.
+pub fn among_which(cell: &CellFindings) -> &'static str {
+    let is_its_own = |row: &Judgement| {
+        row.reasons.iter().any(|of| matches!(of, Reason::BoundOfEachSample { .. }))
+    };
+    if cell.judgements.iter().any(is_its_own) { " that is the same for every sample" } else { "" }
+}
+
 fn vacuous(cell: &CellFindings, least: f64) -> String {
     let outlook = cell.guarantees().filter_map(|row| Some((row.guarantee_from_m?, row)));
     let outlook = match outlook.min_by(|a, b| a.0.total_cmp(&b.0)) {
@@ -66,7 +75,8 @@ fn vacuous(cell: &CellFindings, least: f64) -> String {
     };
 
     format!(
-        "Every proved bound is vacuous: the least is {}, and a gap cannot exceed 1. {outlook}.",
+        "Every proved bound{} is vacuous: the least is {}, and a gap cannot exceed 1. {outlook}.",
+        if cell.is_on_the_atlas() { " on the tail that is the same for every sample" } else { "" },
         at_most(least)
     )
 }

@@ -11,7 +11,7 @@ use crate::words::{
     at_most, bound_range, brief, claim_name, counted, estimate, hundredths, measured_in_words,
     place,
 };
-use crate::{describe_fit, guarantee, worst_fit};
+use crate::{describe_fit, guarantee, ranking, worst_fit};
 
 /// Sweeps with more lines than this are described by their extremes.
 const MOST_DESCRIBED_LINES: usize = 8;
@@ -233,7 +233,10 @@ pub fn describe_cell(findings: &Findings, cell: &CellFindings) -> String {
         Some((last, others)) => format!("{}; and {last}", others.join("; ")),
     };
     let measured = format!("At {}, {values}.", place(findings, cell));
-    [Some(measured), guarantee::describe(cell)].into_iter().flatten().join(" ")
+    [Some(measured), ranking::describe(cell), guarantee::describe(cell)]
+        .into_iter()
+        .flatten()
+        .join(" ")
 }
 
 /// The minimiser's risks and error rate. Only a risk on unseen rows is set against the constant's.

@@ -23,6 +23,7 @@ mod guarantee;
 mod headlines;
 mod page;
 mod paper;
+mod ranking;
 mod report;
 mod study_page;
 mod words;
@@ -31,11 +32,15 @@ pub use charts::figures;
 pub use figure::{Axis, Drawn, Figure, Mark, Point, Series, write_figures, write_svg_figures};
 pub use fitted::{describe_fit, worst_fit};
 pub use glossary::{Explanation, glossary};
-pub use guarantee::{informative_samples, tightest_guarantee};
+pub use guarantee::{among_which, informative_samples, tightest_guarantee};
 pub use headlines::{Brief, cautions, claims_in_brief, describe_cell, headlines, tally};
 pub use page::{Field, Page};
 pub use paper::write_paper;
+pub use ranking::{
+    Section, least_bounds, ranking_key, ranking_table, ratio_in_words, sections, subject_in_words,
+};
 pub use report::{figures_in, remove, write};
 pub use words::{
-    at_most, bound_range, brief, claim_name, counted, estimate, measured_in_words, ranged, setting,
+    at_most, bound_range, brief, claim_name, counted, estimate, measured_in_words, path_name,
+    place, ranged, setting,
 };

@@ -8,6 +8,7 @@ use stabilab_estimator::Mode;
 use stabilab_findings::{CellFindings, Findings, Rate, rates};
 
 use crate::charts::{LEADING, drawn_lines};
+use crate::ranking::{ranking_key, ranking_table, shown_cells};
 use crate::words::{
     bound_range, brief, claim_name, counted, estimate, exponent, hundredths, place, range, setting,
 };
@@ -31,6 +32,7 @@ pub(crate) fn of(findings: &Findings, figures: &[Drawn]) -> String {
     let leading = LEADING.iter().filter_map(by_name).take(2).collect_vec();
     page.figures(leading.iter().copied());
 
+    ranking(&mut page, findings);
     page.heading("Verdicts");
     verdicts(&mut page, findings);
 
@@ -128,6 +130,18 @@ fn costliest_step(findings: &Findings) -> Option<String> {
         step.meaning,
         100.0 * step.share?
     ))
+}
+
+fn ranking(page: &mut Page, findings: &Findings) {
+    let cells = shown_cells(findings);
+    if cells.is_empty() {
+        return;
+    }
+
+    page.heading("Ranking");
+    page.paragraph(format!("{} ranking.csv has every cell.", ranking_key()));
+    let (header, rows) = ranking_table(findings, &cells);
+    page.table(header, rows.iter().map(|row| row.iter().map(Field::from).collect()));
 }
 
 fn verdicts(page: &mut Page, findings: &Findings) {

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use stabilab_bounds::{Form, Interval, Judgement, Statement, ledger};
 use stabilab_estimator::{Basis, Estimate};
 use stabilab_findings::{CellFindings, Findings, Ranged, Rate};
+use stabilab_study::STEPS;
 
 /// A number to three significant digits, with a power of ten where that is shorter.
 pub fn brief(value: f64) -> String {
@@ -106,8 +107,7 @@ pub fn ranged(Ranged { value, low, high }: Ranged) -> String {
         margin if margin < 1e-13 => brief(if value.abs() < 1e-13 { 0.0 } else { value }),
         // An interval that is long on one side only would hide the value behind its margin.
         margin if margin > value.abs().max(3.0 * (value - low).min(high - value)) => {
-            let [value, low, high] =
-                [value, low, high].map(|end| brief(format!("{end:.1e}").parse().unwrap_or(end)));
+            let [value, low, high] = [value, low, high].map(two_digits);
             format!("{value} ({low} to {high})")
         }
         margin => with_margin(value, margin),
@@ -124,6 +124,13 @@ pub fn estimate(row: &Estimate) -> String {
 
     match (row.basis, row.margin()) {
         (Basis::Witness, _) => ends,
+        _ if value.is_infinite() => ends,
+        // The low end is too small on average, so it never stands alone.
+        (Basis::Bracket, Some(_)) if row.quantity.is_information => {
+            let (low, high) = row.interval.unwrap_or_default();
+            let margin = (value - low).max(high - upper);
+            format!("{} … {} ± {}", brief(value), at_most(upper), two_digits(margin))
+        }
         (_, None) => format!("{ends} ± ?"),
         (_, Some(margin)) if margin < 1e-13 => ends,
         // A bracket that is narrow beside the sampling error goes into the margin.
@@ -131,10 +138,12 @@ pub fn estimate(row: &Estimate) -> String {
             let (low, high) = row.interval.unwrap_or_default();
             ranged(Ranged { value, low, high: high + upper - value })
         }
-        (_, Some(margin)) => {
-            format!("{ends} ± {}", brief(format!("{margin:.1e}").parse().unwrap_or(margin)))
-        }
+        (_, Some(margin)) => format!("{ends} ± {}", two_digits(margin)),
     }
+}
+
+fn two_digits(value: f64) -> String {
+    brief(format!("{value:.1e}").parse().unwrap_or(value))
 }
 
 /// A fitted exponent with its margin, or why there is none.
@@ -173,6 +182,9 @@ pub(crate) fn short_key(key: &str) -> &str {
 
 /// A swept value without TOML's punctuation.
 pub(crate) fn short_value(value: &str) -> String {
+    if value == "inf" {
+        return "∞".to_owned();
+    }
     if !value.trim_start_matches(['[', ' ']).starts_with(['{', '"']) {
         return value.to_owned();
     }
@@ -183,6 +195,11 @@ pub(crate) fn short_value(value: &str) -> String {
 
 /// The swept values of a cell; empty if the study sweeps nothing.
 pub fn setting(findings: &Findings, cell: &CellFindings) -> String {
+    setting_apart_from(findings, cell, "")
+}
+
+/// The same without one key.
+fn setting_apart_from(findings: &Findings, cell: &CellFindings, key: &str) -> String {
     let one = |(key, value): (&String, &String)| {
         if value.starts_with('{') {
             short_value(value)
@@ -190,11 +207,19 @@ pub fn setting(findings: &Findings, cell: &CellFindings) -> String {
             format!("{} = {}", short_key(key), short_value(value))
         }
     };
-    findings.swept_keys.iter().zip(&cell.plan.swept).map(one).join(", ")
+    let swept = findings.swept_keys.iter().zip(&cell.plan.swept);
+    swept.filter(|(own, _)| *own != key).map(one).join(", ")
+}
+
+/// What tells a cell's training path from the others: its swept values, or else its learner.
+pub fn path_name(findings: &Findings, cell: &CellFindings) -> String {
+    let learner = || cell.plan.resolved.get("family.learner.kind").map(ToString::to_string);
+    let setting = Some(setting_apart_from(findings, cell, STEPS)).filter(|text| !text.is_empty());
+    setting.or_else(learner).unwrap_or_default()
 }
 
 /// Where a cell is: its m, and its swept values if it has any.
-pub(crate) fn place(findings: &Findings, cell: &CellFindings) -> String {
+pub fn place(findings: &Findings, cell: &CellFindings) -> String {
     match setting(findings, cell) {
         swept if swept.is_empty() => format!("m = {}", cell.plan.m),
         swept => format!("m = {} ({swept})", cell.plan.m),

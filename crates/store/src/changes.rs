@@ -18,7 +18,7 @@ pub(crate) struct StoredCell {
     id: String,
     m: usize,
     /// Its swept values, but for those that only verdicts depend on.
-    line: BTreeMap<String, String>,
+    pub(crate) line: BTreeMap<String, String>,
     settings: BTreeMap<String, String>,
     /// The numerics of the trials beside it, if that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -5,13 +5,14 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use stabilab_estimator::{Evidence, Needs, Status, designs, names};
 use stabilab_hypothesis_set::{Bracket, Loss};
 use stabilab_study::{CellPlan, Error, Plan, Study};
 
 use crate::atomic::read_json;
 use crate::changes::StoredCell;
-use crate::contents::{CELL, PLAN, REVISED};
+use crate::contents::{CELL, PLAN, REVISED, STORE};
 use crate::manifest::NUMERICS;
 use crate::{Flaw, Progress, RunFolder};
 
@@ -61,6 +62,7 @@ fn edition(folder: &Path) -> Option<u32> {
 
 /// Makes a stored study and its plan say what this release would say of the same run.
 pub(crate) fn update_plan(folder: &Path, study: &mut Study, plan: &mut Plan) {
+    restore_sweep_order(folder, study, plan);
     let Some(edition) = edition(folder) else { return };
 
     if study.analysis.uses("family") {
@@ -74,6 +76,53 @@ pub(crate) fn update_plan(folder: &Path, study: &mut Study, plan: &mut Plan) {
     if plan.cells.iter().any(|cell| cell.nature.scores_rows_left_out()) {
         spell_out_holdout(study);
     }
+}
+
+/// Earlier releases stored a study with its swept tables after its other swept keys, and kept each
+/// cell's values in the order of the user's file. A cell's own record says which value is whose.
+fn restore_sweep_order(folder: &Path, study: &mut Study, plan: &Plan) {
+    let keys = study.swept_keys();
+    if keys.len() < 2 || plan.cells.iter().any(|cell| cell.swept.len() != keys.len()) {
+        return;
+    }
+
+    let record =
+        |id: &String| read_json::<StoredCell>(&folder.join(STORE).join(id).join(CELL)).ok();
+    let by_id = plan.cells.iter().into_group_map_by(|cell| &cell.id);
+    let records = by_id.iter().filter_map(|(id, cells)| Some((record(id)?, cells))).collect_vec();
+
+    // Cells that share an id share a record, which is that of one of them. No record has δ.
+    let can_be_at = |key: &str, place: usize| {
+        let is_delta = |cell: &CellPlan| {
+            let value = cell.swept[place].parse::<f64>();
+            value.map_or(!cell.swept[place].starts_with('{'), |value| {
+                Some(value) == cell.settings.get(names::DELTA)
+            })
+        };
+        let agrees = |(record, cells): &(StoredCell, &Vec<&CellPlan>)| {
+            record
+                .line
+                .get(key)
+                .is_none_or(|value| cells.iter().any(|cell| cell.swept[place] == *value))
+        };
+        if key == names::DELTA {
+            plan.cells.iter().all(is_delta)
+        } else {
+            records.iter().all(agrees)
+        }
+    };
+    let places_of =
+        |axis: usize| (0..keys.len()).filter(|&place| can_be_at(&keys[axis], place)).collect_vec();
+
+    // The surest axes choose first, and each stays where it is if it can.
+    let mut order = vec![None; keys.len()];
+    let axes = (0..keys.len()).map(|axis| (axis, places_of(axis)));
+    for (axis, places) in axes.sorted_by_key(|(_, places)| places.len()) {
+        let free = places.into_iter().filter(|&place| order[place].is_none());
+        let Some(place) = free.min_by_key(|&place| place != axis) else { return };
+        order[place] = Some(axis);
+    }
+    study.reorder_sweep(&order.into_iter().flatten().collect_vec());
 }
 
 /// A holdout was scaled by its whole table, and looked for no groups.

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use stabilab_bounds::ledger;
+use stabilab_bounds::every_claim;
 use stabilab_estimator::Curve;
 use stabilab_study::known_passes;
 
@@ -18,6 +18,7 @@ impl Output<'_> {
     pub const RATES: Self = Self::new("rates.csv", "quantity,exponent,ci_low,");
     pub const SLACK: Self = Self::new("slack.csv", ",step,value,ci_low,");
     pub const FREE_CONSTANTS: Self = Self::new("free_constants.csv", "claim,direction,c,c_low,");
+    pub const RANKING: Self = Self::new("ranking.csv", ",about,rank,claim,");
     pub const PAGE: Self = Self::new("report.html", " · stabilab</title>");
 }
 
@@ -60,7 +61,7 @@ pub static EXTRAS: LazyLock<Vec<Extra>> = LazyLock::new(|| {
             mark: format!(",{first},{second},"),
         }
     };
-    let simulated = ledger().iter().filter(|claim| claim.simulation.is_some());
+    let simulated = every_claim().filter(|claim| claim.simulation.is_some());
     let curves = known_passes().filter_map(|(_, curve)| Some(extra(curve?.name, curve)));
     let mut all: Vec<_> = simulated.map(|claim| extra(&claim.id, None)).chain(curves).collect();
     all.sort_by_key(|extra| extra.stem);
@@ -71,6 +72,6 @@ pub static EXTRAS: LazyLock<Vec<Extra>> = LazyLock::new(|| {
 /// Every result file but the figures.
 pub(crate) fn outputs() -> impl Iterator<Item = Output<'static>> {
     MAIN.into_iter()
-        .chain([Output::SLACK, Output::FREE_CONSTANTS])
+        .chain([Output::SLACK, Output::FREE_CONSTANTS, Output::RANKING])
         .chain(EXTRAS.iter().map(Extra::output))
 }

@@ -86,8 +86,7 @@ impl Catalogue {
     pub(crate) const fn of<S: Subject>() -> Self {
         Self {
             quantities: || {
-                let declared =
-                    S::declared().iter().map(|(quantity, _)| std::slice::from_ref(quantity));
+                let declared = S::declared().iter().map(std::slice::from_ref);
                 S::MEASUREMENTS.iter().map(|of| of.quantities).chain(declared).collect()
             },
             layouts: |names, constants, mode| {
@@ -95,7 +94,9 @@ impl Catalogue {
             },
             every_pass: || {
                 let passes = S::MEASUREMENTS.iter().map(|of| (of.pass)(&Constants::default()));
-                let declared = S::declared().iter().map(|(_, pass)| pass.clone());
+                let declared = S::declared()
+                    .iter()
+                    .filter_map(|of| S::declared_pass(of, &Constants::default()));
                 passes.chain(declared).map(|pass| (pass.layout, pass.curve)).collect()
             },
         }
@@ -175,7 +176,7 @@ pub(crate) fn named_numbers(scope: &Scope, tables: &[&str]) -> Constants {
     for table in tables {
         for (key, setting) in recorded.iter() {
             if let Some(short) = key.strip_prefix(table).filter(|short| !short.contains('.')) {
-                numbers.set(short, setting.value.number());
+                numbers.set_as_given(short, setting.value.number());
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Chooses what a cell measures and judges, from what its study asks for.
 
-use stabilab_bounds::{Claim, ledger};
+use stabilab_bounds::{Claim, every_claim};
 use stabilab_estimator::{Count, Group, Needs, Quantity, names};
 
 use crate::{CellPlan, Check, Nature, Pilot, Selection, Study};
@@ -39,8 +39,15 @@ impl Study {
         traits: &[String],
         nature: Nature,
     ) -> (Vec<&'static Quantity>, Vec<&Claim>) {
-        let about = || ledger().iter().filter(|claim| claim.is_about(traits));
-        let is_verified = |claim: &&Claim| self.verify.iter().any(|(id, _)| *id == claim.id);
+        let is_hidden = |claim: &Claim| self.own_claims().any(|own| own.id == claim.id);
+        let about: Vec<&Claim> =
+            every_claim().filter(|claim| claim.is_about(traits) && !is_hidden(claim)).collect();
+        let about = || about.iter().copied();
+        let is_default = |claim: &Claim| {
+            self.measure.is_none() && nature.design.is_independent && claim.is_default_for(traits)
+        };
+        let is_verified =
+            |claim: &&Claim| is_default(claim) || self.verify.iter().any(|(id, _)| *id == claim.id);
         let is_asked = |quantity: &Quantity| {
             (self.has_by_default(quantity) && self.measure.is_none())
                 || self.names(quantity)

@@ -64,7 +64,11 @@ impl<'a> Vocabulary<'a> {
 
     /// The first thing that is wrong with the claim's names, and what to do about it.
     fn objection(&self, claim: &Claim) -> Option<[String; 2]> {
-        let is_taken = |name: &&str| self.known.contains(name) || self.averaged(name).is_some();
+        // A stored study may define a name that has since become a quantity on request.
+        let is_taken = |name: &&str| match self.quantity(name).or(self.averaged(name)) {
+            Some(quantity) => quantity.is_default,
+            None => self.known.contains(name),
+        };
         if let Some(name) = claim.definitions.0.iter().map(|(name, _)| name.as_str()).find(is_taken)
         {
             let cause = format!("`let` defines `{name}`, which already has a meaning here");

@@ -19,8 +19,9 @@ pub(crate) fn read_user_claims(top: &Section<'_>) -> Read<Vec<(Claim, Span)>> {
                 "use up to 80 letters, digits and dashes, a letter first",
             ));
         }
-        if ledger().iter().chain(claims.iter().map(|(claim, _)| claim)).any(|claim| claim.id == id)
-        {
+        // A stored study may have a claim of its own under an id that the atlas has since taken.
+        let reserved = ledger().iter().filter(|claim| claim.theory.is_none());
+        if reserved.chain(claims.iter().map(|(claim, _)| claim)).any(|claim| claim.id == id) {
             return Err(table.fault(
                 "id",
                 format!("there is already a claim `{id}`"),

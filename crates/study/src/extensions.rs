@@ -78,6 +78,11 @@ impl<T: ?Sized> Custom<T> {
         Self { identity, build: Arc::new(build), counts }
     }
 
+    /// Builds it for one place.
+    pub(crate) fn at(&self, place: Place) -> Arc<T> {
+        (self.build)(place)
+    }
+
     /// How many predictions it has made since the last call, and how many of them were clipped.
     pub fn take_counts(&self) -> [u64; 2] {
         self.counts.each_ref().map(|count| count.swap(0, Ordering::Relaxed))
@@ -111,7 +116,7 @@ pub(crate) fn read_kind<T: ?Sized, B: Copy>(
     table.kind(built_in.chain(custom))?.map_or_else(
         |own| {
             table.record("identity", &own.identity);
-            Ok((own.build)(place))
+            Ok(own.at(place))
         },
         build,
     )

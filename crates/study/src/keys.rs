@@ -21,3 +21,10 @@ pub(crate) const SWAPS: Key =
 pub(crate) const SIGMAS: Key =
     Key { name: "sigmas", meaning: "the number of sign vectors", ..SWAPS };
 pub(crate) const SEED: Key = Key::count("seed", "0", [0, 1 << 53], "the seed");
+pub(crate) const POSTERIORS: Key =
+    Key::count("posteriors", "256", [4, 1_000_000], "the number of posteriors in a bracket");
+pub(crate) const RANDOMNESS: Key = Key::choice(
+    "randomness",
+    &["fixed", "fresh"],
+    "whether each trial draws the family's seed anew",
+);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use stabilab_bounds::{Claim, Formula, ledger};
+use stabilab_bounds::{Claim, Formula, every_claim};
 use stabilab_estimator::Constants;
 use stabilab_settings::{
     Amount, Content, Entry, Fault, Key, NOT_NEGATIVE, Node, Read, Scope, Section, Span,
@@ -23,7 +23,7 @@ struct OfClaim {
 pub(crate) struct Parameters(Vec<OfClaim>);
 
 fn claims_with_parameters() -> impl Iterator<Item = &'static Claim> {
-    ledger().iter().filter(|claim| !claim.parameters.is_empty())
+    every_claim().filter(|claim| !claim.parameters.is_empty())
 }
 
 impl Parameters {
@@ -70,8 +70,13 @@ impl Parameters {
         for claim in claims_with_parameters() {
             let given = self.of(&claim.id);
             let is_verified = verified.iter().any(|(id, _)| *id == claim.id);
-            if checked.iter().any(|checked| checked.id == claim.id) {
+            let same_id = || checked.iter().filter(|checked| checked.id == claim.id);
+            if same_id().any(|checked| checked.parameters == claim.parameters) {
                 all.insert(claim.id.clone(), values_of(claim, given, cell)?);
+            } else if let Some(given) = given.filter(|_| same_id().next().is_some()) {
+                let cause = format!("`{}` has no parameters in this study", claim.id);
+                let fix = "remove them; the family `gibbs` has `gamma`, which is eta·m".to_owned();
+                return Err(Fault { span: given.span.clone(), cause, fix });
             } else if let Some(given) = given.filter(|_| claim.simulation.is_some() && !is_verified)
             {
                 let cause = format!("`{}` has parameters but is not checked", claim.id);

@@ -9,6 +9,11 @@ use stabilab_table::TableReport;
 
 use crate::Nature;
 
+/// The trait of a cell whose trials each draw the family's seed anew.
+pub(crate) const FRESH: &str = "randomness=fresh";
+/// The setting along which cells can share a training path.
+pub const STEPS: &str = "family.learner.steps";
+
 /// Every cell of a study, as checked.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
@@ -102,6 +107,22 @@ impl CellPlan {
     /// Whether it has this trait, such as `loss=zero-one`.
     pub fn has(&self, wanted: &str) -> bool {
         self.traits.iter().any(|had| had == wanted)
+    }
+
+    /// Whether each trial draws its family's own randomness anew.
+    pub fn is_reseeded(&self) -> bool {
+        self.has(FRESH)
+    }
+
+    /// Whether its learner follows the same paths as that of another cell, for a different length.
+    pub fn is_on_the_path_of(&self, other: &Self) -> bool {
+        let is_shared = |(key, value): (&String, &Value)| {
+            key == STEPS || other.resolved.get(key) == Some(value)
+        };
+        let lengths = self.number(STEPS).zip(other.number(STEPS));
+        lengths.is_some_and(|(own, other)| own != other)
+            && (self.m, self.resolved.len()) == (other.m, other.resolved.len())
+            && self.resolved.iter().all(is_shared)
     }
 
     /// The value of a setting that is a number, by its dotted key.

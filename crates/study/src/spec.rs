@@ -7,7 +7,7 @@ use stabilab_estimator::designs::INDEPENDENT;
 use stabilab_settings::{Amount, Content, Entry, Given, Key, Node, Part, Read, Section, Setting};
 
 use crate::data_spec::DataSpec;
-use crate::keys::{DELTA, SEED, SIGMAS, SWAPS};
+use crate::keys::{DELTA, POSTERIORS, RANDOMNESS, SEED, SIGMAS, SWAPS};
 use crate::losses::{LOSS, loss_keys};
 use crate::parameters::Parameters;
 use crate::places::Places;
@@ -35,6 +35,10 @@ pub struct CellSpec {
     pub swaps: Option<Amount>,
     /// The sign vectors of a trial.
     pub sigmas: Option<Amount>,
+    /// The posteriors in a bracket of an information.
+    pub posteriors: Option<Amount>,
+    /// Whether each trial draws the family's own randomness anew.
+    pub is_reseeded: bool,
     /// The value of each swept key, as written.
     pub(crate) swept: Vec<String>,
     /// The key of `subject` in a study.
@@ -69,6 +73,8 @@ impl CellSpec {
             delta: top.amount(DELTA.name)?,
             swaps: top.amount(SWAPS.name)?,
             sigmas: top.amount(SIGMAS.name)?,
+            posteriors: top.amount(POSTERIORS.name)?,
+            is_reseeded: top.choice(RANDOMNESS)? != RANDOMNESS.default,
             swept,
             subject_key: subject.name,
             parameters: Parameters::parse(top)?,
@@ -94,6 +100,8 @@ impl CellSpec {
             delta: value(DELTA.name).and_then(|delta| delta.number()).map(Amount::from),
             swaps: None,
             sigmas: None,
+            posteriors: None,
+            is_reseeded: self.is_reseeded,
             swept: Vec::new(),
             subject_key: self.subject_key,
             parameters: self.parameters.only_of(claim),
@@ -132,6 +140,8 @@ impl CellSpec {
             ("data", self.data.as_ref().and_then(DataSpec::generator_node)),
             (SWAPS.name, amount(&self.swaps)),
             (SIGMAS.name, amount(&self.sigmas)),
+            (POSTERIORS.name, amount(&self.posteriors)),
+            (RANDOMNESS.name, self.is_reseeded.then(|| "fresh".into())),
         ];
 
         let entry = |(key, node): (&str, Option<Node>)| Some(Entry::new(key, node?));

@@ -3,7 +3,7 @@
 use stabilab_settings::{Amount, Fault, Key, Read, Reader, Scope, Setting, Value};
 
 use crate::CellSpec;
-use crate::keys::{DELTA, SEED, SIGMAS, SWAPS};
+use crate::keys::{DELTA, POSTERIORS, SEED, SIGMAS, SWAPS};
 
 /// Evaluates a spec's numbers at one m. Each that is asked for is recorded in its scope.
 pub(crate) struct SpecAt<'a> {
@@ -53,6 +53,10 @@ impl SpecAt<'_> {
 
     pub(crate) fn sigmas(&self) -> Read<usize> {
         self.number(SIGMAS, &self.spec.sigmas).map(|count| count as usize)
+    }
+
+    pub(crate) fn posteriors(&self) -> Read<usize> {
+        self.number(POSTERIORS, &self.spec.posteriors).map(|count| count as usize)
     }
 
     /// A fault at a key at the top of the study.

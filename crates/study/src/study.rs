@@ -12,7 +12,7 @@ use crate::family_files::FILE_KEYS;
 use crate::keys::{M, MODE, PRECISION, TRIALS};
 use crate::sampling::{SAMPLING, parse_design};
 use crate::source::Source;
-use crate::sweep::Sweep;
+use crate::sweep::{SWEEP, Sweep};
 use crate::{Analysis, CellSpec, Error, claims, data, to_toml};
 
 const MOST_BYTES: u64 = 4 << 20;
@@ -20,8 +20,19 @@ const MOST_BYTES: u64 = 4 << 20;
 const RETIRED_KEY: &str = "edition";
 const FIXED_KEYS: &[&str] =
     &["name", "trials", "m", "mode", "measure", "verify", "search", "precision", "sweep", "claim"];
-const SWEPT_KEYS: &[&str] =
-    &["data", "loss", "sampling", "scaling", "delta", "seed", "swaps", "sigmas", "parameters"];
+const SWEPT_KEYS: &[&str] = &[
+    "data",
+    "loss",
+    "sampling",
+    "scaling",
+    "delta",
+    "seed",
+    "swaps",
+    "sigmas",
+    "posteriors",
+    "randomness",
+    "parameters",
+];
 
 /// Every key at the top of a file. Those after the fixed ones can be swept.
 pub(crate) static TOP_KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
@@ -205,10 +216,17 @@ impl Study {
         self.sweep.keys().map(str::to_owned).collect()
     }
 
+    /// Puts the axes of its sweep in another order, given as their present places.
+    pub fn reorder_sweep(&mut self, order: &[usize]) {
+        self.specs = OnceLock::new();
+        self.sweep.reorder(order);
+    }
+
     /// Whether a text has no comment and no layout of its own, as [`resolved`](Self::resolved)
     /// writes it.
     pub fn is_as_resolved(text: &str) -> bool {
-        text.parse::<toml::Table>().is_ok_and(|table| table.to_string() == text)
+        let is_unchanged = |table: toml::Table| table.to_string() == text || written(table) == text;
+        text.parse().is_ok_and(is_unchanged)
     }
 
     /// The study as a file that runs from any folder: with full paths and the defaults spelled out.
@@ -237,12 +255,23 @@ impl Study {
         for entry in
             self.root.entries().iter().filter(|entry| !fields.contains(&entry.key.as_str()))
         {
-            let mut value = to_toml(&entry.node);
+            let mut value =
+                if entry.key == SWEEP { self.sweep.to_toml() } else { to_toml(&entry.node) };
             anchor_paths(&entry.key, &mut value, self.source.folder());
             table.insert(entry.key.clone(), value);
         }
-        table.to_string()
+        written(table)
     }
+}
+
+/// A study's text. Each axis of its sweep gets one line, as TOML's own layout would move those that
+/// list tables to the end, and their order is that of the cells.
+fn written(mut table: toml::Table) -> String {
+    let sweep = table.remove(SWEEP);
+    let Some(toml::Value::Table(axes)) = sweep else { return table.to_string() };
+    let line =
+        |(key, values): (String, toml::Value)| format!("{} = {values}\n", toml::Value::from(key));
+    format!("{table}\n[{SWEEP}]\n{}", axes.into_iter().map(line).collect::<String>())
 }
 
 /// The list at `key`, whose items are among the `choices`, each with its place.

@@ -3,8 +3,9 @@
 use itertools::Itertools;
 use stabilab_settings::{Content, Fault, Node, Read, Section, Span, nearest};
 
-use crate::source::shown;
+use crate::source::{shown, to_toml};
 
+pub(crate) const SWEEP: &str = "sweep";
 const MOST_CELLS: usize = 10_000;
 const MOST_KEY_PARTS: usize = 8;
 
@@ -21,7 +22,7 @@ pub(crate) struct Sweep(Vec<Axis>);
 impl Sweep {
     pub(crate) fn read(top: &Section<'_>, sizes: usize, keys: &[&str]) -> Read<Self> {
         let mut sweep = Self::default();
-        if let Some(table) = top.get("sweep") {
+        if let Some(table) = top.get(SWEEP) {
             if !matches!(table.content, Content::Table(_)) {
                 return Err(table.fault(
                     "`sweep` must be a table",
@@ -36,7 +37,7 @@ impl Sweep {
         if cells > MOST_CELLS as f64 {
             let cause = format!("the study has {cells} cells, and the limit is {MOST_CELLS}");
             return Err(top.fault(
-                if sweep.0.is_empty() { "m" } else { "sweep" },
+                if sweep.0.is_empty() { "m" } else { SWEEP },
                 cause,
                 "list fewer values, or split the study",
             ));
@@ -93,6 +94,19 @@ impl Sweep {
         self.0.iter().map(|axis| axis.key.as_str())
     }
 
+    /// `order` has the present place of each axis.
+    pub(crate) fn reorder(&mut self, order: &[usize]) {
+        self.0 = order.iter().map(|&place| self.0[place].clone()).collect();
+    }
+
+    /// A table with each axis under its whole dotted key.
+    pub(crate) fn to_toml(&self) -> toml::Value {
+        let entry = |axis: &Axis| {
+            (axis.key.clone(), toml::Value::Array(axis.values.iter().map(to_toml).collect()))
+        };
+        toml::Value::Table(self.0.iter().map(entry).collect())
+    }
+
     /// How many combinations of values there are.
     pub(crate) fn line_count(&self) -> usize {
         self.0.iter().map(|axis| axis.values.len()).product()
@@ -100,7 +114,7 @@ impl Sweep {
 
     /// The document with one combination in place, and its values as shown. The last key moves fastest.
     pub(crate) fn line(&self, root: &Node, line: usize) -> Read<(Node, Vec<String>)> {
-        let unswept = root.entries().iter().filter(|entry| entry.key != "sweep").cloned().collect();
+        let unswept = root.entries().iter().filter(|entry| entry.key != SWEEP).cloned().collect();
         let mut document = Node { content: Content::Table(unswept), span: root.span.clone() };
         let mut values = Vec::new();
         let mut stride = self.line_count();

@@ -55,11 +55,11 @@ fn in_every_shape(family: String, loss: &str) -> [String; SHAPES.len()] {
 
 #[test]
 fn every_learner_states_its_memory_alone_and_in_bags() {
-    check(LEARNERS.iter().flat_map(|learner| {
+    let by_default = LEARNERS.iter().map(|learner| format!("'{}'", learner.name));
+    let on_a_path = "{ kind = 'sgd', steps = 5 }".to_owned();
+    check(by_default.chain([on_a_path]).flat_map(|learner| {
         ["kind = 'singleton'", "kind = 'bagging', k = 12"]
-            .map(|family| {
-                in_every_shape(format!("{family}, learner = '{}'", learner.name), "absolute")
-            })
+            .map(|family| in_every_shape(format!("{family}, learner = {learner}"), "absolute"))
             .concat()
     }));
 }
@@ -67,7 +67,8 @@ fn every_learner_states_its_memory_alone_and_in_bags() {
 #[test]
 fn every_family_states_its_memory_under_each_solver() {
     let settings = |name: &str| match name {
-        "singleton" => vec![],
+        // The informations of `gibbs` have a test of their own, on a smaller class.
+        "singleton" | "gibbs" => vec![],
         "fixed" => vec!["class = 'linear'", "class = 'stumps'", "class = 'all'"],
         "feature-map" => vec!["map = 'centre'", "map = 'network', hidden = 24, epochs = 1"],
         "bagging" => {
@@ -139,5 +140,22 @@ fn gaps_alone_and_linear_students_state_their_memory() {
     check(
         [(bags, 20_000, 4), (bags, 2000, 100), (students, 600, 20), (students, 40, 2000)]
             .map(study),
+    );
+}
+
+#[test]
+fn the_informations_state_their_memory_alone_and_together() {
+    let study = |(top, gamma, loss)| {
+        format!(
+            "m = 30\nswaps = 2\nsigmas = 2\nposteriors = 32\nloss = {loss}\n{top}\n\
+             family = {{ kind = 'gibbs', gamma = {gamma} }}\n\
+             data = {{ kind = 'gaussian-classes', size = 2000, dimension = 4 }}"
+        )
+    };
+    let alone =
+        ["gap_sup", "mi", "mi_one", "cmi", "cmi_one"].map(|of| format!("measure = ['{of}']"));
+    let tops = alone.into_iter().chain([String::new()]);
+    check(
+        iproduct!(tops, ["5", "'inf'"], ["'absolute'", "{ kind = 'ramp', margin = 2 }"]).map(study),
     );
 }

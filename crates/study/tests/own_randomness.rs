@@ -19,7 +19,7 @@ const RANDOM: [(&str, &str); 8] = [
     ("feature-map", "map = 'network', hidden = 2, epochs = 3"),
     ("distillation", "learner = 'sgd', students = 'linear', gamma = 0.5"),
 ];
-const WITHOUT_A_SEED: [&str; 5] = ["fixed", "linear-span", "pcr", "switching", "finite"];
+const WITHOUT_A_SEED: [&str; 6] = ["fixed", "linear-span", "pcr", "switching", "finite", "gibbs"];
 
 /// The table is the same at every seed.
 fn cell(seed: u64, top: &str, kind: &str, keys: &str) -> ReadyCell {

@@ -50,7 +50,7 @@ pub(super) fn experiment(done: &Finished, quick: bool) -> String {
     for table in &done.story.tables {
         page.paragraph(&table.caption);
         page.table(
-            table.header.iter().copied(),
+            &table.header,
             table.rows.iter().map(|row| row.iter().map(Field::from).collect()),
         );
     }

@@ -88,7 +88,7 @@ fn page(done: &Finished, quick: bool) -> String {
     parts.extend(done.story.findings.iter().map(|finding| plain(finding)));
     for own in &done.story.tables {
         let rows = own.rows.iter().map(|row| row.iter().map(|field| plain(field)).collect());
-        parts.extend([plain(&own.caption), table(own.header.iter().copied(), rows)]);
+        parts.extend([plain(&own.caption), table(own.header.iter().map(String::as_str), rows)]);
     }
     let image =
         |figure: &Drawn| format!("![{}](figures/{}.svg)", plain(&figure.title), figure.name);

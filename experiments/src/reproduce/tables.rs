@@ -7,13 +7,14 @@ use stabilab_study::Error;
 
 use crate::experiment::Outcome;
 
-pub(super) const FILES: [Output<'_>; 7] = [
+pub(super) const FILES: [Output<'_>; 8] = [
     Output::SUMMARY,
     Output::CLAIMS,
     Output::CELLS,
     Output::RATES,
     Output::SLACK,
     Output::FREE_CONSTANTS,
+    Output::RANKING,
     super::searches::TABLE,
 ];
 

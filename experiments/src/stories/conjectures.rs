@@ -8,7 +8,7 @@ use stabilab_report::{Axis, Figure, Mark, Point, Series, brief, tally};
 use stabilab_study::Error;
 
 use super::parts::judgement;
-use crate::experiment::{Outcomes, Story, Table, needed};
+use crate::experiment::{Outcomes, Story, Table, header, needed};
 
 /// How one search ended.
 struct Search {
@@ -115,7 +115,7 @@ fn table(searches: &[Search]) -> Table {
 
     Table {
         caption: "Each search, with its counterexample or else its tightest instance. falsify/CLAIM/study.toml replays that.".to_owned(),
-        header: vec!["claim", "outcome", "candidates", "left side and right side"],
+        header: header(["claim", "outcome", "candidates", "left side and right side"]),
         rows: searches.iter().map(row).collect(),
     }
 }

@@ -8,7 +8,7 @@ use stabilab_report::{
 use stabilab_study::Error;
 
 use super::parts::judgement;
-use crate::experiment::{Outcomes, Story, Table, needed};
+use crate::experiment::{Outcomes, Story, Table, header, needed};
 
 /// Why each statement fails, from the gravest kind. This is a reading of the paper, which
 /// `docs/claims.md` argues; the runs show only that they fail.
@@ -50,14 +50,14 @@ pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
 
     let table = Table {
         caption: "Each statement on its counterexample.".to_owned(),
-        header: vec![
+        header: header([
             "statement",
             "id",
             "fails through",
             "the run gives",
             "it allows at most",
             "the corrected form",
-        ],
+        ]),
         rows: failures.iter().map(row).try_collect()?,
     };
 

@@ -12,7 +12,7 @@ use super::parts::{
     quantile, upper_end, value,
 };
 use super::sweeps;
-use crate::experiment::{Outcomes, Story, Table};
+use crate::experiment::{Outcomes, Story, Table, header};
 
 /// The columns of [`Story::families`], after the experiment's name.
 pub(crate) const COMPARISON: [&str; 8] = [
@@ -113,14 +113,14 @@ fn theorem_7(line: &[CellFindings]) -> Result<String, Error> {
 }
 
 fn over_sizes(caption: String, line: &[CellFindings]) -> Result<Table, Error> {
-    let header = vec![
+    let header = header([
         "m",
         "loss on unseen rows",
         "quantile of Ψ",
         "Theorem 7",
         "best guarantee",
         "informative in",
-    ];
+    ]);
 
     let row = |cell: &CellFindings| {
         let [guarantee, informative] = best_guarantee(cell);

@@ -7,7 +7,7 @@ use stabilab_report::{Axis, Figure, Mark, Point, Series, brief, setting};
 use stabilab_study::Error;
 
 use super::parts::{change, in_words, point};
-use crate::experiment::{Outcome, Outcomes, Story, Table, needed};
+use crate::experiment::{Outcome, Outcomes, Story, Table, header, needed};
 
 /// The expected accuracy on the sample at m = 1000, by the number of features: `docs/lecture.md`
 /// has the formula.
@@ -97,13 +97,13 @@ pub(crate) fn reusable_holdout(outcomes: &Outcomes) -> Result<Story, Error> {
 
     let table = Table {
         caption: "The accuracy of the analyst's classifier.".to_owned(),
-        header: vec![
+        header: header([
             "features that bear on the label",
             "holdout",
             "in training",
             "on the holdout",
             "in truth",
-        ],
+        ]),
         rows: all.cells.iter().map(row).try_collect()?,
     };
 

@@ -5,7 +5,7 @@ use stabilab_bounds::{Claim, Form, Verdict};
 use stabilab_report::{bound_range, brief, setting, tally};
 use stabilab_study::Error;
 
-use crate::experiment::{Outcomes, Story, Table};
+use crate::experiment::{Outcomes, Story, Table, header};
 
 pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
     let all = &outcomes.of("literature")?.findings;
@@ -38,7 +38,7 @@ pub(crate) fn story(outcomes: &Outcomes) -> Result<Story, Error> {
 
     let table = Table {
         caption: "Each result, with its two sides in the last cell that it applies to.".to_owned(),
-        header: vec!["id", "claim", "verdicts", "sides"],
+        header: header(["id", "claim", "verdicts", "sides"]),
         rows: all.study.own_claims().map(row).collect(),
     };
     Ok(Story { findings, tables: vec![table], ..Story::default() })

@@ -1,5 +1,6 @@
 //! Each experiment's finding, worked out from its studies. Every conclusion follows from the data.
 
+pub(crate) mod atlas;
 pub(crate) mod concentration;
 pub(crate) mod conjectures;
 pub(crate) mod counterexamples;
@@ -7,6 +8,7 @@ pub(crate) mod families;
 pub(crate) mod lecture;
 pub(crate) mod literature;
 mod parts;
+pub(crate) mod paths;
 pub(crate) mod penguins;
 pub(crate) mod second_stage;
 pub(crate) mod sets;

@@ -63,11 +63,7 @@ pub(super) fn learning(cell: &CellFindings) -> Result<String, Error> {
 
 /// Whether a mean is surely lower in the first cell than in the second, by their 95 % intervals.
 pub(super) fn is_lower(quantity: &str, first: &CellFindings, second: &CellFindings) -> bool {
-    let interval = |cell: &CellFindings| {
-        let row = cell.estimate(quantity)?;
-        let (low, high) = row.interval?;
-        Some((low, high + row.upper? - row.estimate?))
-    };
+    let interval = |cell: &CellFindings| cell.estimate(quantity)?.reach();
     interval(first).zip(interval(second)).is_some_and(|(first, second)| first.1 < second.0)
 }
 

@@ -8,7 +8,7 @@ use stabilab_report::{Axis, Figure, Mark, Point, Series, at_most, brief};
 use stabilab_study::Error;
 
 use super::parts::{in_words, learning, population, upper_end, value};
-use crate::experiment::{Outcomes, Story, Table, needed};
+use crate::experiment::{Outcomes, Story, Table, header, needed};
 
 /// One bound beats another if it is below this share of it.
 const CLEARLY_BELOW: f64 = 0.9;
@@ -89,7 +89,7 @@ fn table(cells: &[CellFindings]) -> Result<Table, Error> {
 
     Ok(Table {
         caption: "Three bounds on the student's gap. The first is taken at a witness, so it is at least this.".to_owned(),
-        header: vec!["m", "the student's classical bound", "the teacher's, plus 2μγ", "Theorem 7"],
+        header: header(["m", "the student's classical bound", "the teacher's, plus 2μγ", "Theorem 7"]),
         rows: cells.iter().map(row).try_collect()?,
     })
 }

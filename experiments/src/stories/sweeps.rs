@@ -9,7 +9,7 @@ use stabilab_study::Error;
 use super::parts::{
     best_guarantee, change, constant_risk, error_rate, in_words, is_lower, loss, population, value,
 };
-use crate::experiment::{Outcomes, Story, Table};
+use crate::experiment::{Outcomes, Story, Table, header};
 
 /// Adds each study that does not have the experiment's name, and so is a sweep.
 pub(super) fn add_all(outcomes: &Outcomes, story: &mut Story) -> Result<(), Error> {
@@ -35,7 +35,7 @@ pub(super) fn table<'a>(
     all: &Findings,
     cells: impl Iterator<Item = &'a CellFindings>,
 ) -> Result<Table, Error> {
-    let header = vec![
+    let header = header([
         "setting",
         "loss on unseen rows",
         "best constant",
@@ -44,7 +44,7 @@ pub(super) fn table<'a>(
         "mean Ψ",
         "best guarantee",
         "informative in",
-    ];
+    ]);
 
     let row = |cell: &CellFindings| {
         let [guarantee, informative] = best_guarantee(cell);

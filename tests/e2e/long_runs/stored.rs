@@ -271,3 +271,40 @@ fn an_assessment_of_the_second_release_is_kept_whole_beside_a_new_one() {
     sandbox.ok(&[&["assess", table.to_str().unwrap()], &words[..]].concat());
     assert!(sandbox.files("old/earlier-1") == stored);
 }
+
+/// Its sweep has tables on the first axis, and its stored study has that axis last.
+#[test]
+fn a_stored_sweep_keeps_each_value_under_its_own_key() {
+    let sandbox = with_a_copy_of("505cda9/swept");
+    let summary = sandbox.csv("old/summary.csv");
+
+    sandbox.ok(&["report", "old"]);
+    sandbox.ok(&["merge", "old", "--out", "merged"]);
+    sandbox.ok(&["run", "old/study.toml", "--out", "new"]);
+    sandbox.ok(&["report", "new"]);
+    for out in ["old", "merged", "new"] {
+        let found = sandbox.csv(&format!("{out}/summary.csv"));
+        assert_has(&found, &summary, &["cell", "quantity"], &["estimate"]);
+        for row in &found.0 {
+            assert!(["absolute", "squared"].contains(&row.text("loss")), "{out}: {row:?}");
+        }
+    }
+}
+
+#[test]
+fn a_stored_study_that_verifies_prior_tv_beside_another_family_keeps_its_results() {
+    let sandbox = with_a_copy_of("505cda9/swept");
+    let mut claims = sandbox.csv("old/claims.csv");
+    claims.0.retain(|row| row.text("claim") == "prior-tv");
+    let trials = sandbox.csv("old/extras/prior-tv.csv");
+
+    sandbox.ok(&["report", "old"]);
+    sandbox.ok(&["run", "old/study.toml", "--out", "new"]);
+    for out in ["old", "new"] {
+        let judged = sandbox.csv(&format!("{out}/claims.csv"));
+        assert_has(&judged, &claims, &["cell", "claim", "verdict"], &["measured", "bound_high"]);
+        let columns = ["prior_gap", "prior_risk", "prior_tv_swap", "prior_tv_mean"];
+        let found = sandbox.csv(&format!("{out}/extras/prior-tv.csv"));
+        assert_has(&found, &trials, &["cell", "trial"], &columns);
+    }
+}

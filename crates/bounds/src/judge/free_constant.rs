@@ -23,7 +23,7 @@ pub(super) fn judge<'a>(claim: &'a Claim, inputs: &mut Inputs<'a>) -> Judgement 
     };
     let mut search = Search { claim, inputs, direction, tried: BTreeMap::new() };
 
-    let is_possible = |found: &Standing| found.row.verdict != Verdict::Refuted;
+    let is_possible = |found: &Attempt| found.row.verdict != Verdict::Refuted;
     let Some(possible) = search.edge(is_possible) else {
         let row = search.at(direction.easiest()).row.clone();
         return Judgement { bound: None, reasons: vec![Reason::NoConstant(direction)], ..row };
@@ -52,7 +52,7 @@ pub(super) fn judge<'a>(claim: &'a Claim, inputs: &mut Inputs<'a>) -> Judgement 
 }
 
 /// How the claim stands at one value of the constant.
-struct Standing {
+struct Attempt {
     row: Judgement,
     /// Whether the estimates meet it.
     is_met: bool,
@@ -64,11 +64,11 @@ struct Search<'s, 'a> {
     inputs: &'s mut Inputs<'a>,
     direction: Direction,
     /// The searches share their first steps, and each step passes over every trial.
-    tried: BTreeMap<u64, Standing>,
+    tried: BTreeMap<u64, Attempt>,
 }
 
 impl Search<'_, '_> {
-    fn at(&mut self, constant: f64) -> &Standing {
+    fn at(&mut self, constant: f64) -> &Attempt {
         let Self { claim, inputs, tried, .. } = self;
         tried.entry(constant.to_bits()).or_insert_with(|| {
             set(claim, inputs, constant);
@@ -81,13 +81,13 @@ impl Search<'_, '_> {
             };
             let bound = inputs.value(&bound, Allowance::Estimate).low;
             let is_met = row.measured.is_some_and(|measured| measured <= bound);
-            Standing { row, is_met, leans_false: leans_false == Some(true) }
+            Attempt { row, is_met, leans_false: leans_false == Some(true) }
         })
     }
 
     /// The boldest constant that is `allowed`: the least for an upper bound, and the greatest for a
     /// lower one. `None` if none is.
-    fn edge(&mut self, allowed: impl Fn(&Standing) -> bool) -> Option<f64> {
+    fn edge(&mut self, allowed: impl Fn(&Attempt) -> bool) -> Option<f64> {
         let direction = self.direction;
         let (mut bold, mut safe) = match direction {
             Direction::Least if allowed(self.at(0.0)) => return Some(0.0),

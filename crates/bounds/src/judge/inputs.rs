@@ -24,6 +24,8 @@ pub struct Context<'a> {
     pub searched: bool,
     /// Whether its proved values are only what a user's learner or family states of itself.
     pub has_stated_proofs: bool,
+    /// Whether each trial drew the family's own randomness anew.
+    pub is_reseeded: bool,
     /// The constants and settings that larger samples would have, in rising order of m.
     pub outlook: &'a [Constants],
 }
@@ -63,8 +65,8 @@ pub(super) struct Input<'a> {
 impl<'a> Input<'a> {
     pub(super) fn constant(value: f64) -> Self {
         let point = Interval::point(value);
-        // Whole constants are exact.
-        let rounding = if value.fract() == 0.0 { 0.0 } else { ARITHMETIC * value.abs() };
+        // Whole constants are exact, and so is ∞.
+        let rounding = if value.round() == value { 0.0 } else { ARITHMETIC * value.abs() };
         Self { role: Role::Constant, limits: [point; 3], range: point, rounding }
     }
 
@@ -96,7 +98,7 @@ impl<'a> Input<'a> {
     }
 
     /// The column that it is, or is the mean of.
-    fn series(&self) -> Option<Series<'a>> {
+    pub(super) fn series(&self) -> Option<Series<'a>> {
         match self.role {
             Role::Sample(series) | Role::Expectation(series) => Some(series),
             _ => None,
@@ -145,7 +147,9 @@ impl<'a> Inputs<'a> {
             trials: evidence.finished_trials(),
             pass: claim.simulation.map(|pass| pass(settings).layout.name),
             trusts_proofs: !claim.statement.is_of_means(),
-            trusts_sensitivity: !claim.is_mcdiarmid && !context.has_stated_proofs,
+            trusts_sensitivity: !(claim.is_mcdiarmid
+                || context.has_stated_proofs
+                || context.is_reseeded),
         };
 
         let mut inputs = Self { observed, searched, named: BTreeMap::new() };

@@ -2,7 +2,7 @@
 
 use stabilab_estimator::Grounds;
 
-use super::{Guarantee, NeededConstant, Reason, Verdict};
+use super::{Guarantee, NeededConstant, Reason, Standing, Verdict};
 use crate::{Claim, Form, Interval};
 
 /// One row of the verdicts.
@@ -25,6 +25,8 @@ pub struct Judgement {
     pub measured: Option<f64>,
     /// The bound, with every uncertainty of its inputs.
     pub bound: Option<Interval>,
+    /// If each sample has its own bound: the two sides at the sample that decides the verdict.
+    pub deciding: Option<(f64, f64)>,
     /// For a tail claim, the probability with which it may fail.
     pub level: Option<f64>,
     /// How many trials are surely above the bound.
@@ -39,6 +41,8 @@ pub struct Judgement {
     pub beyond: Vec<(f64, f64)>,
     /// For a claim with a free constant, the value that this cell needs.
     pub needed_constant: Option<NeededConstant>,
+    /// For a bound that can be ranked among its rivals, what it comes to.
+    pub standing: Option<Standing>,
 }
 
 impl Judgement {
@@ -46,6 +50,11 @@ impl Judgement {
     pub fn ratio(&self) -> Option<f64> {
         // Anything smaller is a zero that has been rounded.
         Some(self.bound?.low / self.measured.filter(|&measured| measured > 1e-13)?)
+    }
+
+    /// The left side and the right, of which the first is the greater if the claim fails.
+    pub fn sides(&self) -> Option<(f64, f64)> {
+        self.deciding.or_else(|| Some((self.measured?, self.bound?.high)))
     }
 
     /// The slack as it is shown. Below 1 it would read as a violation, so only a refuted claim has that.
@@ -78,6 +87,7 @@ impl Judgement {
             self.grounds = None;
         }
         self.needed_constant = None;
+        self.standing = None;
     }
 
     pub(super) fn open(claim: &Claim, trials: usize) -> Self {
@@ -90,6 +100,7 @@ impl Judgement {
             guarantee: Guarantee::None,
             measured: None,
             bound: None,
+            deciding: None,
             level: None,
             violations: None,
             trials,
@@ -97,6 +108,7 @@ impl Judgement {
             guarantee_from_m: None,
             beyond: Vec::new(),
             needed_constant: None,
+            standing: None,
         }
     }
 

@@ -5,6 +5,7 @@ mod event;
 mod excess;
 mod free_constant;
 mod guarantee;
+mod high_end;
 mod inputs;
 mod judgement;
 mod mean;
@@ -12,6 +13,7 @@ mod moments;
 mod reading;
 mod reason;
 mod rule;
+mod standing;
 mod tail;
 mod verdict;
 
@@ -20,12 +22,13 @@ use stabilab_estimator::{Grounds, QuantityKind, Scheme, Status};
 use self::event::Event;
 pub use self::guarantee::reconcile_outlooks;
 pub use self::inputs::Context;
-use self::inputs::Inputs;
+use self::inputs::{Inputs, Role};
 pub use self::judgement::Judgement;
 pub use self::reason::{Reason, Remedy};
 use self::rule::apply_rule;
+pub use self::standing::{Bounded, Standing};
 pub use self::verdict::{Direction, Guarantee, NeededConstant, Verdict};
-use crate::{Claim, Comparison, Form, Formula};
+use crate::{Claim, Comparison, Form, Formula, Statement};
 
 /// The chance that sampling error makes any distribution-free verdict of a whole study wrong.
 pub const STUDY_ERROR: f64 = 0.001;
@@ -46,7 +49,7 @@ pub fn judge(claim: &Claim, context: &Context<'_>) -> Judgement {
     row.reasons.extend((failed > 0).then_some(Reason::Unconverged(failed)));
     let is_over_splits = needs_population(claim, context) && row.verdict != Verdict::NotApplicable;
     row.reasons.extend(is_over_splits.then_some(Reason::OverSplits));
-    row.reasons.extend((claim.form == Form::User).then(|| reading::of(claim, evidence)));
+    row.reasons.extend((claim.form == Form::User).then(|| reading::of(claim, context)));
     row
 }
 
@@ -60,6 +63,16 @@ fn needs_population(claim: &Claim, context: &Context<'_>) -> bool {
     };
     matches!(evidence.scheme, Scheme::DependentPoints(_))
         && (claim.simulation.is_some() || !claim.inputs().all(is_of_any_sample))
+}
+
+/// Whether it is a tail bound of the ledger with a mean in it. Its proof fixes the seed and takes
+/// that seed's mean, which the mean over all seeds does not stand for.
+fn is_proved_for_one_seed(claim: &Claim, inputs: &Inputs<'_>) -> bool {
+    let is_mean =
+        |name: &str| matches!(inputs.get(name).role, Role::Expectation(_) | Role::Derived);
+    claim.form != Form::User
+        && matches!(claim.statement, Statement::Tail(_) | Statement::Probability { .. })
+        && (claim.names().into_iter().any(is_mean) || !claim.moments().is_empty())
 }
 
 /// An assumption that stands in the way of a verdict, in words.
@@ -92,6 +105,8 @@ fn weigh(claim: &Claim, context: &Context<'_>) -> Judgement {
 
     if claim.form != Form::User && needs_population(claim, context) {
         return open.not_applicable(Reason::NeedsPopulation);
+    } else if claim.needs_fresh_noise && !context.is_reseeded {
+        return open.not_applicable(Reason::NeedsFreshNoise);
     } else if !evidence.is_usable() {
         return open.because(Reason::Unfinished);
     }
@@ -115,6 +130,10 @@ fn weigh(claim: &Claim, context: &Context<'_>) -> Judgement {
             Err(reason) => return open.not_applicable(reason),
         };
 
+    if context.is_reseeded && is_proved_for_one_seed(claim, &inputs) {
+        return open.not_applicable(Reason::NeedsFixedSeed);
+    }
+
     let mut row = match doubtful_assumption(claim, &inputs) {
         Some(Doubt::Unmet(assumption)) => open.not_applicable(Reason::Assumes(assumption)),
         Some(Doubt::Unsettled(assumption)) => open.because(Reason::MayNotApply(assumption)),
@@ -126,6 +145,7 @@ fn weigh(claim: &Claim, context: &Context<'_>) -> Judgement {
         guarantee::assess(claim, &inputs, context.outlook, &mut row);
     }
 
+    row.standing = high_end::standing(claim, &inputs, &row);
     row.beyond = guarantee::beyond(claim, &inputs, context, &row);
     let value = |name| Some((name, inputs.constant(name)?));
     let parameters: Vec<_> = claim.parameters.iter().filter_map(|p| value(p.name)).collect();

@@ -4,18 +4,25 @@ use itertools::Itertools;
 use stabilab_estimator::{Evidence, QuantityKind};
 use stabilab_formula::Moment;
 
-use super::Reason;
+use super::{Context, Reason};
 use crate::within::TailEvent;
 use crate::{Claim, Formula, Statement};
 
 /// The claim as a sentence that says what each of its names stands for.
-pub(super) fn of(claim: &Claim, evidence: &Evidence) -> Reason {
+pub(super) fn of(claim: &Claim, context: &Context<'_>) -> Reason {
+    let evidence = context.evidence;
     let names = Names { claim, evidence, is_tail: !claim.statement.is_of_means() };
     let Claim { left, right, .. } = claim;
 
     let given = claim.assumptions.iter().map(|condition| format!("if {condition}, ")).join("and ");
-    let opening =
-        if names.is_tail { "with probability at least 1 − δ over the sample, " } else { "" };
+    let drawn = if context.is_reseeded { "the sample and the seed" } else { "the sample" };
+    let opening = if names.is_tail {
+        format!("with probability at least 1 − δ over {drawn}, ")
+    } else if context.is_reseeded {
+        format!("over {drawn}, ")
+    } else {
+        String::new()
+    };
     let sign = if claim.statement == Statement::Equality { "=" } else { "≤" };
     let mut text = format!("{given}{opening}{left} {sign} {right}");
 

@@ -16,6 +16,8 @@ pub enum Reason {
     EmptySets(usize),
     Unconverged(usize),
     NeedsPopulation,
+    NeedsFreshNoise,
+    NeedsFixedSeed,
     Lacks(String),
     TooFewValues(String),
     Assumes(String),
@@ -36,6 +38,7 @@ pub enum Reason {
     TakesTrials { needed: f64, rate: f64 },
     SomeExceed { surely: usize, possibly: usize, trials: usize, sampled: bool },
     QuantileOutOfReach(f64),
+    BoundOfEachSample { mean_left: f64 },
     // Every case.
     ViolatedIn { violations: usize, trials: usize },
     ViolatedByWitness,
@@ -87,6 +90,8 @@ impl fmt::Display for Reason {
                 format!("{count} trials did not converge, and count as any possible value")
             }
             Self::NeedsPopulation => "it is about independent draws from a known population, which this `sampling` does not make".to_owned(),
+            Self::NeedsFreshNoise => "it needs noise that is drawn anew with each sample: set randomness = \"fresh\"".to_owned(),
+            Self::NeedsFixedSeed => "it is proved for one seed, and these trials draw the seed anew".to_owned(),
             Self::OverSplits => "it is judged over the splits of this one table, and another table may differ".to_owned(),
             Self::Lacks(name) => match name.as_str() {
                 "mu" => "it needs a Lipschitz loss".to_owned(),
@@ -158,6 +163,11 @@ impl fmt::Display for Reason {
             Self::QuantileOutOfReach(rarity) => {
                 format!("it takes {} trials to measure the quantile", count((1.0 / rarity).round()))
             }
+            Self::BoundOfEachSample { mean_left } => format!(
+                "each sample is judged against its own bound; shown are the mean bound and the quantile \
+                 of the left side, whose mean is {}",
+                brief(*mean_left)
+            ),
             Self::ViolatedIn { violations, trials } => {
                 format!("violated in {violations} of {trials} trials")
             }

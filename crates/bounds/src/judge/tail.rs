@@ -5,7 +5,7 @@ use stabilab_estimator::statistics::ROUNDING;
 use stabilab_formula::{Relation, Term};
 
 use super::event::Event;
-use super::inputs::Inputs;
+use super::inputs::{Input, Inputs};
 use super::{Judgement, Reason, Verdict};
 use crate::observed::Allowance::{Approximate, DistributionFree, Estimate};
 use crate::{Claim, Formula};
@@ -26,8 +26,23 @@ pub(super) fn judge_quantile(
     row: Judgement,
 ) -> Option<Judgement> {
     let mut row = judge(&violation(claim, false, inputs), level, row)?;
-    let (left, right) = shown_sides(claim, inputs);
+    let (mut left, right) = shown_sides(claim, inputs);
     row.bound = inputs.bound(&right);
+
+    // A bound of the atlas keeps its side even if each sample has its own.
+    let is_of_each_sample = claim.theory.is_some() && inputs.of(&claim.right).any(Input::is_sample);
+    if is_of_each_sample {
+        let mean = |side: &Formula| {
+            inputs
+                .observed
+                .mean_limits(inputs.by_trial(side, Estimate).into_iter(), inputs.range(side))
+        };
+        left = claim.left.clone();
+        row.bound = Some(mean(&claim.right)?[Approximate as usize]);
+        row.reasons
+            .push(Reason::BoundOfEachSample { mean_left: mean(&left)?[Estimate as usize].low });
+    }
+
     let allowed = inputs.bound(level)?;
     row.level = Some(allowed.high);
     let mut rarity = allowed.low;
@@ -43,7 +58,18 @@ pub(super) fn judge_quantile(
 
     let values = inputs.by_trial(&left, Estimate).into_iter().map(|value| value.low);
     row.measured = design.rare_quantile(values, rarity);
+    row.deciding = is_of_each_sample.then(|| deciding_sides(claim, inputs, rarity)).flatten();
     Some(row)
+}
+
+/// The two sides in the trial whose left less right is exceeded with probability `rarity`.
+fn deciding_sides(claim: &Claim, inputs: &Inputs<'_>, rarity: f64) -> Option<(f64, f64)> {
+    let [lefts, rights] = [&claim.left, &claim.right].map(|side| inputs.by_trial(side, Estimate));
+    let sides = || lefts.iter().zip(&rights).map(|(left, right)| (left.low, right.high));
+
+    let excesses = sides().map(|(left, right)| left - right);
+    let excess = inputs.observed.evidence.scheme.rare_quantile(excesses, rarity)?;
+    sides().find(|(left, right)| left - right == excess)
 }
 
 /// The row shows the event's rate against the bound on it. `None` if a side has no value.

@@ -4,7 +4,7 @@ use stabilab_estimator::{Constants, Pass, Setup};
 use stabilab_formula::{Comparison, Definitions, Formula};
 
 use crate::observed::{Limits, Observed, OwnInput};
-use crate::{Claim, Form, Parameter, Statement};
+use crate::{Claim, Form, Parameter, Statement, Theory};
 
 const WELL_FORMED: &str = "the ledger's formulas are fixed, and a test reads them all";
 
@@ -77,6 +77,10 @@ pub(super) fn every_trial(id: &str, source: &'static str, inequality: &str) -> C
     entry(id, source, inequality, Statement::Cases { per_swap: false, checked_as: None })
 }
 
+fn trait_lists(choices: &[&'static str]) -> Vec<Vec<&'static str>> {
+    choices.iter().map(|traits| traits.split(' ').collect()).collect()
+}
+
 impl Claim {
     pub(super) fn in_form(self, form: Form) -> Self {
         Self { form, ..self }
@@ -93,10 +97,21 @@ impl Claim {
 
     /// Each choice is a list of traits parted by spaces.
     pub(super) fn about(self, choices: &[&'static str]) -> Self {
-        Self {
-            concerns: choices.iter().map(|traits| traits.split(' ').collect()).collect(),
-            ..self
-        }
+        Self { concerns: trait_lists(choices), ..self }
+    }
+
+    pub(super) fn except(self, excepted: &'static [&'static str]) -> Self {
+        Self { excepted, ..self }
+    }
+
+    /// Each choice is a list of traits, as for `about`.
+    pub(super) fn by_default_for(self, choices: &[&'static str]) -> Self {
+        Self { default_for: trait_lists(choices), ..self }
+    }
+
+    /// Puts it on the atlas.
+    pub(super) fn of_theory(self, theory: Theory) -> Self {
+        Self { theory: Some(theory), ..self }
     }
 
     pub(super) fn at_level(self, level: &str) -> Self {

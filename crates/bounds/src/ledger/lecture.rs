@@ -1,6 +1,6 @@
 //! The lecture's statements, and later bounds for one algorithm. `docs/lecture.md` explains each.
 
-use stabilab_estimator::measurements::{loo_curve, prior};
+use stabilab_estimator::measurements::loo_curve;
 use stabilab_estimator::names;
 
 use super::entry::{Part, every_swap, mean, probability, tail};
@@ -75,13 +75,6 @@ pub(super) const PART: Part = Part {
             "Gap by TV stability",
             "An algorithm that is stable in total variation generalizes on average.",
         ),
-        (
-            "prior-tv",
-            "Gibbs prior",
-            "A prior that is learned from the sample generalizes on average, if it is stable in \
-             total variation. \
-             prior_gap is the gap averaged over it, and prior_tv that stability.",
-        ),
     ],
 };
 
@@ -121,6 +114,7 @@ fn later_bounds() -> Vec<Claim> {
         mean("hardt-recht-singer", "Hardt et al. 2016", &format!("abs(mean_gap_sup) <= {bound}"))
             .assuming("step*r^2 <= 8")
             .about(&["singleton learner=sgd"])
+            .except(&["training-path"])
     };
 
     vec![
@@ -147,13 +141,6 @@ fn total_variation() -> Vec<Claim> {
         mean("tv-gap", "lecture", "abs(mean_accuracy_guarded - mean_accuracy_true) <= tv")
             .in_form(Derived)
             .about(&["adaptive"]),
-        // Beyond this η, a weight that has underflowed could matter after a swap.
-        mean("prior-tv", "Appendix J.3", "abs(mean_prior_gap) <= prior_tv")
-            .in_form(Derived)
-            .with("eta", "1/sqrt(m)")
-            .assuming("eta <= 300")
-            .deriving("prior_tv", prior_tv)
-            .simulating(prior),
     ]
 }
 
@@ -170,15 +157,4 @@ fn loo_quantile(seen: &Observed<'_>) -> Option<Limits> {
         let above = curve.iter().rev().take_while(|step| step.1[allowance].high <= level).last();
         Interval::new(below.map_or(0.0, |step| step.0), above.map_or(1.0, |step| step.0))
     }))
-}
-
-/// The Gibbs prior's TV stability: exact under enumeration, and else from its witness to its proof.
-fn prior_tv(seen: &Observed<'_>) -> Option<Limits> {
-    let largest = |a: Interval, b| a.rising_with(b, f64::max);
-    let cases = seen.values("prior_tv_swap")?.into_iter().reduce(largest)?;
-    let witness = cases.low;
-    let proved = (seen.settings.get("eta")? / 2.0).tanh();
-    let upper = if seen.is_enumerated() { cases.high } else { proved };
-    let known = Interval::new(witness.min(upper), upper);
-    Some([Interval::point(witness), known, known])
 }

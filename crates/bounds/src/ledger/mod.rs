@@ -3,12 +3,16 @@
 // So that claims which are missing from the list do not compile.
 #![deny(dead_code)]
 
+mod any_learner;
 mod applications;
 mod derived;
 mod entry;
 mod general;
 mod lecture;
+mod paths;
+mod posterior;
 mod privacy;
+mod stored;
 mod transductive;
 mod weak_stability;
 
@@ -25,6 +29,9 @@ const PARTS: &[Part] = &[
     applications::PART,
     lecture::PART,
     derived::PART,
+    posterior::PART,
+    paths::PART,
+    any_learner::PART,
 ];
 
 /// The built-in claims, in the order of the output.
@@ -32,4 +39,10 @@ pub fn ledger() -> &'static [Claim] {
     static LEDGER: LazyLock<Vec<Claim>> =
         LazyLock::new(|| PARTS.iter().flat_map(Part::explained).collect());
     &LEDGER
+}
+
+/// Those, and then the forms that only a stored study can ask for.
+pub fn every_claim() -> impl Iterator<Item = &'static Claim> + Clone {
+    static STORED: LazyLock<Vec<Claim>> = LazyLock::new(|| stored::PART.explained().collect());
+    ledger().iter().chain(STORED.iter())
 }

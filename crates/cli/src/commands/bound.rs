@@ -37,7 +37,7 @@ pub(super) fn claims() -> String {
             .map(|parameter| format!("{} = {}", parameter.name, default(&parameter.default)))
             .join(", ");
         lines.extend((!parameters.is_empty()).then(|| format!("parameters: {parameters}")));
-        lines.extend(claim.simulation.map(|_| "checked when listed under `verify`".to_owned()));
+        lines.extend(claim.occasion_in_words().map(|when| format!("checked when {when}")));
         format!(
             "{BOLD}{}{BOLD:#}  ({}; {})\n    {}\n",
             claim.id,
@@ -202,7 +202,7 @@ fn solve(claim: &Claim, inputs: &[String]) -> Result<BTreeMap<String, f64>, Erro
         };
         let (range, allowed) = match name.as_str() {
             "delta" => ("above 0 and below 1", 0.0 < value && value < 1.0),
-            "m" | "n" | "k" | "p" => ("at least 1", value >= 1.0),
+            "m" | "n" | "k" | "p" | names::CLASS_SIZE => ("at least 1", value >= 1.0),
             names::RADEMACHER
             | names::CHI
             | names::CHI_BAR

@@ -163,12 +163,12 @@ fn render(found: &Falsification) -> String {
         grid.row(["  sets.csv says which of these hypotheses each sample gets"]);
     }
 
-    if let (Some(left), Some(bound)) = (judgement.measured, judgement.bound) {
+    if let Some((left, right)) = judgement.sides() {
         let what = match claim.statement {
+            _ if judgement.deciding.is_some() => "at the sample that decides it: left side",
             Statement::Tail(_) => "left side's quantile",
             _ => "left side",
         };
-        let right = bound.high;
         let share =
             if found.refuted { String::new() } else { format!(", ratio {:.4}", left / right) };
         grid.row([format!("  {what} {}, right side {}{share}", number(left), number(right))]);

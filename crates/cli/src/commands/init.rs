@@ -159,6 +159,17 @@ path = "hypotheses.csv"        # write this: a column for each, with its predict
 slack = 0.1                    # keep those within this of the least sample risk; without it, all
 "#,
     },
+    Template {
+        kind: "gibbs",
+        cost: 150.0,
+        text: r#"kind = "gibbs"                 # one hypothesis, drawn by its fit; the run ranks every bound on its gap
+class = "stumps"               # or path = "hypotheses.csv", with a column of predictions for each
+
+[sweep]
+# The first posterior is soft and stable. The second draws only among the stumps that fit best.
+"family.gamma" = ["sqrt(m)", "inf"]
+"#,
+    },
 ];
 
 /// About half a minute of one core, in the units of [`Template::cost`] times rows.

@@ -139,7 +139,9 @@ fn block(findings: &Findings, cells: &[CellFindings]) -> Grid {
     let add_estimate = |grid: &mut Grid, label: &str, quantity: &str| {
         grid.row(across(label, &|cell| cell.estimate(quantity).map_or(String::new(), estimate)));
         let upper_end = |cell: &CellFindings| {
-            let row = cell.estimate(quantity).filter(|row| row.basis != Basis::Witness)?;
+            let row = cell
+                .estimate(quantity)
+                .filter(|row| row.basis != Basis::Witness && !row.quantity.is_information)?;
             let width = Some(row.upper? - row.estimate?).filter(|&width| width > 0.0)?;
             Some(format!("+ up to {:.0e}", round_up(width)))
         };

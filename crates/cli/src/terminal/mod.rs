@@ -8,6 +8,7 @@ mod grid;
 mod output;
 pub(crate) mod overview;
 mod progress;
+mod ranking;
 
 pub use self::assessment::plain_assessment;
 pub use self::grid::Grid;

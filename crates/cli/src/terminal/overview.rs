@@ -7,11 +7,13 @@ use itertools::Itertools;
 use stabilab_bounds::{Form, Guarantee, Verdict};
 use stabilab_estimator::{Group, Mode, Quantity, names};
 use stabilab_findings::{CellFindings, Findings, RiskBound, Topic};
-use stabilab_report::{Brief, counted, informative_samples, tally, tightest_guarantee};
+use stabilab_report::{
+    Brief, among_which, counted, informative_samples, tally, tightest_guarantee,
+};
 use stabilab_report::{at_most, brief, cautions, claim_name, claims_in_brief, estimate, setting};
 
 use super::details::{describe_data, subject};
-use super::{BOLD, Grid, RED, printable, wrapped};
+use super::{BOLD, Grid, RED, printable, ranking, wrapped};
 
 const MOST_COLUMNS: usize = 3;
 const MOST_SETTINGS: usize = 12;
@@ -109,7 +111,9 @@ fn further(findings: &Findings) -> Vec<&'static Quantity> {
         has_risks && (LEARNED.contains(&of.name) || STABLE.iter().any(|(name, _)| *name == of.name))
     };
     // A study of sets measures many more by default than a screen can hold.
-    let is_wanted = |of: &Quantity| !has_risks || findings.study.names(of) || !of.is_default;
+    // Where the atlas has asked for them, its ranking stands for them.
+    let is_asked = |of: &Quantity| !of.is_default && !first.is_on_the_atlas();
+    let is_wanted = |of: &Quantity| !has_risks || findings.study.names(of) || is_asked(of);
     let all = first.estimates.iter().map(|row| row.quantity);
     all.filter(|of| of.group != Group::Qualifier && !leads(of) && is_wanted(of)).collect()
 }
@@ -130,7 +134,10 @@ fn bound(cell: &CellFindings) -> Option<String> {
         Some((bound, row)) if row.guarantee == Guarantee::Proved => at_most(bound),
         Some(_) => "1 (vacuous)".to_owned(),
         None if cell.plan.nature.scores_rows_left_out() => "see `stabilab assess`".to_owned(),
-        None => cell.estimate(names::GAP_SUP).map(|_| "none proved".to_owned())?,
+        None if cell.estimate(names::GAP_SUP).is_none() => return None,
+        // The guarantees are checked only beside the stability that they rest on.
+        None if cell.estimate(names::BETA).is_none() => "none checked".to_owned(),
+        None => "none proved".to_owned(),
     })
 }
 
@@ -232,7 +239,7 @@ fn columns(findings: &Findings, cells: &[&CellFindings]) -> String {
     let level = level.ok().flatten().map_or("δ".to_owned(), brief);
 
     section(
-        &format!("Best guarantee (it may fail with probability {level})"),
+        &format!("Best guarantee{} (it may fail with probability {level})", among_which(cells[0])),
         vec![
             row("δ", &|cell| {
                 cell.plan.settings.get(names::DELTA).filter(|_| level == "δ").map(brief)
@@ -257,6 +264,7 @@ fn columns(findings: &Findings, cells: &[&CellFindings]) -> String {
         ],
     );
 
+    ranking::add_all(&mut grid, cells);
     format!("{key}{grid}{}", advice(cells))
 }
 
@@ -297,6 +305,7 @@ fn settings(findings: &Findings, all: &[&CellFindings]) -> String {
             .chain(fields.iter().map(|(label, _)| (*label).to_owned())),
     );
 
+    let least = ranking::least_of_each(cells, &labels);
     for (cell, label) in cells.iter().zip(labels) {
         grid.row(
             once(label).chain(fields.iter().map(|(_, field)| field(cell).unwrap_or_default())),
@@ -304,13 +313,11 @@ fn settings(findings: &Findings, all: &[&CellFindings]) -> String {
     }
 
     if all.len() > cells.len() {
-        grid.row([format!(
-            "{} more settings are in summary.csv and claims.csv.",
-            all.len() - cells.len()
-        )]);
+        let rest = counted(all.len() - cells.len(), "more setting");
+        grid.row([format!("summary.csv and claims.csv have {rest}.")]);
     }
 
-    format!("{key}{grid}")
+    format!("{key}{grid}{least}")
 }
 
 /// The tally, each refuted claim, and each of the user's own.

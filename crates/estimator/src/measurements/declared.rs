@@ -7,14 +7,19 @@ use stabilab_hypothesis_set::families::FAMILIES;
 use stabilab_learner::{FitError, LEARNERS, Probe};
 use stabilab_settings::OwnQuantity;
 
-use crate::{Needs, Pass, Quantity, Setup, Subject, Trial};
+use crate::{Constants, Needs, Pass, Quantity, Setup, Subject, Trial};
 
-pub(super) static DECLARED: LazyLock<Vec<(Quantity, Pass<Setup>)>> = LazyLock::new(|| {
+/// A proved end of a range is widened by this share, for rounding.
+const ROUNDING: f64 = 1e-9;
+
+pub(super) static DECLARED: LazyLock<Vec<Quantity>> =
+    LazyLock::new(|| all().map(quantity).collect());
+
+fn all() -> impl Iterator<Item = &'static OwnQuantity> {
     let of_learners = LEARNERS.iter().flat_map(|kind| kind.quantities);
     let of_families = FAMILIES.iter().flat_map(|kind| kind.quantities);
-    let all = of_learners.chain(of_families).unique_by(|own| own.name);
-    all.map(|own| (quantity(own), pass(own))).collect()
-});
+    of_learners.chain(of_families).unique_by(|own| own.name)
+}
 
 fn quantity(own: &OwnQuantity) -> Quantity {
     let of_kind = if own.is_over_swaps { Quantity::mean } else { Quantity::sample };
@@ -23,15 +28,22 @@ fn quantity(own: &OwnQuantity) -> Quantity {
     Quantity { about: own.about, ..quantity }
 }
 
-fn pass(own: &'static OwnQuantity) -> Pass<Setup> {
+pub(super) fn pass(name: &str, known: &Constants) -> Option<Pass<Setup>> {
+    let own = all().find(|own| own.name == name)?;
     let [least, most] = own.range;
-    let pass = Setup::pass(format!("own-{}", own.name), move |trial| measure(own, trial))
-        .value(own.name, least..=most, |value| *value)
+    let most = known.proved_bound(name).map_or(most, |proved| most.min(proved * (1.0 + ROUNDING)));
+
+    let pass = Setup::pass(format!("own-{name}"), move |trial| measure(own, [least, most], trial))
+        .value(name, least..=most, |value| *value)
         .finish();
-    if own.is_over_swaps { pass.for_each_swap() } else { pass }
+    Some(if own.is_over_swaps { pass.for_each_swap() } else { pass })
 }
 
-fn measure(own: &OwnQuantity, trial: &mut Trial<'_>) -> Result<f64, FitError> {
+fn measure(
+    own: &OwnQuantity,
+    [least, most]: [f64; 2],
+    trial: &mut Trial<'_>,
+) -> Result<f64, FitError> {
     let probe = Probe {
         population: &trial.setup.population,
         sample: &trial.sample,
@@ -43,7 +55,6 @@ fn measure(own: &OwnQuantity, trial: &mut Trial<'_>) -> Result<f64, FitError> {
     let value = trial.setup.family.measure(own, &probe, &mut trial.workspace.scratch)?;
 
     // The limits of its mean rest on the range.
-    let [least, most] = own.range;
     if value.is_finite() && (least..=most).contains(&value) {
         return Ok(value);
     }

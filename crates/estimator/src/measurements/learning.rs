@@ -36,8 +36,8 @@ pub(super) const ERROR_RATE: Measurement<Setup> = Measurement {
     .needing(Needs::UnseenRows)
     .explained(
         "How often the member that fits the sample best has the wrong sign, over the same rows as \
-         its true risk. A prediction of 0 is an error. A guarantee is about the study's loss, and \
-         covers this only if that is the zero-one loss.",
+         its true risk. A prediction of 0 is an error, and a member that is drawn at random has its \
+         mean error rate. A guarantee is about the study's loss, and covers this only if that is the zero-one loss.",
         "P_z[y·h_S(x) ≤ 0]",
         "",
     )

@@ -62,6 +62,7 @@ pub(super) const LEAVE_ONE_OUT: Measurement<Setup> = Measurement {
         let columns = ["change", "share", "std_error", "ci_low", "ci_high"];
         Pass {
             curve: Some(Curve { name: "loo-curve", columns, rows }),
+            fits_fewer_points: true,
             refusal: |setup| (!setup.family.has_one_predictor()).then_some(REFUSAL),
             ..pass.finish().at_points(|_| FRESH_ROWS).building(|size| size.m as f64)
         }

@@ -54,7 +54,7 @@ struct Buffers {
     point_at: Vec<usize>,
     counts: Vec<f64>,
     shares: Vec<f64>,
-    predictions: Vec<f64>,
+    losses: Vec<f64>,
 }
 
 fn leave_each_out(workspace: &mut Workspace<'_>, sample: &[Row]) -> Result<LeftOut, FitError> {
@@ -65,7 +65,7 @@ fn leave_each_out(workspace: &mut Workspace<'_>, sample: &[Row]) -> Result<LeftO
     let last = sample.len() - 1;
     let mut found = LeftOut::default();
 
-    scratch.with(|Buffers { at, point_at, counts, shares, predictions }, scratch| {
+    scratch.with(|Buffers { at, point_at, counts, shares, losses }, scratch| {
         population.gather(sample, at, point_at);
         scatter(point_at, std::iter::repeat(1.0), at.count(), counts);
         let mut score = |body: stabilab_hypothesis_set::Body<'_>, position: usize, times: f64| {
@@ -78,8 +78,8 @@ fn leave_each_out(workspace: &mut Workspace<'_>, sample: &[Row]) -> Result<LeftO
                     .map(|(j, count)| (count - f64::from(j == point)) / (m - 1.0)),
             );
             found.slack =
-                found.slack.max(solver.minimiser(body, at, *loss, shares, predictions)?);
-            found.error += times / m * loss.value(predictions[point], at.labels()[point]);
+                found.slack.max(solver.minimiser_losses(body, at, *loss, shares, losses)?);
+            found.error += times / m * losses[point];
             Ok(())
         };
         if !family.ignores_order() {

@@ -4,15 +4,20 @@
 // So that a measurement which is missing from the list does not compile.
 #![deny(dead_code)]
 
+mod compression;
 mod declared;
 mod diameter;
 mod gap;
+mod information;
 mod learning;
 mod least_risks;
 mod leave_one_out;
 mod loo_error;
+mod masks;
 mod mechanism;
+mod oracle_prior;
 mod pointwise;
+mod posterior;
 mod prior;
 mod rademacher;
 mod second_stage;
@@ -21,31 +26,30 @@ mod stability;
 mod swap_variance;
 mod transductive;
 
+pub use compression::compression;
 pub use leave_one_out::loo_curve;
+pub use masks::masks;
 pub use mechanism::mechanism;
+pub use oracle_prior::oracle_prior;
 pub use prior::prior;
 pub use rademacher::concentration;
 pub use seeds::seeds;
 pub use transductive::{ghost, transductive};
 
+use stabilab_learner::Scratch;
 use stabilab_sampler::multisets;
 
 use crate::enumeration::is_unordered;
 use crate::measurement::WEIGHT;
-use crate::{Measurement, Pass, Quantity, Setup, Size, Subject, Trial, WorstCase};
+use crate::{Constants, Measurement, Pass, Quantity, Setup, Size, Subject, Trial, WorstCase};
 
 const PROBABILITY: Measurement<Setup> = Measurement {
     quantities: &[],
     worst_cases: &[],
     pass: |_| {
-        Setup::pass("probability", |trial| {
-            Ok(trial
-                .setup
-                .enumeration()
-                .probability(trial.number, trial.setup.population.weights()))
-        })
-        .value(WEIGHT, 0.0..=1.0, |probability| *probability)
-        .finish()
+        Setup::pass("probability", |trial| Ok(trial.setup.probability(trial.number)))
+            .value(WEIGHT, 0.0..=1.0, |probability| *probability)
+            .finish()
     },
 };
 
@@ -73,14 +77,39 @@ impl Subject for Setup {
         pointwise::POINTWISE,
         learning::UNSEEN,
         learning::ERROR_RATE,
+        posterior::TO_THE_PRIOR,
+        information::OF_THE_SAMPLE,
+        information::OF_ONE_POINT,
+        information::OF_THE_MASK,
+        information::OF_ONE_BIT,
+        posterior::UNDER_A_SWAP,
     ];
 
-    fn declared() -> &'static [(Quantity, Pass<Self>)] {
+    fn declared() -> &'static [Quantity] {
         &declared::DECLARED
+    }
+
+    fn declared_pass(quantity: &Quantity, constants: &Constants) -> Option<Pass<Self>> {
+        declared::pass(quantity.name, constants)
     }
 
     fn buffers(&self) -> Trial<'_> {
         Trial::new(self)
+    }
+
+    fn with_buffers_of<R>(
+        buffers: &mut Trial<'_>,
+        number: usize,
+        work: impl FnOnce(&mut Trial<'_>) -> R,
+    ) -> R {
+        match buffers.setup.of_trial(number) {
+            Some(reseeded) => buffers.lend_to(&reseeded, work),
+            None => work(buffers),
+        }
+    }
+
+    fn scratch<'t>(trial: &'t mut Trial<'_>) -> Option<&'t mut Scratch> {
+        Some(&mut trial.workspace.scratch)
     }
 
     fn begin(trial: &mut Trial<'_>, number: usize) {
@@ -89,7 +118,7 @@ impl Subject for Setup {
 }
 
 impl Setup {
-    /// How many samples an enumeration would list on so many rows at this m, and roughly how many
+    /// How many trials an enumeration would have on so many rows at this m, and roughly how many
     /// losses it would evaluate for these passes.
     pub fn enumeration_cost(&self, rows: usize, m: usize, passes: &[Pass<Self>]) -> (f64, f64) {
         let (samples, positions) = if is_unordered(rows, m, self.family.ignores_order()) {
@@ -104,8 +133,12 @@ impl Setup {
         let sets: f64 = passes
             .iter()
             .filter(|pass| !is_free(pass))
-            .filter_map(|pass| Some(pass.sets.as_ref()?(Size { rows, m, positions })))
+            .filter_map(|pass| Some(pass.sets.as_ref()?(Size { rows, m, positions, samples })))
             .sum();
-        (samples, samples * sets * (rows + m) as f64)
+
+        // Each sample comes with each outcome of fresh randomness.
+        let listed = || self.family.listed(m).map_or(f64::INFINITY, |(outcomes, _)| outcomes);
+        let trials = samples * if self.randomness.is_fixed() { 1.0 } else { listed() };
+        (trials, trials * sets * (rows + m) as f64)
     }
 }

@@ -1,46 +1,51 @@
-//! A prior that is learned from the sample (J.3): its gap, and its stability in total variation.
+//! Opens the stored studies of format 1 that verify `prior-tv` beside another family. There it was
+//! about the Gibbs posterior over the stumps, at γ = η·m, and had these columns.
 
-use stabilab_hypothesis_set::randomised::{Distribution, GibbsStumps, Problem, RandomisedLearner};
+use std::sync::OnceLock;
 
+use stabilab_hypothesis_set::gibbs::{Gibbs, Posterior, Stumps};
+use stabilab_linalg::dot;
+
+use super::posterior::{Moves, moves};
 use crate::{Constants, Pass, Setup, Subject, Trial};
 
-/// The prior's risks, and the largest and the mean distance that the swaps move it.
 struct Measured {
     risk: f64,
     sample_risk: f64,
-    largest: f64,
-    mean: f64,
+    moves: Moves,
 }
 
-/// The Gibbs prior over the stumps, at the inverse temperature `eta`.
+/// That pass, at the inverse temperature `eta` for each point.
 pub fn prior(given: &Constants) -> Pass<Setup> {
     let eta = given.get("eta").unwrap_or(0.0);
-    let learner = GibbsStumps { eta };
+    let learner = OnceLock::new();
 
-    Setup::pass(format!("prior-{eta:?}"), move |trial| Ok(measure(&learner, trial)))
-        .value("prior_gap", -1.0..=1.0, |found| found.risk - found.sample_risk)
-        .value("prior_risk", 0.0..=1.0, |found| found.risk)
-        .value("prior_tv_swap", 0.0..=1.0, |found| found.largest)
-        .value("prior_tv_mean", 0.0..=1.0, |found| found.mean)
-        .finish()
-        .for_each_swap()
+    Setup::pass(format!("prior-{eta:?}"), move |trial| {
+        let Setup { population, loss, m, .. } = trial.setup;
+        let build = || Gibbs::new(Stumps::new(population, *loss), eta * *m as f64, *m);
+        Ok(measure(learner.get_or_init(build), trial))
+    })
+    .value("prior_gap", -1.0..=1.0, |found| found.risk - found.sample_risk)
+    .value("prior_risk", 0.0..=1.0, |found| found.risk)
+    .value("prior_tv_swap", 0.0..=1.0, |found| found.moves.distance.0)
+    .value("prior_tv_mean", 0.0..=1.0, |found| found.moves.mean_distance)
+    .finish()
+    .for_each_swap()
 }
 
-fn measure(learner: &dyn RandomisedLearner, trial: &mut Trial<'_>) -> Measured {
-    let Trial { setup, sample, swaps, workspace, .. } = trial;
-    let problem = Problem { population: &setup.population, loss: setup.loss, sample };
+fn measure(gibbs: &Gibbs, trial: &mut Trial<'_>) -> Measured {
+    let Setup { population, loss, m, .. } = trial.setup;
+    let mut posterior = Posterior::default();
+    gibbs.fit(&trial.sample, &mut posterior);
 
-    workspace.scratch.with(|fitted: &mut Distribution, scratch| {
-        learner.fit(problem, fitted, scratch);
-        let distances = learner.swap_distances(problem, fitted, &swaps.swaps, scratch);
-        let weighted =
-            distances.iter().zip(&swaps.weights).map(|(distance, weight)| weight * distance);
+    let mut losses = Vec::new();
+    let buffers = &mut Default::default();
+    let lottery = gibbs.class().lottery(&posterior.chances, population.points(), buffers);
+    loss.of_lottery(lottery, population.labels(), &mut losses);
 
-        Measured {
-            risk: fitted.risk(),
-            sample_risk: fitted.sample_risk(sample.len()),
-            largest: distances.iter().copied().fold(0.0, f64::max),
-            mean: weighted.sum(),
-        }
-    })
+    Measured {
+        risk: dot(population.weights(), &losses).min(1.0),
+        sample_risk: dot(&posterior.chances, &posterior.totals) / *m as f64,
+        moves: moves(gibbs, &trial.sample, &trial.swaps, &mut trial.workspace.scratch),
+    }
 }

@@ -74,7 +74,7 @@ fn losses(workspace: &mut Workspace<'_>, sample: &[Row]) -> Result<Option<Vec<f6
     let at = population.points();
     let mut shares = vec![0.0; population.size()];
     sample.iter().for_each(|row| shares[row.index()] += 1.0 / sample.len() as f64);
-    let mut predictions = Vec::new();
+    let mut losses = Vec::new();
     let mut slack = 0.0;
 
     meter.visit_sets(
@@ -82,11 +82,10 @@ fn losses(workspace: &mut Workspace<'_>, sample: &[Row]) -> Result<Option<Vec<f6
         &Sets::new(population, Batch::single(sample), at),
         scratch,
         &mut |_, body| {
-            slack = solver.minimiser(body, at, *loss, &shares, &mut predictions)?;
+            slack = solver.minimiser_losses(body, at, *loss, &shares, &mut losses)?;
             Ok(())
         },
     )?;
 
-    let losses = predictions.iter().zip(at.labels()).map(|(&u, &y)| loss.value(u, y));
-    Ok((slack <= SOLVED_SLACK).then(|| losses.collect()))
+    Ok((slack <= SOLVED_SLACK).then_some(losses))
 }

@@ -325,6 +325,17 @@ impl Family for Bagging {
             .with("bag_count", holders.iter().map(|bags| bags.len() as f64).reduce(f64::max))
     }
 
+    fn proved_for_any_seed(&self, m: usize, r: f64) -> Proved {
+        let Bags::Drawn { k, p, replace } = self.bags else { return self.proved(m, r) };
+        // Some seed puts one position in every bag, and with replacement fills the bags with it.
+        let repeats = if replace { p as f64 } else { 1.0 };
+        let s = self.learner.sensitivity(p, r);
+        self.proved_for(s.map(|s| k as f64 * (repeats * s).min(2.0)))
+            .with("s", s)
+            .with("k", k as f64)
+            .with("p", p as f64)
+    }
+
     fn projected(&self, m: usize, r: f64) -> Proved {
         let (k, p, replace) = match self.bags {
             Bags::Drawn { k, p, replace } => (k as f64, p, replace),

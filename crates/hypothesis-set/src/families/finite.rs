@@ -38,8 +38,10 @@ const MOST_LOSSES: f64 = 5e8;
 
 fn build(table: &Reader<'_>, site: &Site<'_>) -> Built {
     table.require(PATH.name, "path = \"hypotheses.csv\", relative to this file")?;
+    let by_row = (site.read_file)(table, PATH.name, Content::Predictions)?;
+    let has_only_functions = are_functions(&by_row, site.population);
     let mut predictions = Matrix::default();
-    predictions.transpose_from(&(site.read_file)(table, PATH.name, Content::Predictions)?);
+    predictions.transpose_from(&by_row);
 
     let choice = match (table.has(SLACK.name), table.has(SETS.name)) {
         (false, false) => Choice::All,
@@ -58,13 +60,14 @@ fn build(table: &Reader<'_>, site: &Site<'_>) -> Built {
         }
     };
 
-    let is_as_at_its_site = |row: Row| {
-        let first = site.population.site(row).index();
-        (0..predictions.rows())
-            .all(|member| predictions[(member, row.index())] == predictions[(member, first)])
-    };
-    let has_only_functions = site.population.rows().all(is_as_at_its_site);
     Ok(Arc::new(Finite { predictions, choice, has_only_functions }))
+}
+
+/// Whether a table of hypotheses, with a row for each row of the population, predicts alike at rows
+/// with the same features.
+pub(super) fn are_functions(predictions: &Matrix, population: &Population) -> bool {
+    let at = |row: Row| predictions.row(row.index());
+    population.rows().all(|row| at(row) == at(population.site(row)))
 }
 
 /// The members of the set of each sample of size m, by how often it has each row.

@@ -10,6 +10,7 @@ mod distillation;
 mod feature_map;
 mod finite;
 mod fixed;
+mod gibbs;
 mod linear_span;
 mod linear_students;
 mod members;
@@ -27,6 +28,7 @@ pub use bagging::{Bagging, Bags};
 pub use distillation::Distillation;
 pub use feature_map::{FeatureMap, Map};
 pub use fixed::Fixed;
+pub use gibbs::Drawn;
 pub use linear_span::LinearSpan;
 pub use linear_students::LinearStudents;
 pub use mixture::Mixture;
@@ -48,4 +50,5 @@ pub const FAMILIES: &[crate::FamilyKind] = &[
     pcr::KIND,
     switching::KIND,
     finite::KIND,
+    gibbs::KIND,
 ];

@@ -122,6 +122,11 @@ impl Family for Singleton {
         })
     }
 
+    fn listed(&self, m: usize) -> Option<(f64, Box<dyn Family>)> {
+        let (outcomes, learner) = self.learner.listed(m)?;
+        Some((outcomes, Box::new(Self { learner, seed: 0 })))
+    }
+
     fn reseeded(&self, seed: u64) -> Option<Box<dyn Family>> {
         Some(Box::new(Self { learner: self.learner.clone(), seed }))
     }

@@ -79,6 +79,10 @@ impl Solver {
 
         match body {
             Body::Point(predictions) => loss.ranges([predictions; 2], whole, labels, out),
+            Body::Lottery(lottery) => {
+                loss.of_lottery(lottery, labels, &mut out.low);
+                out.high.clone_from(&out.low);
+            }
             Body::Band(band) => {
                 let margin = band.margin;
                 loss.ranges(
@@ -104,6 +108,10 @@ impl Solver {
     pub fn support(&mut self, body: Body<'_>, at: &Points, c: &[f64]) -> Result<f64, FitError> {
         Ok(match body {
             Body::Point(predictions) => dot(c, predictions),
+            Body::Lottery(lottery) => {
+                lottery.mean_predictions(&mut self.candidates);
+                dot(c, &self.candidates)
+            }
             Body::Finite(members) => best_member(members, |member| dot(c, member)).1,
             Body::Stumps(population) => self.stumps.best(population, at, |j, u| c[j] * u).1,
             Body::Band(band) => band::support(&band, at, c),
@@ -124,6 +132,10 @@ impl Solver {
         let objective = |predictions: &[f64]| loss.weighted_sum(c, predictions, labels);
         Ok(Bracket::exact(match body {
             Body::Point(predictions) => objective(predictions),
+            Body::Lottery(lottery) => {
+                loss.of_lottery(lottery, labels, &mut self.candidates);
+                dot(c, &self.candidates)
+            }
             Body::Finite(members) => best_member(members, objective).1,
             Body::Stumps(population) => {
                 self.stumps.best(population, at, |j, u| c[j] * loss.value(u, labels[j])).1
@@ -135,6 +147,8 @@ impl Solver {
 
     /// Writes the predictions of the member with the least Σ weights_j L(h, z_j); ties go to the
     /// member nearest the centre. Returns how far above the least its sum may be: 0 when solved.
+    ///
+    /// A lottery gives its mean predictions, whose losses are not its own.
     pub fn minimiser(
         &mut self,
         body: Body<'_>,
@@ -152,6 +166,7 @@ impl Solver {
 
         match body {
             Body::Point(only) => predictions.extend_from_slice(only),
+            Body::Lottery(lottery) => lottery.mean_predictions(predictions),
             Body::Finite(members) => {
                 let (best, _) = best_member(members, |member| loss.weighted_sum(c, member, labels));
                 predictions.extend_from_slice(members.row(best));
@@ -171,6 +186,25 @@ impl Solver {
             }
         }
         Ok(0.0)
+    }
+
+    /// As [`Self::minimiser`], but writes that member's loss at each point.
+    pub fn minimiser_losses(
+        &mut self,
+        body: Body<'_>,
+        at: &Points,
+        loss: Loss,
+        weights: &[f64],
+        losses: &mut Vec<f64>,
+    ) -> Result<f64, FitError> {
+        if let Body::Lottery(lottery) = body {
+            loss.of_lottery(lottery, at.labels(), losses);
+            return Ok(0.0);
+        }
+
+        let slack = self.minimiser(body, at, loss, weights, losses)?;
+        losses.iter_mut().zip(at.labels()).for_each(|(u, &y)| *u = loss.value(*u, y));
+        Ok(slack)
     }
 
     /// The body's loss vectors as a few points or their hull, where they are that.
@@ -197,7 +231,7 @@ impl Body<'_> {
     /// very distance of Definition 1, and not just a lower bound on it.
     pub fn ranges_give_distance(&self, at: &Points, loss: Loss) -> bool {
         match self {
-            Self::Point(_) => true,
+            Self::Point(_) | Self::Lottery(_) => true,
             // Each x has its own prediction. It must serve one label, or losses that are monotone.
             Self::Band(_) => {
                 (at.is_binary() && loss != Loss::ZeroOne)

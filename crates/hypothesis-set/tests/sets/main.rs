@@ -2,6 +2,6 @@
 
 mod brute_force;
 mod fast_paths;
+mod gibbs;
 mod polytopes;
-mod randomised;
 mod support;

@@ -12,7 +12,7 @@ use stabilab_settings::{About, Key, NOT_NEGATIVE, POSITIVE, Reader};
 use self::dual::Dual;
 use self::expansion::Expansions;
 use crate::conditioning::is_tiny;
-use crate::kind::{Built, LAMBDA, LearnerKind};
+use crate::kind::{Built, LAMBDA, LearnerKind, SampleSize};
 use crate::{Extent, FitError, Fits, Kernel, Learner, Scratch, least_squares};
 
 /// How many related samples share one evaluation of the kernel at the points.
@@ -39,7 +39,8 @@ pub(crate) const KIND: LearnerKind = LearnerKind {
     build,
 };
 
-fn build(table: &Reader<'_>, points: usize) -> Built {
+fn build(table: &Reader<'_>, size: SampleSize) -> Built {
+    let points = size.distinct;
     if points > MOST_POINTS {
         let cause = format!(
             "kernel ridge would be fitted on {points} points, and the limit is {MOST_POINTS}"

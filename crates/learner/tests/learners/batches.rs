@@ -112,7 +112,7 @@ fn order_is_ignored_by_exactly_the_learners_that_say_so() {
 fn each_sample_takes_its_own_seed() {
     let population = &table(&[[0.5], [-1.0], [0.9]], &[1.0, 0.3, -1.0]);
     let sample = &rows((0..30).map(|position| position % 3));
-    let sgd = Sgd { step: 1.0, epochs: 2, radius: 10.0 };
+    let sgd = Sgd::plain(1.0, 2, 10.0);
     let mut list = SampleList::default();
     (0..2).for_each(|_| list.push(sample.iter().copied()));
     let fits = Fits::new(population, Batch::Listed(&list), population.points(), &[SEED + 1, SEED]);

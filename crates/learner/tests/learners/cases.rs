@@ -80,10 +80,16 @@ impl Case {
         ])
     }
 
-    pub fn sgd(&mut self) -> Sgd {
+    /// The step, epochs and radius of a plain `sgd`.
+    pub fn sgd_settings(&mut self) -> (f64, usize, f64) {
         let step = self.pick(&[0.01, 0.3, 4.0]);
         let radius = self.pick(&[0.2, 10.0]);
-        Sgd { step, epochs: self.pick(&[1, 3]), radius }
+        (step, self.pick(&[1, 3]), radius)
+    }
+
+    pub fn sgd(&mut self) -> Sgd {
+        let (step, epochs, radius) = self.sgd_settings();
+        Sgd::plain(step, epochs, radius)
     }
 
     /// One of each learner, by name.

@@ -64,8 +64,9 @@ fn linear_learners_in_the_span_of_few_rows() {
 fn sgd() {
     for seed in 0..150 {
         let mut case = Case::draw(seed, 150, 40);
-        let sgd = case.sgd();
-        check(seed, &case, &sgd, |s| naive::sgd(&case.population, s, sgd, SEED));
+        let settings @ (step, epochs, radius) = case.sgd_settings();
+        let sgd = Sgd::plain(step, epochs, radius);
+        check(seed, &case, &sgd, |s| naive::sgd(&case.population, s, settings, SEED));
     }
 }
 

@@ -20,7 +20,7 @@ fn extreme_settings_give_numbers_or_no_convergence() {
             &KernelRidge { lambda: 0.1, kernel: Kernel::Laplace { bandwidth } },
             &KernelRidge { lambda, kernel: Kernel::Polynomial { degree: u32::MAX, offset: 1.0 } },
             &Logistic { lambda },
-            &Sgd { step: extreme, epochs: 2, radius: case.pick(&[1e-300, 1.0, f64::MAX]) },
+            &Sgd::plain(extreme, 2, case.pick(&[1e-300, 1.0, f64::MAX])),
         ];
         for (index, learner) in learners.into_iter().enumerate() {
             for batch in [case.neighbours(), case.mixed(), Batch::Listed(&case.list)] {
@@ -35,7 +35,7 @@ fn extreme_settings_give_numbers_or_no_convergence() {
 #[test]
 fn features_that_are_all_zero_give_zero() {
     let population = table(&[[0.0; 3]; 2], &[1.0, 0.5]);
-    let sgd = Sgd { step: 0.1, epochs: 1, radius: 1.0 };
+    let sgd = Sgd::plain(0.1, 1, 1.0);
     for learner in [&Ridge { lambda: 0.1 } as &dyn Learner, &Logistic { lambda: 0.1 }, &sgd] {
         assert_eq!(run_one(learner, &population, &rows([0, 1, 1, 0])), [0.0; 2]);
         assert_eq!(learner.sensitivity(4, 0.0), Some(0.0));

@@ -3,7 +3,7 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use stabilab_learner::{Kernel, Sgd};
+use stabilab_learner::Kernel;
 use stabilab_sampler::{Population, Row};
 
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
@@ -86,11 +86,16 @@ pub fn logistic(population: &Population, sample: &[Row], lambda: f64) -> Vec<f64
     expected_labels(population, &w)
 }
 
-pub fn sgd(population: &Population, sample: &[Row], sgd: Sgd, seed: u64) -> Vec<f64> {
+pub fn sgd(
+    population: &Population,
+    sample: &[Row],
+    (step, epochs, radius): (f64, usize, f64),
+    seed: u64,
+) -> Vec<f64> {
     let mut stream = ChaCha8Rng::seed_from_u64(seed);
     let mut positions: Vec<usize> = (0..sample.len()).collect();
     let mut w = vec![0.0; population.dimension()];
-    for _ in 0..sgd.epochs {
+    for _ in 0..epochs {
         for last in (1..sample.len()).rev() {
             positions.swap(last, stream.random_range(0..=last as u32) as usize);
         }
@@ -98,8 +103,8 @@ pub fn sgd(population: &Population, sample: &[Row], sgd: Sgd, seed: u64) -> Vec<
             let x = population.x(sample[position]);
             let y = population.y(sample[position]);
             let slope = -y / (1.0 + (y * dot(&w, x)).exp());
-            w.iter_mut().zip(x).for_each(|(w, x)| *w -= sgd.step * slope * x);
-            let excess = (dot(&w, &w).sqrt() / sgd.radius).max(1.0);
+            w.iter_mut().zip(x).for_each(|(w, x)| *w -= step * slope * x);
+            let excess = (dot(&w, &w).sqrt() / radius).max(1.0);
             w.iter_mut().for_each(|w| *w /= excess);
         }
     }

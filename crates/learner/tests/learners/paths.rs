@@ -1,62 +1,158 @@
-//! The weights along one fit, against steps taken by hand and against whole fits.
+//! The learners that follow a training path: against steps taken by hand, against quadrature, and
+//! against fits from the start.
 
+use itertools::Itertools;
 use ndarray::array;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use stabilab_learner::*;
-use stabilab_linalg::{Matrix, dot};
-use stabilab_sampler::{Batch, Population, Row};
+use stabilab_sampler::{Batch, Population, Row, Stream, normal};
 
-use crate::cases::{Case, SEED};
+use crate::cases::{Case, SEED, bits, distance, rows, run_one, try_run};
+use crate::naive::dot;
 
-fn path(
-    learner: &dyn Learner,
-    population: &Population,
-    sample: &[Row],
-    steps: &[usize],
-) -> Option<Matrix> {
-    let mut weights = Matrix::default();
-    let checkpoints = Checkpoints { population, sample, seed: SEED, steps };
-    learner
-        .fit_path(&checkpoints, &mut weights, &mut Scratch::default())
-        .unwrap()
-        .then_some(weights)
+const SLOPES: [Slope; 2] = [Slope::Logistic, Slope::Sigmoid];
+
+/// η_t = first/t.
+fn falling(first: f64, steps: usize, slope: Slope) -> Rule {
+    let sizes = (1..=steps).map(|t| first / t as f64).collect();
+    Rule { schedule: Schedule::Listed { formula: format!("{first}/t").into(), sizes }, slope }
 }
 
-/// Every visit is to the same row, so their order cannot matter.
-#[test]
-fn each_checkpoint_has_the_weight_after_so_many_steps() {
-    let population = Population::new(array![[0.5]], array![1.0], None).unwrap();
-    let sample = [Row::new(0); 3];
-    let steps = [5, 0, 1, 2, 5, 40];
-    let found =
-        path(&Sgd { step: 1.0, epochs: 1, radius: 2.0 }, &population, &sample, &steps).unwrap();
+/// ∇f at one row, from a central difference of f itself.
+fn gradient(population: &Population, row: Row, w: &[f64], slope: Slope) -> Vec<f64> {
+    let f = |margin: f64| match slope {
+        Slope::Logistic => (1.0 + (-margin).exp()).ln(),
+        Slope::Sigmoid => 2.0 / (1.0 + margin.exp()),
+    };
+    let y = population.y(row);
+    let margin = y * dot(w, population.x(row));
+    let derivative = (f(margin + 1e-5) - f(margin - 1e-5)) / 2e-5;
+    population.x(row).iter().map(|x| derivative * y * x).collect()
+}
 
-    let after =
-        |count| (0..count).fold(0.0, |w: f64, _| (w + 0.5 / (1.0 + (0.5 * w).exp())).min(2.0));
-    assert_eq!(after(40), 2.0);
-    for (checkpoint, count) in steps.into_iter().enumerate() {
-        assert!((found[(checkpoint, 0)] - after(count)).abs() < 1e-12, "{count}");
-    }
-    assert!(path(&Ridge { lambda: 0.1 }, &population, &sample, &steps).is_none());
+fn predictions(population: &Population, w: &[f64]) -> Vec<f64> {
+    population.rows().map(|row| (dot(w, population.x(row)) / 2.0).tanh()).collect()
 }
 
 #[test]
-fn one_path_gives_the_fits_of_every_number_of_epochs() {
-    for seed in 0..40 {
-        let Case { population, sample, .. } = &Case::draw(seed, 30, 6);
-        let sgd = |epochs| Sgd { step: 0.7, epochs, radius: 1.5 };
-        let lengths = [1, 2, 5];
-        let found = path(&sgd(1), population, sample, &lengths.map(|epochs| epochs * sample.len()))
-            .unwrap();
+fn sgd_with_replacement_a_schedule_and_a_penalty_takes_the_steps_of_its_definition() {
+    for seed in 0..60 {
+        let mut case = Case::draw(seed, 30, 6);
+        let (slope, lambda) = (case.pick(&SLOPES), case.pick(&[0.0, 0.1]));
+        let steps = case.pick(&[1, 7, 90]);
+        let Case { population, sample, .. } = &case;
 
-        for (checkpoint, epochs) in lengths.into_iter().enumerate() {
-            let mut whole = Matrix::default();
-            let fits = Fits::new(population, Batch::single(sample), population.points(), &[SEED]);
-            predict(&sgd(epochs), &fits, &mut whole, &mut Scratch::default()).unwrap();
-
-            for row in population.rows() {
-                let along = (dot(found.row(checkpoint), population.x(row)) / 2.0).tanh();
-                assert!((along - whole[(0, row.index())]).abs() < 1e-12, "{seed} {epochs}");
+        let mut visits = ChaCha8Rng::seed_from_u64(SEED);
+        let mut w = vec![0.0; population.dimension()];
+        for t in 1..=steps {
+            let row = sample[visits.random_range(0..=sample.len() as u32 - 1) as usize];
+            let descent = gradient(population, row, &w, slope);
+            for (w, of_loss) in w.iter_mut().zip(descent) {
+                *w -= 3.0 / t as f64 * (of_loss + 2.0 * lambda * *w);
             }
+        }
+
+        let rule = falling(3.0, steps, slope);
+        let sgd = Sgd::new(rule, Length::Steps(steps), Order::Replace, lambda, f64::INFINITY);
+        let found = run_one(&sgd, population, sample);
+        assert!(distance(&found, &predictions(population, &w)) < 1e-8, "{seed}");
+    }
+}
+
+#[test]
+fn langevin_takes_the_steps_of_its_definition() {
+    for seed in 0..60 {
+        let mut case = Case::draw(seed, 30, 6);
+        let (slope, gamma) = (case.pick(&SLOPES), case.pick(&[2.0, 500.0]));
+        let steps = case.pick(&[1, 7, 30]);
+        let Case { population, sample, .. } = &case;
+
+        let mut noise = Stream::seed_from_u64(SEED);
+        let mut w = vec![0.0; population.dimension()];
+        for size in (1..=steps).map(|t| 3.0 / t as f64) {
+            let each = sample.iter().map(|&row| gradient(population, row, &w, slope)).collect_vec();
+            for (feature, w) in w.iter_mut().enumerate() {
+                let mean = each.iter().map(|of| of[feature]).sum::<f64>() / sample.len() as f64;
+                *w += -size * mean + (2.0 * size / gamma).sqrt() * normal(&mut noise);
+            }
+        }
+
+        let langevin = Langevin::new(falling(3.0, steps, slope), steps, gamma);
+        let found = run_one(&langevin, population, sample);
+        assert!(distance(&found, &predictions(population, &w)) < 1e-8, "{seed}");
+    }
+}
+
+/// The values are those of `tests/exact/atlas.py`. Here the noise is integrated on an even grid.
+#[test]
+fn langevin_has_the_mean_gap_and_the_path_kl_of_the_exact_case() {
+    let (m, gamma) = (3, 6.0);
+    let (features, labels) = (array![[1.0], [0.5], [0.25]], array![1.0, -1.0, 1.0]);
+    let population = Population::new(features, labels, Some(array![5.0, 3.0, 2.0])).unwrap();
+    let langevin = Langevin::new(falling(1.0, 2, Slope::Logistic), 2, gamma);
+
+    let nodes = (-20..=20).map(|node| 0.4 * f64::from(node));
+    let mass = |z: f64| 0.4 * (-z * z / 2.0).exp() / std::f64::consts::TAU.sqrt();
+    let (mut gap, mut spread) = (0.0, 0.0);
+
+    for sample in (0..m).map(|_| 0..3).multi_cartesian_product().map(rows) {
+        let chance: f64 = sample.iter().map(|row| population.weights()[row.index()]).product();
+        for (first, second) in nodes.clone().cartesian_product(nodes.clone()) {
+            let mut draws = [first, second].into_iter();
+            let (w, own) = langevin.with_noise(&population, &sample, || draws.next().unwrap());
+
+            let predicted = predictions(&population, &w);
+            let loss = |row: Row| (predicted[row.index()] - population.y(row)).abs() / 2.0;
+            let risk = dot(population.weights(), &population.rows().map(loss).collect_vec());
+            let sample_risk = sample.iter().map(|&row| loss(row)).sum::<f64>() / m as f64;
+
+            let weight = chance * mass(first) * mass(second);
+            gap += weight * (risk - sample_risk);
+            spread += weight * own;
+        }
+    }
+
+    assert!((gap - 0.022863628).abs() < 1e-9, "{gap}");
+    assert!(((gamma * spread / 8.0).sqrt() / m as f64 - 0.114425277).abs() < 1e-9, "{spread}");
+}
+
+fn learners_of_length(steps: usize) -> [Box<dyn Learner>; 3] {
+    let rule = || falling(2.0, steps, Slope::Logistic);
+    let sgd = |order| Sgd::new(rule(), Length::Steps(steps), order, 0.05, 0.7);
+    [
+        Box::new(sgd(Order::Replace)),
+        Box::new(sgd(Order::Shuffle)),
+        Box::new(Langevin::new(rule(), steps, 40.0)),
+    ]
+}
+
+#[test]
+fn going_on_along_a_path_gives_the_bits_of_a_fit_from_its_start() {
+    let mut shared = Scratch::default();
+    for seed in 0..30 {
+        let case = Case::draw(seed, 30, 6);
+        shared.trial = Some(seed as usize);
+
+        for learner in [3, 3, 20, 21, 5, 64].into_iter().flat_map(learners_of_length) {
+            let fit = |scratch: &mut Scratch| {
+                let all = try_run(&*learner, &case.population, case.neighbours(), scratch).unwrap();
+                bits(&all.concat())
+            };
+            assert_eq!(fit(&mut shared), fit(&mut Scratch::default()), "{seed}");
+        }
+    }
+}
+
+#[test]
+fn no_swap_moves_a_path_by_more_than_is_proved() {
+    for seed in 100..200 {
+        let mut case = Case::draw(seed, 100, 6);
+        for learner in learners_of_length(case.pick(&[1, 2, 30])) {
+            let batch = Batch::Neighbours { sample: &case.sample, swaps: &case.swaps };
+            let all = try_run(&*learner, &case.population, batch, &mut Scratch::default()).unwrap();
+            let proved = learner.sensitivity(case.sample.len(), case.population.radius()).unwrap();
+            assert!(all.iter().all(|moved| distance(moved, &all[0]) <= proved + 1e-12), "{seed}");
         }
     }
 }

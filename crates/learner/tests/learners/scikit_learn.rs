@@ -71,7 +71,7 @@ fn logistic() {
 #[test]
 fn sgd() {
     let expected = [0.1172303820720, -0.1774790373924, 0.1754187221870, 0.1120456744022];
-    check(&Sgd { step: 0.5, epochs: 2, radius: 10.0 }, &CLASSES, &[1; 3], expected);
+    check(&Sgd::plain(0.5, 2, 10.0), &CLASSES, &[1; 3], expected);
 }
 
 /// `KNeighborsRegressor(3)`.

@@ -72,7 +72,7 @@ fn the_constants_are_those_of_the_manual() {
     let polynomial =
         |offset| KernelRidge { lambda: 4.0, kernel: Kernel::Polynomial { degree: 2, offset } };
     let rbf = KernelRidge { lambda: 0.25, kernel: Kernel::Rbf { bandwidth: 1.0 } };
-    let sgd = |step| Sgd { step, epochs: 3, radius: 1.0 };
+    let sgd = |step| Sgd::plain(step, 3, 1.0);
     let expected: [(&dyn Learner, Option<f64>); 13] = [
         (&Ridge { lambda: 1.0 }, Some(2.0 * 4.0 * (1.0 + 2.0 / 2.0) / 100.0)),
         (&Ridge { lambda: 16.0 }, Some(2.0 * 4.0 * (1.0 + 4.0 / 20.0) / 1600.0)),

@@ -38,6 +38,12 @@ def framed(page: str) -> str:
     )
 
 
+def read_claims_table(folder: Path, name: str) -> pd.DataFrame:
+    """A table that a run has only if some claim gives it a row."""
+    is_written = (folder / f"{name}.csv").exists()
+    return read_table(folder, name, ["claim"]) if is_written else pd.DataFrame()
+
+
 class Result:
     """The tables of a run folder as DataFrames, with the CSV files' columns.
 
@@ -48,6 +54,7 @@ class Result:
         cells: Each cell's constants and settings.
         witnesses: The worst cases found.
         free_constants: The one C of each claim that leaves it free; empty if none does.
+        ranking: Each bound on the gap, by its ratio to the truth; empty if there is none.
         notices: All that was dropped, recoded, clipped or refuted, and other cautions.
         figures: Each figure's SVG text, by name.
         report: The report, as one self-contained HTML page.
@@ -61,10 +68,8 @@ class Result:
         self.trials: pd.DataFrame = read_table(folder, "trials")
         self.cells: pd.DataFrame = read_table(folder, "cells")
         self.witnesses: pd.DataFrame = read_table(folder, "witnesses")
-        has_fits = (folder / "free_constants.csv").exists()
-        self.free_constants: pd.DataFrame = (
-            read_table(folder, "free_constants", ["claim"]) if has_fits else pd.DataFrame()
-        )
+        self.free_constants: pd.DataFrame = read_claims_table(folder, "free_constants")
+        self.ranking: pd.DataFrame = read_claims_table(folder, "ranking")
         self.notices: list[str] = notices
         self.figures: dict[str, str] = read_figures(folder)
         page = folder / "report.html"

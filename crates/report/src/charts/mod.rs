@@ -2,6 +2,7 @@
 
 mod cell;
 mod parts;
+mod ranking;
 mod sizes;
 mod sweep;
 
@@ -17,8 +18,11 @@ const MOST_LINES: usize = 6;
 const MOST_SINGLE_CELLS: usize = 2;
 
 /// The names of the figures that matter most, of which a page leads with the first that it has.
-pub(crate) const LEADING: [&str; 11] = [
+pub(crate) const LEADING: [&str; 14] = [
     "claim-1",
+    "path",
+    "path-1",
+    "ranking",
     "gap",
     "risk",
     "price",
@@ -42,7 +46,7 @@ pub(crate) fn drawn_lines(lines: &[&[CellFindings]]) -> usize {
 /// The figures of a study.
 pub fn figures(findings: &Findings) -> Vec<Figure> {
     let lines = findings.lines();
-    let mut figures = sweep::figures(findings, &lines);
+    let mut figures = [ranking::figures(findings), sweep::figures(findings, &lines)].concat();
     for (index, &cells) in lines.iter().take(drawn_lines(&lines)).enumerate() {
         let line = Line {
             findings,

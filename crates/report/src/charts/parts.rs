@@ -37,8 +37,8 @@ impl Line<'_> {
 /// An estimate within all that is open about it: sampling, a bracket, or witness to proof.
 pub(super) fn estimated(x: f64, row: &Estimate) -> Option<Point> {
     let value = row.estimate?;
-    let (low, high) = row.interval.unwrap_or((value, value));
-    Some(Point::new(x, value).within(low, high + (row.upper.unwrap_or(value) - value).max(0.0)))
+    let (low, high) = row.reach().unwrap_or((value, row.upper.unwrap_or(value).max(value)));
+    Some(Point::new(x, value).within(low, high))
 }
 
 /// A bound at its upper end, which alone guarantees anything.

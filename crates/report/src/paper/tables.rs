@@ -5,21 +5,22 @@ use std::iter::once;
 use itertools::Itertools;
 use stabilab_bounds::Guarantee;
 use stabilab_estimator::{Group, names};
-use stabilab_findings::{CellFindings, Findings, rates};
+use stabilab_findings::{CellFindings, Findings, Ranked, rates};
 
 use super::markup::{Row, Table};
 use crate::words::{
     at_most, bound_range, brief, claim_name, estimate, exponent, hundredths, ranged, setting,
 };
-use crate::{informative_samples, tightest_guarantee};
+use crate::{informative_samples, ratio_in_words, subject_in_words, tightest_guarantee};
 
 /// The stem of each table's files, and what makes it.
 #[allow(clippy::type_complexity)]
-pub(super) const TABLES: [(&str, fn(&[&Findings]) -> Table); 4] = [
+pub(super) const TABLES: [(&str, fn(&[&Findings]) -> Table); 5] = [
     ("guarantees", guarantees),
     ("estimates", estimates),
     ("verdicts", verdicts),
     ("exponents", exponents),
+    ("ranking", ranking),
 ];
 
 /// The rows of each setting of each study, under a heading wherever there is more than one.
@@ -132,5 +133,24 @@ fn exponents(studies: &[&Findings]) -> Table {
             once(line[0].symbol(rate.quantity).to_owned()).chain(fields).collect()
         });
         rows.collect()
+    })
+}
+
+fn ranking(studies: &[&Findings]) -> Table {
+    let note = "Each bound as its ratio to what it bounds, with a 95 % interval. Brackets are at their high ends, worst \
+                cases at their proofs, and a bound that changes with the sample at its mean.";
+    table(studies, note, &["m", "On the", "Truth", "Bound", "Ratio", "From one sample"], |line| {
+        let row = |cell: &CellFindings, ranked: &Ranked| {
+            vec![
+                cell.plan.m.to_string(),
+                subject_in_words(ranked.standing.bounded).to_owned(),
+                ranged(ranked.truth),
+                claim_name(cell.judgement_of(ranked)),
+                ratio_in_words(ranked),
+                if ranked.standing.is_from_one_sample { "yes" } else { "no" }.to_owned(),
+            ]
+        };
+        let cells = line.iter().filter(|cell| cell.is_on_the_atlas());
+        cells.flat_map(|cell| cell.ranking.iter().map(move |ranked| row(cell, ranked))).collect()
     })
 }

@@ -21,6 +21,8 @@ pub(super) const ANALYSIS: Analysis = Analysis {
         ("family", "has an analyst in place of a family"),
         ("loss", "scores by accuracy"),
         ("sigmas", "draws no sign vectors; the noise is `sigma`, inside `mechanism`"),
+        ("posteriors", "has no posterior"),
+        ("randomness", "draws all of its noise anew in each trial"),
         ("precision", "has no `gap_sup` for a pilot to go by, and runs all its `trials`"),
         ("mode", "cannot be enumerated"),
         ("search", "does not search for worst cases"),

@@ -6,7 +6,7 @@
 mod adaptive;
 mod sets;
 
-use stabilab_bounds::ledger;
+use stabilab_bounds::every_claim;
 use stabilab_estimator::{Constants, Curve, Layout};
 
 use crate::Analysis;
@@ -17,7 +17,7 @@ pub const ANALYSES: &[Analysis] = &[sets::ANALYSIS, adaptive::ANALYSIS];
 /// Every pass that some study can have, at its default parameters, with its curve.
 pub fn known_passes() -> impl Iterator<Item = (Layout, Option<Curve>)> {
     let simulated =
-        ledger().iter().filter_map(|claim| Some(claim.simulation?(&Constants::default())));
+        every_claim().filter_map(|claim| Some(claim.simulation?(&Constants::default())));
     let measured = ANALYSES.iter().flat_map(|analysis| (analysis.catalogue.every_pass)());
     measured.chain(simulated.map(|pass| (pass.layout, pass.curve)))
 }

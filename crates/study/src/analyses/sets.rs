@@ -6,11 +6,11 @@ use itertools::Itertools;
 use rand::Rng;
 use stabilab_estimator::designs::INDEPENDENT;
 use stabilab_estimator::{
-    Constants, Draws, Mode, Quantity, Setup, Simulation, Trials, names, proof_bytes,
+    Constants, Draws, Mode, Pass, Quantity, Setup, Simulation, Trials, names, proof_bytes,
 };
 use stabilab_hypothesis_set::families::FAMILIES;
 use stabilab_hypothesis_set::{Family, Loss, Site, localised_gap};
-use stabilab_learner::LEARNERS;
+use stabilab_learner::{LEARNERS, SampleSize};
 use stabilab_memory::Footprint;
 use stabilab_sampler::{Population, Purpose, stream};
 use stabilab_settings::{
@@ -20,11 +20,12 @@ use stabilab_settings::{
 use crate::analysis::{Analysis, Catalogue, Context, Draft, Runner, Term, named_numbers};
 use crate::extensions::{Place, read_kind};
 use crate::family_files::FamilyFiles;
-use crate::keys::{MODE, SIGMAS, SWAPS};
+use crate::keys::{MODE, POSTERIORS, RANDOMNESS, SIGMAS, SWAPS};
 use crate::losses::{LOSS, LOSSES, check_sets, check_signs, loss_keys};
+use crate::plan::FRESH;
 use crate::sampling::{SAMPLING, SCALING, Scaling, sampling_of};
 use crate::spec_at::SpecAt;
-use crate::{DataSpec, Nature, Selection};
+use crate::{DataSpec, Nature, Selection, randomness};
 
 pub(super) const ANALYSIS: Analysis = Analysis {
     table: Key::of("family", Domain::Part(|| keys_by_kind(FAMILIES)), "the hypothesis sets"),
@@ -73,7 +74,13 @@ fn build(cell: &SpecAt<'_>, context: &mut Context<'_>) -> Read<Draft> {
     let mut setup = Setup::new(population, family, loss, m, draws);
     setup.design = design;
     setup.sampling = sampling;
+    setup.posteriors = posteriors(cell, &setup)?;
     check_sets(places, &setup)?;
+
+    let custom = randomness::of_custom_family(cell, &setup, scaling, context.extensions);
+    setup.custom_reseed = custom.filter(|_| cell.spec.is_reseeded);
+    let randomness = randomness::of_cell(cell, &setup, context.mode)?;
+    let setup = setup.with_randomness(randomness);
 
     let mut constants = setup.constants();
     if design.is_independent {
@@ -106,6 +113,15 @@ fn draws(cell: &SpecAt<'_>, mode: Mode) -> Read<Draws> {
     Ok(Draws::Listed)
 }
 
+/// They are part of a cell's id only where it has a posterior, and draws.
+fn posteriors(cell: &SpecAt<'_>, setup: &Setup) -> Read<usize> {
+    let count = cell.posteriors()?;
+    if setup.family.gibbs().is_none() || setup.draws == Draws::Listed {
+        cell.scope.settings.borrow_mut().remove(POSTERIORS.name);
+    }
+    Ok(count)
+}
+
 fn scaling(cell: &SpecAt<'_>, family: &dyn Family, population: &Population) -> Scaling {
     Scaling::choose(&cell.scope, cell.spec.scales_by_table, cell.spec.design, family, population)
 }
@@ -135,7 +151,7 @@ fn build_model(
         read_kind(
             table,
             LEARNERS,
-            |build| build(table, distinct),
+            |build| build(table, SampleSize { points, distinct }),
             &extensions.learners,
             Place { seed: study_seed, loss },
         )
@@ -216,6 +232,36 @@ fn check_declared(cell: &SpecAt<'_>, setup: &Setup, selection: &Selection<'_>) -
     Ok(())
 }
 
+/// Refuses a pass that an enumeration cannot have.
+fn check_listable(
+    cell: &SpecAt<'_>,
+    setup: &Setup,
+    selection: &Selection<'_>,
+    passes: &[Pass<Setup>],
+) -> Read<()> {
+    const SAMPLE: &str = "use mode = \"monte-carlo\"";
+    for check in &selection.checks {
+        let Some(pass) = check.pass.map(|pass| &passes[pass]) else { continue };
+        let id = &check.claim.id;
+        if pass.sets.is_none() {
+            let cause = format!("`{id}` draws at random, which an exhaustive study does not");
+            return Err(cell.fault("verify", cause, SAMPLE));
+        } else if pass.needs_every_order && setup.lists_multisets() {
+            let cause = format!(
+                "`{id}` depends on a sample's order, and these samples are too many to list in each"
+            );
+            return Err(cell.fault("verify", cause, format!("use a smaller m, or {SAMPLE}")));
+        }
+    }
+
+    let has_fewer = passes.iter().any(|pass| pass.needs_smaller_family || pass.fits_fewer_points);
+    if has_fewer && !setup.randomness.is_fixed() {
+        let cause = "the visits are listed for m points, and this study also fits on fewer";
+        return Err(cell.fault(RANDOMNESS.name, cause, SAMPLE));
+    }
+    Ok(())
+}
+
 impl Runner for Setup {
     fn simulation(&self, selection: &Selection<'_>) -> Box<dyn Simulation + '_> {
         Box::new(Trials { subject: self, passes: selection.set_passes() })
@@ -243,19 +289,16 @@ impl Runner for Setup {
             self.smaller_family = Some(smaller_family(cell, self, context)?);
         }
 
-        if let Some([cause, fix]) = passes.iter().find_map(|pass| (pass.refusal)(self)) {
-            return Err(cell.fault("measure", cause, fix));
-        } else if self.draws != Draws::Listed {
+        for (index, pass) in passes.iter().enumerate() {
+            let key = if index < selection.main_passes { "measure" } else { "verify" };
+            if let Some([cause, fix]) = (pass.refusal)(self) {
+                return Err(cell.fault(key, cause, fix));
+            }
+        }
+        if self.draws != Draws::Listed {
             return Ok(None);
         }
-
-        let is_random = |pass: usize| passes[pass].sets.is_none();
-        if let Some(check) = selection.checks.iter().find(|check| check.pass.is_some_and(is_random))
-        {
-            let cause =
-                format!("`{}` draws at random, which an exhaustive study does not", check.claim.id);
-            return Err(cell.fault("verify", cause, "use mode = \"monte-carlo\""));
-        }
+        check_listable(cell, self, selection, &passes)?;
 
         let (samples, losses) = self.enumeration_cost(rows, m, &passes);
         if samples > MOST_ENUMERATED_SAMPLES || losses > MOST_ENUMERATED_LOSSES {
@@ -287,7 +330,11 @@ impl Runner for Setup {
         let files = context.files_of(&self.population);
         let (family, loss) = build_model(cell, &self.population, &files, false).ok()?;
         cell.swaps().and(cell.sigmas()).ok()?;
-        let mut proved = Constants::proved(&family.projected(m, self.population.radius()), loss, m);
+        let r = self.population.radius();
+        let is_fixed = self.randomness.is_fixed();
+        let proved =
+            if is_fixed { family.projected(m, r) } else { family.proved_for_any_seed(m, r) };
+        let mut proved = Constants::proved(&proved, loss, m);
 
         // It takes passes over the population, so once below 1 it is followed only by decades.
         let is_decade = m <= 10_000_000 && 10usize.pow(m.ilog10()) == m;
@@ -323,6 +370,10 @@ fn traits(scope: &Scope) -> Vec<String> {
             "family.learner.kind" => {
                 is_built_in("family.learner").then(|| format!("learner={value}"))
             }
+            "family.learner.order" | "family.learner.objective" => {
+                Some(format!("{}={value}", key.trim_start_matches("family.")))
+            }
+            "randomness" => Some(FRESH.to_owned()),
             "loss.kind" => Some(format!("loss={value}")),
             _ => Some(format!(
                 "{}={value}",
@@ -332,5 +383,8 @@ fn traits(scope: &Scope) -> Vec<String> {
     });
 
     let custom = is_custom(scope).then(|| "custom".to_owned());
-    std::iter::once("hypothesis-set".to_owned()).chain(custom).chain(named).collect()
+    // Of the learners that train in steps, only plain epochs of `sgd` record no objective.
+    let path =
+        recorded.contains_key("family.learner.objective").then(|| "training-path".to_owned());
+    std::iter::once("hypothesis-set".to_owned()).chain(custom).chain(named).chain(path).collect()
 }
