@@ -33,6 +33,8 @@ from timing import (
 
 ROOT = Path(__file__).resolve().parent.parent
 MEANS = ["gap_sup", "chi_bar", "diameter_bar", "rademacher"]
+# The columns of summary.csv with a bracket's ends, and what the peer adds to a name for each.
+BRACKET_ENDS = {"estimate": "", "upper": "_upper"}
 FAMILIES = {
     "span": 'kind = "linear-span"',
     "distillation": 'kind = "distillation", learner = "ridge"',
@@ -53,15 +55,14 @@ class Bench:
         return f"{study.operations * rate / self.limit:.0%}"
 
 
-def run_peer(study: Study) -> Run:
+def run_peer(program: str, study: Path, trials: int) -> Run:
     """NumPy's trials, without its set-up."""
-    trials = str(study.peer_trials)
-    printed = run_python(str(studies.BASELINE / "baseline.py"), str(study.path), trials)
+    printed = run_python(str(studies.BASELINE / program), str(study), str(trials))
     summary = {
-        name: {"estimate": estimate, "std_error": error, "trials": trials}
+        name: {"estimate": estimate, "std_error": error, "trials": str(trials)}
         for name, estimate, error in csv.reader(printed.splitlines())
     }
-    return Run(study.peer_trials / float(summary["trials_per_second"]["estimate"]), 0.0, summary)
+    return Run(trials / float(summary["trials_per_second"]["estimate"]), 0.0, summary)
 
 
 def compare_means(study: Study, ours: Run, peer: Run) -> tuple[float, bool]:
@@ -82,9 +83,8 @@ def side_by_side(bench: Bench) -> None:
     rows, medians, all_agree = [], [], True
     for study in studies.baseline():
         ours = partial(run_stabilab, bench.binary, study.path)
-        peer, one, two = in_turns(
-            bench.rounds, partial(run_peer, study), partial(ours, 1), partial(ours, 2)
-        )
+        numpy = partial(run_peer, "baseline.py", study.path, study.peer_trials)
+        peer, one, two = in_turns(bench.rounds, numpy, partial(ours, 1), partial(ours, 2))
         rates = [[run.trials_a_second for run in runs] for runs in (peer, one)]
         gains = [own / other for other, own in zip(*rates, strict=True)]
         medians.append(statistics.median(gains))
@@ -96,6 +96,46 @@ def side_by_side(bench: Bench) -> None:
     print_table([*header, "largest difference, in standard errors", "share of the limit"], rows)
     print(f"Geometric mean: {statistics.geometric_mean(medians):.1f}×.\n")
     if not all_agree:
+        sys.exit("The means disagree.")
+
+
+def write_gibbs_study(folder: Path) -> Path:
+    """A study of the stumps that tell a penguin's sex from its four measurements."""
+    with (ROOT / "crates/study/data/penguins.csv").open() as file:
+        _, *rows = (row for row in csv.reader(file) if not {"", "NA"} & set(row))
+    lines = [",".join([*row[2:6], "1" if row[6] == "male" else "-1"]) for row in rows]
+    (folder / "table.csv").write_text("\n".join(["a,b,c,d,y", *lines, ""]))
+
+    path = folder / "gibbs.toml"
+    path.write_text(
+        "trials = 5000\nm = 100\nposteriors = 256\nmeasure = ['gap_sup', 'mi', 'cmi']\n"
+        "family = { kind = 'gibbs', gamma = 100 }\ndata = { path = 'table.csv', target = 'y' }\n"
+    )
+    return path
+
+
+def gibbs(bench: Bench) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = write_gibbs_study(Path(folder))
+        peers, ours = in_turns(
+            bench.rounds,
+            partial(run_peer, "gibbs.py", path, 400),
+            partial(run_stabilab, bench.binary, path, 1),
+        )
+
+    differences = []
+    for name, (column, suffix) in itertools.product(["mi", "cmi"], BRACKET_ENDS.items()):
+        peer = peers[0].summary[name + suffix]
+        # The peer has far fewer trials, so its error is nearly all of the difference's.
+        difference = float(ours[0].summary[name][column]) - float(peer["estimate"])
+        differences.append(abs(difference) / float(peer["std_error"]))
+
+    rates = [[run.trials_a_second for run in runs] for runs in (peers, ours)]
+    gains = [own / other for other, own in zip(*rates, strict=True)]
+    header = ["NumPy, trials/s", "stabilab, trials/s", "ratio"]
+    row = [*map(spread, rates), spread(gains, "×"), f"{max(differences):.1f}"]
+    print_table([*header, "largest difference, in standard errors"], [row])
+    if max(differences) > 4:
         sys.exit("The means disagree.")
 
 
@@ -162,7 +202,13 @@ def large(bench: Bench) -> None:
     print_table(["study", "time and memory"], zip(jobs, costs, strict=True))
 
 
-PARTS = {"side-by-side": side_by_side, "slow": slow_corners, "growth": growth, "large": large}
+PARTS = {
+    "side-by-side": side_by_side,
+    "gibbs": gibbs,
+    "slow": slow_corners,
+    "growth": growth,
+    "large": large,
+}
 
 
 def main() -> None:

@@ -24,7 +24,7 @@ class Run:
 
     @property
     def trials_a_second(self) -> float:
-        return int(self.summary["gap_sup"]["trials"]) / self.seconds
+        return max(int(row["trials"]) for row in self.summary.values()) / self.seconds
 
 
 def run_stabilab(binary: Path, study: Path, threads: int) -> Run:
