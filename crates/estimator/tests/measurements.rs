@@ -17,7 +17,7 @@ fn every_quantity_has_values_in_range_and_every_worst_case_a_witness() {
     let population = Arc::new(generator.population(0).unwrap());
     let families: [Arc<dyn Family>; 2] = [
         Arc::new(Singleton { learner: Arc::new(Ridge { lambda: 0.01 }), seed: 0 }),
-        Arc::new(Drawn::of_stumps(&population, Loss::Absolute, 6.0, 4)),
+        Arc::new(Drawn::of_stumps(&population, Loss::Absolute, usize::MAX, 6.0, 4)),
     ];
     let setups = families.map(|family| {
         let draws = Draws::Random { seed: 0, swaps: 4, sigmas: 4 };

@@ -135,10 +135,11 @@ impl<'a> Search<'a> {
         // No trial has m = 0, so these streams are the search's own.
         let stream = &mut stream(self.seed, Purpose::Search, 0, number as u64);
 
-        // A family that a route cannot afford gets a tiny candidate in its place.
-        for route in
-            [route(number), Route::Tiny].into_iter().dedup().flat_map(|route| [route; ATTEMPTS])
-        {
+        // A family that a route cannot afford gets a tiny candidate in its place, if any can have one.
+        let can_list = self.templates.iter().any(Template::can_be_listed);
+        let routes = if can_list { [route(number), Route::Tiny] } else { [Route::Sampled; 2] };
+
+        for route in routes.into_iter().dedup().flat_map(|route| [route; ATTEMPTS]) {
             // A tiny candidate that comes near a violation often reaches it at a larger size.
             let leaders = &self.leaders[if number % 4 == 3 { Route::Tiny } else { route } as usize];
             let parent = (number % 2 == 1 && !leaders.is_empty())

@@ -49,6 +49,13 @@ impl Template<'_> {
         lists(&self.model, "sets")
     }
 
+    /// Whether an enumeration can take in its family's own randomness.
+    pub(crate) fn can_be_listed(&self) -> bool {
+        let is_listable =
+            |setup: &Setup| setup.randomness.is_fixed() || setup.family.listed(setup.m).is_some();
+        self.example.setup().is_none_or(is_listable)
+    }
+
     fn has_posterior(&self) -> bool {
         self.example.setup().is_some_and(|setup| setup.family.gibbs().is_some())
     }

@@ -18,6 +18,8 @@ pub enum Topic {
     Flawed,
     Biased,
     NarrowKernel,
+    Drawn,
+    Reseeded,
     OwnTable,
     AllSeen,
     TableScaling,
@@ -34,7 +36,9 @@ impl Topic {
     pub fn is_of_the_design(self) -> bool {
         matches!(
             self,
-            Self::OwnTable
+            Self::Drawn
+                | Self::Reseeded
+                | Self::OwnTable
                 | Self::TableScaling
                 | Self::OneTable
                 | Self::WorstOnUnseen
@@ -79,6 +83,12 @@ impl CellFindings {
             (is_narrow && plan.has("loss=zero-one"), Topic::NarrowKernel,
                 "Far from the sample, a kernel this narrow predicts within 1e-9 of 0, which the zero-one \
                  loss counts as an error.".to_owned()),
+            (plan.draws_its_hypothesis(), Topic::Drawn,
+                "Each risk and gap is a mean over the hypothesis that the posterior draws. The bounds are about \
+                 that mean, and not about one draw or the posterior's vote.".to_owned()),
+            (plan.is_reseeded(), Topic::Reseeded,
+                "Each trial draws the seed anew, so means and probabilities are over the seed too. One seed may \
+                 do worse.".to_owned()),
             (self.is_on_own_table && (measures(names::RISK_ERM) || measures(names::GAP_SUP)), Topic::OwnTable,
                 "Risk on the table itself includes the rows that were fitted, so it flatters a learner that \
                  memorises. The gap and the guarantees are about that risk. For new data, use `stabilab assess`.".to_owned()),

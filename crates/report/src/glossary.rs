@@ -25,7 +25,7 @@ pub(crate) const LETTERS: [(&str, &str); 13] = [
 ];
 
 /// The words of the output that nothing else declares.
-const WORDS: [(&str, &str); 24] = [
+const WORDS: [(&str, &str); 28] = [
     ("m", "The sample size."),
     (
         "delta",
@@ -72,6 +72,19 @@ const WORDS: [(&str, &str); 24] = [
     (
         names::CLASS_SIZE,
         "The number of hypotheses that the family gibbs draws from, equal ones included.",
+    ),
+    (
+        "step_sum",
+        "The sum of a training path's step sizes, each shrunk by the penalty of the steps after it.",
+    ),
+    ("step_max", "The largest of those step sizes."),
+    (
+        "divergence_bound",
+        "The bound of hrs-nonconvex under the absolute loss, from the step sizes alone.",
+    ),
+    (
+        "path_capacity",
+        "The most information, in nats, that the noisy steps of langevin can take from the sample.",
     ),
     (
         "ranking",

@@ -114,6 +114,11 @@ impl CellPlan {
         self.has(FRESH)
     }
 
+    /// Whether its family draws one hypothesis from a posterior, so that its losses are means.
+    pub fn draws_its_hypothesis(&self) -> bool {
+        self.has("gibbs")
+    }
+
     /// Whether its learner follows the same paths as that of another cell, for a different length.
     pub fn is_on_the_path_of(&self, other: &Self) -> bool {
         let is_shared = |(key, value): (&String, &Value)| {

@@ -151,3 +151,13 @@ fn fresh_randomness_changes_nothing_for_a_family_without_a_seed() {
     sandbox.run("fresh", &format!("randomness = 'fresh'\n{study}"));
     assert_eq!(sandbox.read("fixed/claims.csv"), sandbox.read("fresh/claims.csv"));
 }
+
+#[test]
+fn falsify_samples_every_candidate_where_the_noise_cannot_be_listed() {
+    let sandbox = with_the_tables();
+    sandbox.write("study.toml", on_three_rows("", "kind = 'langevin', steps = 2"));
+    let words = ["falsify", "study.toml", "--claim", "path-kl", "--candidates", "16"];
+    let shown = sandbox.ok(&words).stdout;
+    let (_, tested) = shown.split_once("16 candidates. ").unwrap();
+    assert!(tested.split(' ').next().unwrap().parse::<usize>().unwrap() > 8, "{shown}");
+}

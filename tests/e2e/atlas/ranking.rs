@@ -39,7 +39,9 @@ fn a_users_bounds_are_ranked_among_the_rest_unless_they_are_refuted() {
     for claim in ["catoni", "xu-raginsky", "wang-mao", "prior-tv", "nearer"] {
         assert_eq!(row(claim).text("one_sample"), "FALSE", "{claim}");
     }
-    assert!(sandbox.read("run/report.html").contains("Ranking"));
+    let page = sandbox.read("run/report.html");
+    assert!(page.contains("Ranking") && page.contains("a mean over the hypothesis"));
+    assert!(!shown.stdout.contains("member"), "{}", shown.stdout);
 }
 
 #[test]
@@ -92,4 +94,16 @@ fn falsify_refutes_xu_and_raginsky_with_half_its_constant_and_no_true_claim() {
         let (_, ratio) = found.stdout.split_once(", ratio ").unwrap();
         assert!(ratio.lines().next().unwrap().parse::<f64>().unwrap() <= 1.0, "{}", found.stdout);
     }
+}
+
+#[test]
+fn the_studies_of_the_manual_run_and_rank_their_bounds() {
+    let page = std::fs::read_to_string(repository("docs/atlas.md")).unwrap();
+    let studies = page.split("```").filter_map(|block| block.strip_prefix("toml\n"));
+    let ranked = |study: &str| {
+        let sandbox = Sandbox::new();
+        sandbox.run("run", &format!("trials = 3\nposteriors = 4\nsearch = false\n{study}"));
+        !sandbox.csv("run/ranking.csv").all(&[("about", "mean")]).is_empty()
+    };
+    assert_eq!(studies.map(ranked).collect::<Vec<_>>(), [true; 2]);
 }

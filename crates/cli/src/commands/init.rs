@@ -164,6 +164,7 @@ slack = 0.1                    # keep those within this of the least sample risk
         cost: 150.0,
         text: r#"kind = "gibbs"                 # one hypothesis, drawn by its fit; the run ranks every bound on its gap
 class = "stumps"               # or path = "hypotheses.csv", with a column of predictions for each
+cuts = 200                     # thresholds in each feature, at most; without it, all
 
 [sweep]
 # The first posterior is soft and stable. The second draws only among the stumps that fit best.

@@ -151,7 +151,8 @@ fn block(findings: &Findings, cells: &[CellFindings]) -> Grid {
     };
 
     if RISKS.iter().any(|quantity| cells[0].estimate(quantity).is_some()) {
-        grid.heading(["Empirical minimiser"]);
+        let is_drawn = cells[0].plan.draws_its_hypothesis();
+        grid.heading([if is_drawn { "A drawn hypothesis" } else { "Empirical minimiser" }]);
         let risks = RISKS.iter().filter_map(|quantity| cells[0].estimate(quantity));
         for row in risks.unique_by(|row| cells[0].symbol(row.quantity)) {
             add_estimate(

@@ -217,8 +217,14 @@ fn columns(findings: &Findings, cells: &[&CellFindings]) -> String {
         .iter()
         .filter_map(|cell| Some(cell.symbol(cell.estimate(names::ERROR_RATE)?.quantity)));
 
+    let (learned, gap) = if cells.iter().all(|cell| cell.plan.draws_its_hypothesis()) {
+        ("How well a drawn hypothesis learned", "mean gap Ψ")
+    } else {
+        ("How well the best-fitting member learned", "mean gap Ψ of the worst member")
+    };
+
     section(
-        if has_unseen { "How well the best-fitting member learned" } else { "Risk and gap" },
+        if has_unseen { learned } else { "Risk and gap" },
         vec![
             row("risk on unseen rows", &unseen_risk),
             row("risk of the best constant", &constant),
@@ -228,7 +234,7 @@ fn columns(findings: &Findings, cells: &[&CellFindings]) -> String {
                 errors.into_iter().all_equal_value().unwrap_or("error rate"),
             )),
             leading((names::RISK_TRAIN, "training risk")),
-            leading((names::GAP_SUP, "mean gap Ψ of the worst member")),
+            leading((names::GAP_SUP, gap)),
         ],
     );
 

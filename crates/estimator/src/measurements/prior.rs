@@ -22,7 +22,7 @@ pub fn prior(given: &Constants) -> Pass<Setup> {
 
     Setup::pass(format!("prior-{eta:?}"), move |trial| {
         let Setup { population, loss, m, .. } = trial.setup;
-        let build = || Gibbs::new(Stumps::new(population, *loss), eta * *m as f64, *m);
+        let build = || Gibbs::new(Stumps::new(population, *loss, usize::MAX), eta * *m as f64, *m);
         Ok(measure(learner.get_or_init(build), trial))
     })
     .value("prior_gap", -1.0..=1.0, |found| found.risk - found.sample_risk)

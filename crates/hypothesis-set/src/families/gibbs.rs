@@ -16,6 +16,8 @@ const INVERSE_TEMPERATURES: Range = Range("from 0 to 1e30, or \"inf\"", |gamma| 
 });
 const GAMMA: Key = Key::real("gamma", "sqrt(m)", INVERSE_TEMPERATURES, "the inverse temperature");
 const CLASS: Key = Key::choice("class", &["stumps"], "the class, unless `path` lists one");
+const CUTS: Key =
+    Key::count("cuts", "", [1, 100_000_000], "the most cuts in each feature, if not all");
 const PATH: Key =
     Key::of("path", Domain::Text, "a table with a column of predictions for each hypothesis");
 pub(super) const KIND: FamilyKind = FamilyKind {
@@ -28,7 +30,7 @@ pub(super) const KIND: FamilyKind = FamilyKind {
         assumes: "Nothing of the loss. A swap moves the posterior by at most tanh(gamma/2m) in \
             total variation, and β is no larger.",
     },
-    keys: &[GAMMA, CLASS, PATH],
+    keys: &[GAMMA, CLASS, CUTS, PATH],
     quantities: &[],
     build,
 };
@@ -39,11 +41,12 @@ fn build(table: &Reader<'_>, site: &Site<'_>) -> Built {
 
     if !table.has(PATH.name) {
         table.choice(CLASS)?;
-        return Ok(Arc::new(Drawn::of_stumps(population, loss, gamma, m)));
-    } else if table.has(CLASS.name) {
+        let most_cuts = if table.has(CUTS.name) { table.count(CUTS)? } else { usize::MAX };
+        return Ok(Arc::new(Drawn::of_stumps(population, loss, most_cuts, gamma, m)));
+    } else if let Some(key) = [CLASS.name, CUTS.name].into_iter().find(|key| table.has(key)) {
         return Err(table.fault(
-            CLASS.name,
-            "`class` and `path` both give the class",
+            key,
+            format!("`{key}` and `path` both give the class"),
             "remove one",
         ));
     }
@@ -51,22 +54,29 @@ fn build(table: &Reader<'_>, site: &Site<'_>) -> Built {
     let predictions = (site.read_file)(table, PATH.name, Content::Predictions)?;
     let has_only_functions = are_functions(&predictions, population);
     let gibbs = Gibbs::new(Listed::new(predictions, population.labels(), loss), gamma, m);
-    Ok(Arc::new(Drawn { gibbs, loss, is_of_stumps: false, has_only_functions }))
+    Ok(Arc::new(Drawn { gibbs, loss, most_cuts: None, has_only_functions }))
 }
 
 /// The family `gibbs`.
 pub struct Drawn {
     gibbs: Gibbs,
     loss: Loss,
-    is_of_stumps: bool,
+    /// In each feature, if its class is the stumps.
+    most_cuts: Option<usize>,
     has_only_functions: bool,
 }
 
 impl Drawn {
-    /// Over the stumps of a population, for samples of size `m`.
-    pub fn of_stumps(population: &Population, loss: Loss, gamma: f64, m: usize) -> Self {
-        let gibbs = Gibbs::new(Stumps::new(population, loss), gamma, m);
-        Self { gibbs, loss, is_of_stumps: true, has_only_functions: true }
+    /// Over the stumps at up to so many cuts in each feature, for samples of size `m`.
+    pub fn of_stumps(
+        population: &Population,
+        loss: Loss,
+        most_cuts: usize,
+        gamma: f64,
+        m: usize,
+    ) -> Self {
+        let gibbs = Gibbs::new(Stumps::new(population, loss, most_cuts), gamma, m);
+        Self { gibbs, loss, most_cuts: Some(most_cuts), has_only_functions: true }
     }
 }
 
@@ -78,10 +88,10 @@ impl Family for Drawn {
         visit: &mut Visitor<'_>,
     ) -> Result<(), FitError> {
         // A holdout fills the table's gaps by each sample, which moves the cuts.
-        let is_refilled =
-            self.is_of_stumps && !std::ptr::eq(sets.population, sets.population.original());
-        let refilled =
-            is_refilled.then(|| self.gibbs.over(Stumps::new(sets.population, self.loss)));
+        let is_refilled = !std::ptr::eq(sets.population, sets.population.original());
+        let stumps =
+            |most_cuts| self.gibbs.over(Stumps::new(sets.population, self.loss, most_cuts));
+        let refilled = self.most_cuts.filter(|_| is_refilled).map(stumps);
         let gibbs = refilled.as_ref().unwrap_or(&self.gibbs);
 
         scratch.with(|(posterior, buffers): &mut (Posterior, LotteryBuffers), scratch| {
@@ -126,7 +136,7 @@ impl Family for Drawn {
     }
 
     fn reads(&self) -> Reads {
-        if self.is_of_stumps { Reads::Order } else { Reads::Nothing }
+        if self.most_cuts.is_some() { Reads::Order } else { Reads::Nothing }
     }
 
     fn ignores_order(&self) -> bool {

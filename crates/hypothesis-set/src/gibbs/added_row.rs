@@ -39,8 +39,8 @@ struct Buffers {
 /// from `count` samples of its own: for each of the `last` rows, a column with the mean posterior once
 /// that row is added. `LAST` is a small multiple of [`SIDE_BY_SIDE`].
 ///
-/// At a large η, a last point matters only in the rare samples with a near tie, so many are needed.
-/// Each first part is then joined to every second part of its block.
+/// At a large η with whole losses, a last point matters only in the rare samples with a near tie, so
+/// many are needed. Each first part is then joined to every second part of its block.
 pub fn with_each_row<const LAST: usize>(
     gibbs: &Gibbs,
     count: usize,
@@ -71,7 +71,7 @@ pub fn with_each_row<const LAST: usize>(
                     block.score(gibbs);
                 }
                 let parts = blocks.each_ref().map(|block| &block.totals);
-                let share = 1.0 / (count * used) as f64;
+                let share = 1.0 / count as f64;
                 near_ties.add::<LAST>(
                     gibbs,
                     (parts, used),

@@ -24,8 +24,8 @@ pub(super) struct NearTies {
 }
 
 impl NearTies {
-    /// Joins each of `used` first parts to each second part, from their totals. It completes that by
-    /// each last point, at which the members have these `losses`, and adds `share` times the posterior.
+    /// Joins first parts to each of `used` second parts, from their totals. It completes that by each
+    /// last point, at which the members have these `losses`, and adds `share` times the mean posterior.
     pub(super) fn add<const LAST: usize>(
         &mut self,
         gibbs: &Gibbs,
@@ -46,7 +46,9 @@ impl NearTies {
             add_offsets(&self.on_firsts, [0.0; SIDE_BY_SIDE], on_second, &mut self.totals);
             let least = least_of_columns(&self.totals);
 
-            for first in 0..used {
+            let partners = if gibbs.is_whole { 0..used } else { second..second + 1 };
+            let share = share / partners.len() as f64;
+            for first in partners {
                 let totals = self.totals.as_arrays::<SIDE_BY_SIDE>().iter().map(|row| row[first]);
                 let all = self.candidates.iter().copied().zip(totals);
                 self.near.clear();

@@ -21,6 +21,8 @@ pub struct Gibbs {
     eta: f64,
     /// Totals this close are equal.
     pub(super) tie: f64,
+    /// Whether every total is whole.
+    pub(super) is_whole: bool,
     /// The weight of each excess, if those are whole and few.
     pub(super) weights: Option<Box<[f64; WHOLE_WEIGHTS]>>,
 }
@@ -28,14 +30,15 @@ pub struct Gibbs {
 impl Gibbs {
     /// At the inverse temperature `gamma`, which is not negative.
     pub fn new(class: impl Class + 'static, gamma: f64, m: usize) -> Self {
-        let is_whole = m < WHOLE_WEIGHTS && class.has_whole_losses();
         let plain = Self {
+            is_whole: class.has_whole_losses(),
             class: Box::new(class),
             eta: gamma / m as f64,
             tie: TIE * m as f64,
             weights: None,
         };
-        let weights = is_whole.then(|| Box::new(from_fn(|excess| plain.weight(excess as f64))));
+        let has_few = plain.is_whole && m < WHOLE_WEIGHTS;
+        let weights = has_few.then(|| Box::new(from_fn(|excess| plain.weight(excess as f64))));
         Self { weights, ..plain }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Each gap between two values of a feature is a cut. Cut j has two members: 2j predicts +1 at the
 //! rows below it and −1 above, and 2j + 1 the opposite. A last cut has every row below it, and gives
-//! the two constants.
+//! the two constants. Where a feature has too many gaps, neighbouring values count as one.
 
 use std::array::from_fn;
 
@@ -35,15 +35,21 @@ struct Feature {
 }
 
 impl Feature {
-    fn new(population: &Population, feature: usize, first_cut: usize) -> Self {
+    fn new(population: &Population, feature: usize, first_cut: usize, most_cuts: usize) -> Self {
         let sorted = population.order_by(feature).to_vec();
         let is_equal = |a: &Row, b: &Row| population.x(*a)[feature] == population.x(*b)[feature];
-        let mut starts = vec![0];
         let mut ranks = vec![0; sorted.len()];
 
-        for (rank, rows) in sorted.chunk_by(is_equal).enumerate() {
+        let values = sorted.chunk_by(is_equal).count();
+        let kept = values.min(most_cuts.saturating_add(1));
+        let mut starts = vec![0; kept + 1];
+        let mut passed = 0;
+
+        for (value, rows) in sorted.chunk_by(is_equal).enumerate() {
+            let rank = value * kept / values;
             rows.iter().for_each(|row| ranks[row.index()] = rank as u32);
-            starts.push(starts[rank] + rows.len() as u32);
+            passed += rows.len() as u32;
+            starts[rank + 1] = passed;
         }
 
         let sizes = starts.windows(2).map(|ends| ends[1] - ends[0]);
@@ -62,12 +68,12 @@ impl Feature {
 }
 
 impl Stumps {
-    /// Those of this population.
-    pub fn new(population: &Population, loss: Loss) -> Self {
+    /// Those of this population, with at most so many cuts in each feature, evenly among its values.
+    pub fn new(population: &Population, loss: Loss, most_cuts: usize) -> Self {
         let mut features = Vec::new();
         let mut cuts = 0;
         for index in 0..population.dimension() {
-            let feature = Feature::new(population, index, cuts);
+            let feature = Feature::new(population, index, cuts, most_cuts);
             cuts += feature.cuts();
             features.push(feature);
         }

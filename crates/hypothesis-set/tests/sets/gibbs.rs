@@ -24,12 +24,15 @@ struct Case {
 }
 
 /// The predictions of each stump and of the two constants, in a column.
-fn all_stumps(population: &Population) -> Matrix {
+fn all_stumps(population: &Population, most_cuts: usize) -> Matrix {
     let mut cuts = Vec::new();
     for feature in 0..population.dimension() {
         let values = population.rows().map(|row| population.x(row)[feature]);
         let distinct = values.sorted_by(f64::total_cmp).dedup().collect_vec();
-        cuts.extend(distinct[..distinct.len() - 1].iter().map(|&value| (feature, value)));
+        // The values are dealt into equal runs, and each but the last ends at a cut.
+        let runs = distinct.len().min(most_cuts + 1);
+        let last_of = |run: usize| distinct[(run * distinct.len()).div_ceil(runs) - 1];
+        cuts.extend((1..runs).map(|run| (feature, last_of(run))));
     }
     cuts.push((0, f64::INFINITY));
 
@@ -49,7 +52,9 @@ impl Case {
         let gamma = m as f64 * ETAS[number as usize % ETAS.len()];
 
         let (predictions, gibbs) = if rng.random() {
-            (all_stumps(&population), Gibbs::new(Stumps::new(&population, loss), gamma, m))
+            let most_cuts = rng.random_range(1..40);
+            let class = Stumps::new(&population, loss, most_cuts);
+            (all_stumps(&population, most_cuts), Gibbs::new(class, gamma, m))
         } else {
             let members = rng.random_range(1..40);
             let halves = |_, _| f64::from(rng.random_range(-2..=2)) / 2.0;
@@ -187,9 +192,10 @@ fn adding_a_last_row_gives_the_posteriors_of_the_completed_samples() {
         let mut means = [Matrix::default()];
         with_each_row(&case.gibbs, count, draw, &last, &mut means, scratch);
 
-        // At a large η, every first part is joined to every second.
+        // At a large η with whole losses, every first part is joined to every second.
+        let joins_all = case.gibbs.eta() > 20.0 && case.gibbs.class().has_whole_losses();
         let pairs = (0..count).cartesian_product(0..count);
-        let joined = pairs.filter(|(first, second)| first == second || case.gibbs.eta() > 20.0);
+        let joined = pairs.filter(|(first, second)| first == second || joins_all);
         for (column, &row) in last.iter().enumerate() {
             let completed = |(a, b): (usize, usize)| [&firsts[a][..], &seconds[b], &[row]].concat();
             case.assert_is_mean(&means[0], column, &joined.clone().map(completed).collect_vec());

@@ -188,6 +188,6 @@ fn price(findings: &Findings, lines: &[&[CellFindings]]) -> Figure {
     };
 
     with_constant(figure, &findings.cells).with_caption(format!(
-        "The minimiser's risk, with its 95 % interval, against the bound that it comes with. {caption}"
+        "The risk of what is learned, with its 95 % interval, against the bound that it comes with. {caption}"
     ))
 }
