@@ -1,6 +1,6 @@
 //! The information in a Gibbs posterior. `docs/atlas.md` says why each end lies on its side.
 //!
-//! [`ends`] turns laws into the two ends of a bracket, [`sampled`] draws the laws of one trial, and
+//! [`ends`] turns laws into the two ends of a bracket, `sampled` draws the laws of one trial, and
 //! [`exact`] lists them all.
 
 pub mod ends;
