@@ -26,7 +26,16 @@ fn cell(scheme: Scheme, trials: usize, value: impl Fn(usize, &str) -> f64) -> Ev
     }
     let all = Setup::MEASUREMENTS.iter().flat_map(|measurement| measurement.quantities);
     let quantities = all.filter(|quantity| names.contains(&quantity.name)).collect();
-    Evidence { quantities, scheme, planned: trials, tables, witnesses: Vec::new(), constants }
+    let witnesses = Vec::new();
+    Evidence {
+        quantities,
+        scheme,
+        planned: trials,
+        tables,
+        witnesses,
+        constants,
+        row_weights: None,
+    }
 }
 
 fn drawn(trials: usize, gap: impl Fn(usize) -> f64) -> Evidence {

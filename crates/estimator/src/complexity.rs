@@ -6,9 +6,10 @@ use stabilab_linalg::dot;
 use stabilab_sampler::{Batch, Points, Population, Purpose, Row, Signs};
 
 use crate::enumeration::Enumeration;
+use crate::neighbourhood::Asked;
 use crate::signed_counts::signed_counts;
-use crate::workspace::scatter;
-use crate::{Draws, Setup, Workspace, definitions};
+use crate::workspace::{Counted, scatter};
+use crate::{Draws, Setup, WeightedSwaps, Workspace, definitions};
 
 /// Sign vectors are drawn and fitted this many at a time.
 pub(crate) const SIGNS_IN_A_BATCH: usize = 64;
@@ -17,6 +18,8 @@ pub(crate) const SIGNS_IN_A_BATCH: usize = 64;
 pub(crate) struct AskedComplexities {
     pub(crate) losses: bool,
     pub(crate) predictions: bool,
+    /// Whether every set is known to have one member.
+    pub(crate) are_single: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,9 +44,13 @@ impl Workspace<'_> {
     pub(crate) fn complexities(
         &mut self,
         trial: usize,
-        sample: &[Row],
+        counted @ Counted { sample, runs }: Counted<'_>,
         asked: AskedComplexities,
     ) -> Result<Complexities, FitError> {
+        if asked.are_single && !asked.predictions && !runs.is_empty() {
+            return self.complexity_of_one(counted);
+        }
+
         let Setup { population, family, loss, m, draws, meter, .. } = self.setup;
         let mut found = Complexities::default();
         let mut add = |solver: &mut Solver, body: Body<'_>, at: &Points, c: &[f64], weight: f64| {
@@ -92,6 +99,15 @@ impl Workspace<'_> {
                 .sum()
         };
         Ok(Complexities { norm_product, ..found })
+    }
+
+    /// With one member there is no supremum, so the mean over the signs can be taken first. Half of
+    /// the points are then the mixed sample's and half are fresh, which leaves half of its gap.
+    fn complexity_of_one(&mut self, mixed: Counted<'_>) -> Result<Complexities, FitError> {
+        let asked = Asked { gap: true, ..Asked::default() };
+        let gap = self.neighbourhood(mixed, &WeightedSwaps::default(), asked)?.gap;
+        let losses = Bracket { lower: gap.lower / 2.0, upper: gap.upper / 2.0 };
+        Ok(Complexities { losses, ..Complexities::default() })
     }
 
     /// For each sign vector, builds the set of S_{T,σ} and visits it at T with the weights σ/m.

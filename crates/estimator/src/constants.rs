@@ -79,6 +79,8 @@ impl Constants {
 
     /// The proved upper bound on a worst case.
     pub fn proved_bound(&self, quantity: &str) -> Option<f64> {
+        // The proofs of Δ bound the width at each point of the sample.
+        let quantity = if quantity == names::DIAMETER_MAX { names::DIAMETER } else { quantity };
         self.get(&format!("{quantity}_proved"))
     }
 

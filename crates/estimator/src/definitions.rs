@@ -71,7 +71,17 @@ pub fn cross_validation(of_s: &Ranges, of_s_prime: &Ranges, z: usize) -> f64 {
 /// largest value over S, and Δ̄ its mean.
 pub fn diameter(of_s: &Ranges, sample: impl ExactSizeIterator<Item = usize>) -> f64 {
     let m = sample.len() as f64;
-    sample.map(|z| of_s.high[z] - of_s.low[z]).sum::<f64>() / m
+    sample.map(|z| width(of_s, z)).sum::<f64>() / m
+}
+
+/// The same with the largest over the sample's points in place of their mean.
+pub fn largest_width(of_s: &Ranges, sample: impl Iterator<Item = usize>) -> f64 {
+    sample.map(|z| width(of_s, z)).fold(0.0, greater)
+}
+
+/// sup_{h, h′ ∈ H_S} L(h′, z) − L(h, z).
+pub fn width(of_s: &Ranges, z: usize) -> f64 {
+    of_s.high[z] - of_s.low[z]
 }
 
 /// Definition 5. The Rademacher complexity is E_{S, T, σ} sup_h (1/m)·Σ_i σ_i·L(h, T_i), where h is

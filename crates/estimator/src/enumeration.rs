@@ -1,29 +1,32 @@
 //! Every sample of a study on few rows, with its probability.
 
 use std::iter::repeat_n;
+use std::ops::Range;
 
 use itertools::Itertools;
-use stabilab_sampler::{Row, for_each_multiset};
+use stabilab_sampler::{Row, Run, for_each_multiset};
+
+use crate::multinomial::ln_probability;
 
 /// Up to this many samples are listed in every order, even if the family ignores it.
 const MOST_ORDERED: f64 = 4096.0;
+/// A multiset of more points than this is measured by its counts.
+const MOST_UNCOUNTED: usize = 64;
 /// A power of two, so that scaling by it is exact.
 const HUGE: f64 = f64::from_bits((1023 + 500) << 52);
-
-/// A row, and how often it stands in a sample at one stretch.
-pub(crate) type Run = (Row, u32);
 
 /// Samples by their runs, so that its size does not grow with theirs.
 pub(crate) struct Enumeration {
     runs: Vec<Run>,
     ends: Vec<usize>,
     unordered: bool,
+    m: usize,
 }
 
 impl Enumeration {
     /// Every sample of size `m`. With `unordered`, one in rising order stands for all its orders.
     pub(crate) fn new(rows: usize, m: usize, unordered: bool) -> Self {
-        let mut all = Self { runs: Vec::new(), ends: Vec::new(), unordered };
+        let mut all = Self { runs: Vec::new(), ends: Vec::new(), unordered, m };
         let mut add = |runs: &[Run]| {
             all.runs.extend_from_slice(runs);
             all.ends.push(all.runs.len());
@@ -41,7 +44,7 @@ impl Enumeration {
         self.ends.len()
     }
 
-    fn runs(&self, index: usize) -> &[Run] {
+    pub(crate) fn runs(&self, index: usize) -> &[Run] {
         &self.runs[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
     }
 
@@ -51,6 +54,14 @@ impl Enumeration {
 
     /// The probability of one sample, if rows have these.
     pub(crate) fn probability(&self, index: usize, weights: &[f64]) -> f64 {
+        if is_counted(self.unordered, self.m) {
+            ln_probability(self.runs(index), weights).exp()
+        } else {
+            self.probability_point_by_point(index, weights)
+        }
+    }
+
+    fn probability_point_by_point(&self, index: usize, weights: &[f64]) -> f64 {
         let repeats = self
             .runs(index)
             .iter()
@@ -86,9 +97,62 @@ pub(crate) fn is_unordered(rows: usize, m: usize, ignores_order: bool) -> bool {
     ignores_order && (rows as f64).powf(m as f64) > MOST_ORDERED
 }
 
+/// Whether samples of this size are measured by their counts, and not point by point.
+pub(crate) fn is_counted(unordered: bool, m: usize) -> bool {
+    unordered && m > MOST_UNCOUNTED
+}
+
+/// Turns the sample of the runs `before` into that of the runs `after`. It writes only the positions
+/// that change, which are few from one multiset to the next.
+pub(crate) fn rewrite(sample: &mut Vec<Row>, before: &[Run], after: &[Run]) {
+    let length = after.iter().map(|&(_, count)| count as usize).sum();
+    sample.resize(length, Row::new(0));
+
+    for (row, new) in stretches(after) {
+        let old = stretches(before).find(|(own, _)| *own == row).map_or(0..0, |(_, old)| old);
+        sample[new.start..old.start.clamp(new.start, new.end)].fill(row);
+        sample[old.end.clamp(new.start, new.end)..new.end].fill(row);
+    }
+}
+
+/// The positions of each run.
+fn stretches(runs: &[Run]) -> impl Iterator<Item = (Row, Range<usize>)> {
+    runs.iter().scan(0, |end, &(row, count)| {
+        let start = std::mem::replace(end, *end + count as usize);
+        Some((row, start..*end))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_probability_from_counts_is_the_product_over_the_points() {
+        let cases = [(65, &[0.2, 0.5, 0.3][..]), (3000, &[0.52, 0.48]), (200, &[1e-4, 0.9999])];
+        for (m, weights) in cases {
+            let all = Enumeration::new(weights.len(), m, true);
+            for index in 0..all.count() {
+                let plain = all.probability_point_by_point(index, weights);
+                let error = (all.probability(index, weights) - plain).abs();
+                assert!(error <= 1e-11 * plain + 1e-300, "{m} {index}: {error} of {plain}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_rewritten_sample_is_the_listed_one_in_any_order_of_visits() {
+        let all = Enumeration::new(4, 7, true);
+        for stride in [1, 7, 53, 119] {
+            let mut sample = Vec::new();
+            let mut before: &[Run] = &[];
+            for index in (0..all.count()).map(|step| step * stride % all.count()) {
+                rewrite(&mut sample, before, all.runs(index));
+                assert_eq!(sample, all.sample(index).collect_vec());
+                before = all.runs(index);
+            }
+        }
+    }
 
     #[test]
     fn multisets_come_once_each_and_in_order() {

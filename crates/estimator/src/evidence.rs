@@ -1,5 +1,6 @@
 //! All that the trials of a cell have shown. Nothing here needs the data.
 
+use crate::multinomial::ln_probabilities;
 use crate::statistics::{Moments, ROUNDING};
 use crate::{
     Constants, Quantity, QuantityKind, Records, Scheme, SecondLook, Series, Status, Witness, names,
@@ -53,6 +54,8 @@ pub struct Evidence {
     pub witnesses: Vec<Witness>,
     /// The cell's constants and proved values.
     pub constants: Constants,
+    /// The rows' weights, if some listed sample is too unlikely for a float to hold its probability.
+    pub row_weights: Option<Vec<f64>>,
 }
 
 /// A minimiser whose sample risk may be further than this above the least is not solved.
@@ -140,6 +143,17 @@ impl Evidence {
         numbered.collect()
     }
 
+    /// The logarithm of each listed sample's probability, if all of those are known.
+    pub fn ln_probabilities(&self) -> Option<Vec<f64>> {
+        let probabilities = self.scheme.weights()?;
+        let all = match &self.row_weights {
+            Some(weights) => ln_probabilities(weights, self.constants.count(names::M)),
+            None if probabilities.contains(&0.0) => return None,
+            None => probabilities.iter().map(|probability| probability.ln()).collect(),
+        };
+        (all.len() == probabilities.len()).then_some(all)
+    }
+
     /// Whether the finished trials say anything. Part of an enumeration does not.
     pub fn is_usable(&self) -> bool {
         let missing = self.count(Status::Missing);
@@ -219,7 +233,7 @@ impl Evidence {
     /// Each worst case whose witness is above what a learner or family stated of it: the quantity,
     /// what was stated, and the witness.
     pub fn refuted_proofs(&self) -> impl Iterator<Item = (&'static str, f64, f64)> {
-        [names::BETA, names::DIAMETER].into_iter().filter_map(|name| {
+        [names::BETA, names::DIAMETER, names::DIAMETER_MAX].into_iter().filter_map(|name| {
             let found = self.supremum(self.quantity(name)?)?;
             let stated = self.constants.proved_bound(name)?;
             (found.witness > stated + ROUNDING).then_some((name, stated, found.witness))

@@ -37,6 +37,7 @@ mod last_stage;
 mod measurement;
 pub mod measurements;
 mod meter;
+mod multinomial;
 pub mod names;
 mod neighbourhood;
 mod quantity;

@@ -171,6 +171,7 @@ impl<S: Subject, R: 'static> Columns<S, R> {
             needs_smaller_family: false,
             fits_fewer_points: false,
             needs_every_order: false,
+            is_by_counts: false,
             buffers: None,
             most_points: |_| usize::MAX,
         }
@@ -188,6 +189,8 @@ pub struct Size {
     pub positions: usize,
     /// How many samples are listed.
     pub samples: f64,
+    /// Whether they are measured by their counts.
+    pub is_counted: bool,
 }
 
 /// One part of a trial. Each is stored apart, so a study can add one later.
@@ -214,6 +217,8 @@ pub struct Pass<S: Subject> {
     pub fits_fewer_points: bool,
     /// Whether it depends on the order of a sample, even if the family does not.
     pub needs_every_order: bool,
+    /// Whether it looks only at the counts of a sample that is measured by those.
+    pub is_by_counts: bool,
     /// What a thread holds for it, beyond the sets that it builds: a name for those buffers, and
     /// about how many numbers it needs in them. Passes that give one name share them.
     pub buffers: Option<(&'static str, fn(&S) -> f64)>,
@@ -247,6 +252,11 @@ impl<S: Subject> Pass<S> {
     /// Sets [`Self::free_beside`](field@Self::free_beside).
     pub fn free_beside(self, pass: &'static str) -> Self {
         Self { free_beside: Some(pass), ..self }
+    }
+
+    /// Sets [`Self::is_by_counts`].
+    pub fn by_counts(self) -> Self {
+        Self { is_by_counts: true, ..self }
     }
 
     /// Says that it draws at random.

@@ -16,6 +16,7 @@ pub const CHI: &str = "chi";
 pub const CHI_BAR: &str = "chi_bar";
 pub const DIAMETER: &str = "diameter";
 pub const DIAMETER_BAR: &str = "diameter_bar";
+pub const DIAMETER_MAX: &str = "diameter_max";
 pub const GAP_SENSITIVITY: &str = "gap_sensitivity";
 pub const RADEMACHER: &str = "rademacher";
 pub const RADEMACHER_H: &str = "rademacher_h";

@@ -5,6 +5,7 @@ use stabilab_learner::FitError;
 use stabilab_linalg::dot;
 use stabilab_sampler::{Batch, Points, Row, Swap};
 
+use crate::workspace::Counted;
 use crate::{Setup, WeightedSwaps, Workspace, definitions};
 
 /// The swaps of a batch hold about this many predictions at once.
@@ -33,6 +34,7 @@ pub(crate) struct Neighbourhood {
     pub(crate) error_rate: f64,
     pub(crate) minimiser_slack: f64,
     pub(crate) diameter: f64,
+    pub(crate) diameter_max: f64,
     pub(crate) chi: f64,
     /// The largest shift of a loss range, and the swap that made it.
     pub(crate) beta: (f64, usize),
@@ -95,6 +97,20 @@ impl Neighbourhood {
         self.error_rate = dot(probabilities, losses);
     }
 
+    fn add_diameters(&mut self, ranges: &Ranges, counted: Counted<'_>, shares: &[f64]) {
+        let Counted { sample, runs } = counted;
+        if runs.is_empty() {
+            let points = || sample.iter().map(|row| row.index());
+            self.diameter = definitions::diameter(ranges, points());
+            self.diameter_max = definitions::largest_width(ranges, points());
+        } else {
+            let rows = || runs.iter().map(|(row, _)| row.index());
+            let part = |row: usize| shares[row] * definitions::width(ranges, row);
+            self.diameter = rows().map(part).sum();
+            self.diameter_max = definitions::largest_width(ranges, rows());
+        }
+    }
+
     fn add_gap_change(&mut self, after: Bracket, swap: usize, weight: f64) {
         let before = self.gap;
         let (largest, at) = &mut self.gap_change;
@@ -122,11 +138,8 @@ struct Buffers {
 }
 
 impl Buffers {
-    fn weigh(&mut self, probabilities: &[f64], sample: &[Row]) {
-        self.shares.clear();
-        self.shares.resize(probabilities.len(), 0.0);
-        let share = 1.0 / sample.len() as f64;
-        sample.iter().for_each(|row| self.shares[row.index()] += share);
+    fn weigh(&mut self, probabilities: &[f64], sample: Counted<'_>) {
+        sample.shares(probabilities.len(), &mut self.shares);
         definitions::gap_weights(probabilities, &self.shares, &mut self.gap_weights);
     }
 }
@@ -173,12 +186,13 @@ impl Workspace<'_> {
     }
 
     /// Measures a sample and its swaps at every row.
-    pub(crate) fn neighbourhood(
+    pub(crate) fn neighbourhood<'s>(
         &mut self,
-        sample: &[Row],
+        sample: impl Into<Counted<'s>>,
         swaps: &WeightedSwaps,
         asked: Asked,
     ) -> Result<Neighbourhood, FitError> {
+        let counted @ Counted { sample, runs } = sample.into();
         let setup @ Setup { population, family, loss, meter, .. } = self.setup;
         let at = population.points();
         let probabilities = &*setup.risk_weights(sample);
@@ -189,11 +203,11 @@ impl Workspace<'_> {
         let mut found = Neighbourhood { loss_rise: -1.0, ..Neighbourhood::default() };
 
         self.scratch.with(|buffers: &mut Buffers, scratch| {
-            buffers.weigh(probabilities, sample);
+            buffers.weigh(probabilities, counted);
             let Buffers { shares, gap_weights, before, after, values } = buffers;
             for (first, batch) in batches(made, at.count()) {
-                let mut sets =
-                    Sets::new(population, Batch::Neighbours { sample, swaps: batch }, at);
+                let neighbours = Batch::Neighbours { sample, swaps: batch };
+                let mut sets = Sets::new(population, neighbours, at).with_runs(runs);
                 sets.wants_intervals = ranged;
                 meter.visit_sets(&**family, &sets, scratch, &mut |index, body| {
                     if let Some(number) = index.checked_sub(1).map(|index| first + index) {
@@ -240,8 +254,7 @@ impl Workspace<'_> {
                         }
                         if ranged {
                             solver.loss_ranges(body, at, *loss, before)?;
-                            found.diameter =
-                                definitions::diameter(before, sample.iter().map(|row| row.index()));
+                            found.add_diameters(before, counted, shares);
                         }
                     }
                     Ok(())
@@ -328,7 +341,7 @@ impl Workspace<'_> {
     /// it cannot be solved, the bracket runs from the largest shift of a range up to the proved β.
     pub(crate) fn set_distance(
         &mut self,
-        sample: &[Row],
+        Counted { sample, runs }: Counted<'_>,
         swaps: &[Swap],
     ) -> Result<(Bracket, usize), FitError> {
         let Setup { population, family, loss, meter, .. } = self.setup;
@@ -343,6 +356,7 @@ impl Workspace<'_> {
         self.scratch.with(|Buffers { before, after, .. }, scratch| {
             batches(swaps, at.count()).try_for_each(|(first, batch)| {
                 let sets = Sets::new(population, Batch::Neighbours { sample, swaps: batch }, at)
+                    .with_runs(runs)
                     .with_intervals();
                 meter.visit_sets(&**family, &sets, scratch, &mut |index, body| {
                     if index == 0 {

@@ -6,10 +6,10 @@ use std::sync::{Arc, OnceLock};
 use rand::Rng;
 use stabilab_hypothesis_set::{Bracket, Family, Loss, Proved};
 use stabilab_learner::FitError;
-use stabilab_sampler::{Population, Purpose, Row, Stream, Swap, stream};
+use stabilab_sampler::{Population, Purpose, Row, Run, Stream, Swap, stream};
 
 use crate::designs::{INDEPENDENT, WithReplacement};
-use crate::enumeration::{Enumeration, is_unordered};
+use crate::enumeration::{Enumeration, is_counted, is_unordered};
 use crate::{Constants, Design, Meter, Randomness, Reseed, Sampling, names};
 
 /// The posteriors in one bracket of an information, unless a study says otherwise.
@@ -100,14 +100,24 @@ impl WeightedSwaps {
 
     /// Every swap. If order is ignored, the first of a run of equal rows stands for the run.
     pub(crate) fn enumerate(&mut self, setup: &Setup, sample: &[Row]) {
+        let runs = sample.chunk_by(|a, b| a == b && setup.family.ignores_order());
+        self.enumerate_runs(&setup.population, sample.len(), runs.map(<[Row]>::len));
+    }
+
+    /// The same for a sample of `m` points, whose runs have these lengths.
+    pub(crate) fn enumerate_runs(
+        &mut self,
+        population: &Population,
+        m: usize,
+        lengths: impl Iterator<Item = usize>,
+    ) {
         self.clear();
-        let population = &setup.population;
         let mut position = 0;
-        for run in sample.chunk_by(|a, b| a == b && setup.family.ignores_order()) {
+        for length in lengths {
             self.swaps.extend(population.rows().map(|replacement| Swap { position, replacement }));
-            let share = run.len() as f64 / sample.len() as f64;
+            let share = length as f64 / m as f64;
             self.weights.extend(population.weights().iter().map(|weight| weight * share));
-            position += run.len();
+            position += length;
         }
     }
 }
@@ -237,6 +247,22 @@ impl Setup {
     /// Whether an enumeration takes the samples that differ only in order together.
     pub fn lists_multisets(&self) -> bool {
         is_unordered(self.population.size(), self.m, self.family.ignores_order())
+    }
+
+    /// The rows of a trial's sample with their counts, if samples are measured by those.
+    pub(crate) fn runs(&self, trial: usize) -> Option<&[Run]> {
+        let is_by_counts =
+            self.draws == Draws::Listed && is_counted(self.lists_multisets(), self.m);
+        is_by_counts.then(|| self.enumeration().runs(trial / self.randomness.outcomes()))
+    }
+
+    /// The rows' weights, if some listed sample is too unlikely for a float to hold its probability.
+    pub fn weights_behind_rare_samples(&self) -> Option<&[f64]> {
+        let weights = self.population.weights();
+        let lightest = weights.iter().copied().fold(1.0, f64::min);
+        let has_rare = lightest.powf(self.m as f64) < f64::MIN_POSITIVE;
+        let is_by_multiset = self.lists_multisets() && self.randomness.is_fixed();
+        (self.draws == Draws::Listed && is_by_multiset && has_rare).then_some(weights)
     }
 
     pub(crate) fn enumeration(&self) -> &Enumeration {

@@ -1,10 +1,12 @@
 //! One trial of a hypothesis set: its draws, and the work that its passes share.
 
 use stabilab_learner::FitError;
-use stabilab_sampler::{Purpose, Row, Stream};
+use stabilab_sampler::{Purpose, Row, Run, Stream};
 
 use crate::complexity::{AskedComplexities, Complexities};
+use crate::enumeration::rewrite;
 use crate::neighbourhood::{Asked, Neighbourhood};
+use crate::workspace::Counted;
 use crate::{Setup, WeightedSwaps, Workspace};
 
 /// A trial that has begun.
@@ -15,6 +17,8 @@ pub struct Trial<'a> {
     pub number: usize,
     /// S.
     pub sample: Vec<Row>,
+    /// Its rows with their counts, if it is measured by those. Otherwise there are none.
+    pub(crate) runs: &'a [Run],
     /// The replacements that it makes in S.
     pub swaps: WeightedSwaps,
     /// For questions about any set.
@@ -37,6 +41,7 @@ impl<'a> Trial<'a> {
             setup,
             number: 0,
             sample: Vec::new(),
+            runs: &[],
             swaps: WeightedSwaps::default(),
             workspace: Workspace::new(setup),
             shared: Shared::default(),
@@ -47,8 +52,16 @@ impl<'a> Trial<'a> {
         self.number = number;
         self.workspace.scratch.trial = Some(number);
         self.shared = Shared::default();
-        self.setup.sample(number, &mut self.sample);
-        self.setup.swaps(number, &self.sample, &mut self.swaps);
+
+        if let Some(runs) = self.setup.runs(number) {
+            rewrite(&mut self.sample, self.runs, runs);
+            self.runs = runs;
+            let lengths = runs.iter().map(|&(_, count)| count as usize);
+            self.swaps.enumerate_runs(&self.setup.population, self.setup.m, lengths);
+        } else {
+            self.setup.sample(number, &mut self.sample);
+            self.setup.swaps(number, &self.sample, &mut self.swaps);
+        }
     }
 
     /// Lends `work` a trial of another setup on the same population, with the buffers of this one.
@@ -71,14 +84,15 @@ impl<'a> Trial<'a> {
 
     pub(crate) fn neighbourhood(&mut self) -> Result<Neighbourhood, FitError> {
         let Shared { asked, neighbourhood, .. } = &mut self.shared;
-        let measure = || self.workspace.neighbourhood(&self.sample, &self.swaps, *asked);
+        let sample = Counted::new(&self.sample, self.runs);
+        let measure = || self.workspace.neighbourhood(sample, &self.swaps, *asked);
         neighbourhood.get_or_insert_with(measure).clone()
     }
 
     pub(crate) fn complexities(&mut self) -> Result<Complexities, FitError> {
         let Shared { asked_complexities, complexities, .. } = &mut self.shared;
-        let measure =
-            || self.workspace.complexities(self.number, &self.sample, *asked_complexities);
+        let sample = Counted::new(&self.sample, self.runs);
+        let measure = || self.workspace.complexities(self.number, sample, *asked_complexities);
         complexities.get_or_insert_with(measure).clone()
     }
 }

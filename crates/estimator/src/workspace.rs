@@ -2,9 +2,41 @@
 
 use stabilab_hypothesis_set::{Bracket, Family, Loss, Sets, Solver};
 use stabilab_learner::{FitError, Scratch};
-use stabilab_sampler::{Batch, Points, Row};
+use stabilab_sampler::{Batch, Points, Row, Run};
 
 use crate::Setup;
+
+/// A sample, with its counts if those are at hand.
+#[derive(Clone, Copy)]
+pub(crate) struct Counted<'a> {
+    pub(crate) sample: &'a [Row],
+    /// Its rows with their counts, or none.
+    pub(crate) runs: &'a [Run],
+}
+
+impl<'a> Counted<'a> {
+    pub(crate) fn new(sample: &'a [Row], runs: &'a [Run]) -> Self {
+        Self { sample, runs }
+    }
+
+    /// Writes the share of the sample at each of so many rows.
+    pub(crate) fn shares(self, rows: usize, out: &mut Vec<f64>) {
+        let m = self.sample.len() as f64;
+        out.clear();
+        out.resize(rows, 0.0);
+        if self.runs.is_empty() {
+            self.sample.iter().for_each(|row| out[row.index()] += 1.0 / m);
+        } else {
+            self.runs.iter().for_each(|&(row, count)| out[row.index()] = f64::from(count) / m);
+        }
+    }
+}
+
+impl<'a> From<&'a [Row]> for Counted<'a> {
+    fn from(sample: &'a [Row]) -> Self {
+        Self::new(sample, &[])
+    }
+}
 
 /// A setup with one thread's solver and buffers.
 pub struct Workspace<'a> {
@@ -41,7 +73,7 @@ impl<'a> Workspace<'a> {
     pub(crate) fn least_risk(
         &mut self,
         family: &dyn Family,
-        sample: &[Row],
+        Counted { sample, runs }: Counted<'_>,
         loss: Loss,
     ) -> Result<Bracket, FitError> {
         let Setup { population, meter, .. } = self.setup;
@@ -51,7 +83,7 @@ impl<'a> Workspace<'a> {
 
         meter.visit_sets(
             family,
-            &Sets::new(population, Batch::single(sample), at),
+            &Sets::new(population, Batch::single(sample), at).with_runs(runs),
             &mut self.scratch,
             &mut |_, body| {
                 found = self.solver.supremum(body, at, loss, &c)?;

@@ -4,9 +4,6 @@ use stabilab_estimator::{Basis, names};
 
 use crate::CellFindings;
 
-/// A kernel of this many bandwidths' distance can be within rounding of 0.
-const VANISHING_BANDWIDTHS: f64 = 6.0;
-
 /// What a caution is about. Cells that share a topic need it said only once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -54,8 +51,6 @@ impl CellFindings {
         let id = &plan.id;
         let m = plan.m;
         let rows = plan.constants.get(names::ROWS).unwrap_or(f64::INFINITY);
-        let width = plan.settings.get("bandwidth").zip(plan.constants.get(names::R));
-        let is_narrow = width.is_some_and(|(b, r)| 2.0 * r > VANISHING_BANDWIDTHS * b);
         let slack = self.estimate(names::ERM_SLACK).and_then(|slack| slack.upper);
         let is_best_found = self.estimates.iter().any(|row| row.basis == Basis::BestFound);
         let is_unsolved =
@@ -80,7 +75,7 @@ impl CellFindings {
             (provenance.may_be_biased, Topic::Biased,
                 "The pilot that ended this cell is too skewed or too coarse to trust, so its means may be \
                  biased by more than 3 %; remove `precision` to run all `trials`.".to_owned()),
-            (is_narrow && plan.has("loss=zero-one"), Topic::NarrowKernel,
+            (plan.may_lose_faint_signs() && plan.has("loss=zero-one"), Topic::NarrowKernel,
                 "Far from the sample, a kernel this narrow predicts within 1e-9 of 0, which the zero-one \
                  loss counts as an error.".to_owned()),
             (plan.draws_its_hypothesis(), Topic::Drawn,

@@ -24,6 +24,7 @@ mod mathml;
 mod moment;
 mod parser;
 mod slope;
+mod wide;
 
 pub use binomial::ln_choose;
 pub use definitions::{DefinitionError, Definitions};
@@ -32,3 +33,4 @@ pub use formula::{Comparison, Formula, Moment, Relation, Term};
 pub use interval::Interval;
 pub use parser::FormulaError;
 pub use slope::Enclosure;
+pub use wide::Wide;

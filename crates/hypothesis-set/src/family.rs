@@ -2,7 +2,7 @@
 
 use stabilab_learner::{Extent, FitError, Fits, Learner, Probe, Reads, Scratch, predict};
 use stabilab_linalg::{Matrix, add_scaled};
-use stabilab_sampler::{Batch, Points, Population, Row, Swap};
+use stabilab_sampler::{Batch, Points, Population, Row, Run, Swap};
 use stabilab_settings::OwnQuantity;
 
 use crate::gibbs::Gibbs;
@@ -71,6 +71,11 @@ pub trait Family: Send + Sync {
 
     /// Whether the order of a sample never matters.
     fn ignores_order(&self) -> bool {
+        false
+    }
+
+    /// Whether a set takes the same time at any sample size, where [`Sets::runs`] are given.
+    fn builds_by_counts(&self) -> bool {
         false
     }
 
@@ -231,12 +236,19 @@ pub struct Sets<'a> {
     pub at: &'a Points,
     /// Whether the range of predictions will be asked for at every point.
     pub wants_intervals: bool,
+    /// The rows of S with their counts, if it is a long sample of few rows. Otherwise there are none.
+    pub runs: &'a [Run],
 }
 
 impl<'a> Sets<'a> {
     /// A request that does not announce a need for intervals.
     pub fn new(population: &'a Population, batch: Batch<'a>, at: &'a Points) -> Self {
-        Self { population, batch, at, wants_intervals: false }
+        Self { population, batch, at, wants_intervals: false, runs: &[] }
+    }
+
+    /// The same request, with the counts of S.
+    pub fn with_runs(self, runs: &'a [Run]) -> Self {
+        Self { runs, ..self }
     }
 
     /// The same request, announcing that intervals will be asked for.
@@ -255,6 +267,25 @@ impl<'a> Sets<'a> {
         })
     }
 
+    /// The same, with each sample as rows and their counts. A row may come more than once.
+    pub fn for_each_counted(
+        &self,
+        scratch: &mut Scratch,
+        mut work: impl FnMut(usize, &[Run]) -> Result<(), FitError>,
+    ) -> Result<(), FitError> {
+        scratch.with(|(rows, runs): &mut (Vec<Row>, Vec<Run>), _| {
+            (0..self.batch.count()).try_for_each(|index| {
+                if self.runs.is_empty() {
+                    runs.clear();
+                    runs.extend(self.batch.sample(index, rows).iter().map(|&row| (row, 1)));
+                } else {
+                    self.batch.runs(index, self.runs, runs);
+                }
+                work(index, runs)
+            })
+        })
+    }
+
     /// Fills `out` with the learner's clipped predictions, one row for each sample.
     pub fn predict(
         &self,
@@ -263,7 +294,10 @@ impl<'a> Sets<'a> {
         out: &mut Matrix,
         scratch: &mut Scratch,
     ) -> Result<(), FitError> {
-        predict(learner, &Fits::new(self.population, self.batch, self.at, &[seed]), out, scratch)
+        let seeds = [seed];
+        let mut fits = Fits::new(self.population, self.batch, self.at, &seeds);
+        fits.runs = self.runs;
+        predict(learner, &fits, out, scratch)
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! What is stated of it is proved by interval arithmetic, on ever smaller parts of [-1, 1].
 
-use std::sync::{Mutex, PoisonError};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use itertools::Itertools;
 use stabilab_formula::{Enclosure, Formula, Interval};
@@ -41,23 +42,39 @@ pub enum Flaw {
 
 impl FormulaLoss {
     /// The loss of a formula that names nothing but u and y, once it is certified at these labels.
+    /// That is done once for each set of labels.
     pub fn certified(formula: Formula, mu: f64, labels: &[f64]) -> Result<&'static Self, Flaw> {
-        // Each is kept for good, so that a loss stays as cheap to copy as the built-in ones are.
-        static KNOWN: Mutex<Vec<&FormulaLoss>> = Mutex::new(Vec::new());
+        type Proof = Arc<OnceLock<Result<&'static FormulaLoss, Flaw>>>;
+        static PROOFS: Mutex<BTreeMap<(String, Vec<u64>), Proof>> = Mutex::new(BTreeMap::new());
+
+        let labels = labels.iter().copied().sorted_by(f64::total_cmp).dedup().collect_vec();
+        let numbers = labels.iter().chain([&mu]).map(|number| number.to_bits());
+        let key = (formula.to_string(), numbers.collect());
+        let proof =
+            PROOFS.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        *proof.get_or_init(|| Self::proved(formula, mu, &labels).map(Self::kept))
+    }
+
+    fn proved(formula: Formula, mu: f64, labels: &[f64]) -> Result<Self, Flaw> {
         let along = formula.names().iter().take_while(|name| *name != "u").count();
         let mut loss = FormulaLoss { formula, along, mu, bends_only_at_the_label: true };
         let mut budget = MOST_PARTS_TO_CERTIFY + 100 * labels.len();
-        for y in labels.iter().copied().sorted_by(f64::total_cmp).dedup() {
+        for &y in labels {
             loss.certify(Interval::new(-1.0, y), y, &mut budget)?;
             loss.certify(Interval::new(y, 1.0), y, &mut budget)?;
         }
+        Ok(loss)
+    }
 
+    /// Each is kept for good, so that a loss stays as cheap to copy as the built-in ones are.
+    fn kept(self) -> &'static Self {
+        static KNOWN: Mutex<Vec<&FormulaLoss>> = Mutex::new(Vec::new());
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        let place = known.iter().position(|&other| *other == loss).unwrap_or_else(|| {
-            known.push(Box::leak(Box::new(loss)));
+        let place = known.iter().position(|&other| *other == self).unwrap_or_else(|| {
+            known.push(Box::leak(Box::new(self)));
             known.len() - 1
         });
-        Ok(known[place])
+        known[place]
     }
 
     fn inputs(&self, u: Interval, y: f64) -> [Interval; 2] {

@@ -1,14 +1,12 @@
 //! The losses ℓ(u, y), all with values in [0, 1].
 
+use stabilab_learner::ZERO;
 use stabilab_linalg::{LANES, dot, greater, lesser, vectorised};
 use stabilab_sampler::{Points, Population};
 
 use crate::{Body, FormulaLoss, Linear, Lottery, Ranges};
 
-/// Under the zero-one loss, a prediction this near 0 is 0. One that is 0 in theory comes out as
-/// ±1e-17 or so, differently after a fresh fit and after an update, and the loss jumps there.
-const ZERO: f64 = 1e-9;
-/// Stands for a prediction just past that jump.
+/// Stands for a prediction just past the jump of the zero-one loss.
 const BESIDE_ZERO: f64 = ZERO * (1.0 + 1e-12);
 
 /// A loss of the prediction u at the label y.

@@ -2,6 +2,14 @@
 
 use stabilab_linalg::{Matrix, dot, exp_of_negative, product, squared_distances, vectorised};
 
+/// At a distance of this many bandwidths, a kernel can be within rounding of 0.
+const VANISHING_BANDWIDTHS: f64 = 6.0;
+
+/// Whether a kernel of this bandwidth can vanish between two points with ‖x‖₂ ≤ `r`.
+pub fn is_narrow(bandwidth: f64, r: f64) -> bool {
+    2.0 * r > VANISHING_BANDWIDTHS * bandwidth
+}
+
 /// The similarity k(x, x′) of two points.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kernel {
@@ -32,6 +40,29 @@ impl Kernel {
             Self::Polynomial { degree, offset } => {
                 (offset >= 0.0).then(|| (r * r + offset).powf(0.5 * f64::from(degree)))
             }
+        }
+    }
+
+    /// See [`is_narrow`].
+    pub(crate) fn is_narrow(&self, r: f64) -> bool {
+        match *self {
+            Self::Rbf { bandwidth } | Self::Laplace { bandwidth } => is_narrow(bandwidth, r),
+            Self::Polynomial { .. } => false,
+        }
+    }
+
+    /// −ln k of two points at this squared distance, for a kernel that has a bandwidth.
+    pub(crate) fn decay(&self, squared_distance: f64) -> f64 {
+        // It is kept finite, so that the nearest of several points stays the nearest.
+        const STEEPEST: f64 = 1e200;
+        match *self {
+            Self::Rbf { bandwidth } => {
+                (0.5 / (bandwidth * bandwidth)).min(STEEPEST) * squared_distance
+            }
+            Self::Laplace { bandwidth } => {
+                bandwidth.recip().min(STEEPEST) * squared_distance.sqrt()
+            }
+            Self::Polynomial { .. } => f64::NAN,
         }
     }
 

@@ -4,10 +4,14 @@ use std::error::Error;
 use std::sync::Arc;
 
 use stabilab_linalg::{Coded, Matrix, clip, clipped_product, vectorised};
-use stabilab_sampler::{Batch, Points, Population, Row, Swap};
+use stabilab_sampler::{Batch, Points, Population, Row, Run, Swap};
 use stabilab_settings::OwnQuantity;
 
 use crate::{Extent, Scratch};
+
+/// Under the zero-one loss, a prediction this near 0 is 0. One that is 0 in theory comes out as
+/// ±1e-17 or so, differently after a fresh fit and after an update, and the loss jumps there.
+pub const ZERO: f64 = 1e-9;
 
 /// What a linear learner minimises: the mean of a convex loss, plus λ‖w‖².
 #[derive(Clone, Copy, Debug)]
@@ -131,6 +135,11 @@ pub trait Learner: Send + Sync {
         false
     }
 
+    /// Whether a fit takes the same time at any sample size, where [`Fits::runs`] are given.
+    fn fits_by_counts(&self) -> bool {
+        false
+    }
+
     /// What it takes from the features.
     fn reads(&self) -> Reads {
         Reads::Values
@@ -168,6 +177,10 @@ pub struct Fits<'a> {
     pub batch: Batch<'a>,
     /// Where to predict.
     pub at: &'a Points,
+    /// The rows of S with their counts, if it is a long sample of few rows. Otherwise there are none.
+    pub runs: &'a [Run],
+    /// Whether the run goes on if the learner's own code fails on these samples.
+    pub may_be_refused: bool,
     seeds: &'a [u64],
 }
 
@@ -180,7 +193,7 @@ impl<'a> Fits<'a> {
         seeds: &'a [u64],
     ) -> Self {
         assert!(seeds.len() == 1 || seeds.len() == batch.count());
-        Self { population, batch, at, seeds }
+        Self { population, batch, at, runs: &[], may_be_refused: false, seeds }
     }
 
     /// The seed for one sample's fit. A swap leaves it alone, so that a learner's own noise is

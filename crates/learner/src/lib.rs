@@ -41,6 +41,7 @@ mod kind;
 mod knn;
 mod langevin;
 mod learner;
+mod least_norm;
 mod least_squares;
 mod linear;
 mod logistic;
@@ -55,15 +56,16 @@ mod tree;
 
 pub use descent::{Order, Rule, Schedule, Slope};
 pub use extent::Extent;
-pub use kernel::Kernel;
+pub use kernel::{Kernel, is_narrow};
 pub use kernel_ridge::KernelRidge;
 pub use kind::{LearnerKind, SampleSize};
 pub use knn::Knn;
 pub use langevin::Langevin;
 pub use learner::{
-    FitError, Fits, Learner, Objective, Probe, Reads, fit_weights, predict, predict_codes,
+    FitError, Fits, Learner, Objective, Probe, Reads, ZERO, fit_weights, predict, predict_codes,
     predict_with_weights,
 };
+pub use least_norm::LeastNorm;
 pub use linear::is_wide;
 pub use logistic::Logistic;
 pub use mean::Mean;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use stabilab_linalg::Matrix;
+use stabilab_sampler::{Population, Run};
 use stabilab_settings::About;
 
 use crate::LearnerKind;
@@ -33,6 +34,16 @@ impl Learner for Mean {
         predictions: &mut Matrix,
         scratch: &mut Scratch,
     ) -> Result<(), FitError> {
+        if !fits.runs.is_empty() {
+            return scratch.with(|runs: &mut Vec<Run>, _| {
+                for index in 0..fits.batch.count() {
+                    fits.batch.runs(index, fits.runs, runs);
+                    predictions.row_mut(index).fill(mean_label(fits.population, runs));
+                }
+                Ok(())
+            });
+        }
+
         fits.for_each(predictions, scratch, |sample, _, out| {
             let total: f64 = sample.iter().map(|&row| fits.population.y(row)).sum();
             out.fill(total / sample.len() as f64);
@@ -52,4 +63,13 @@ impl Learner for Mean {
     fn ignores_order(&self) -> bool {
         true
     }
+
+    fn fits_by_counts(&self) -> bool {
+        true
+    }
+}
+
+fn mean_label(population: &Population, runs: &[Run]) -> f64 {
+    let total: f64 = runs.iter().map(|&(row, count)| population.y(row) * f64::from(count)).sum();
+    total / runs.iter().map(|&(_, count)| f64::from(count)).sum::<f64>()
 }

@@ -26,6 +26,7 @@ mod population;
 mod preparation;
 mod ranks;
 mod row;
+mod runs;
 mod stream;
 
 pub use batch::{Batch, SampleList, Signs, Swap};
@@ -39,4 +40,5 @@ pub use population::{Population, PopulationError, in_rows};
 pub use preparation::Preparation;
 pub use ranks::{Cut, Ranks};
 pub use row::Row;
+pub use runs::Run;
 pub use stream::{Purpose, Stream, stream};

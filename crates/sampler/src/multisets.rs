@@ -1,9 +1,9 @@
 //! The samples of a size, without regard to their order.
 
-use crate::Row;
+use crate::{Row, Run};
 
 /// Visits each multiset of `size` rows, in dictionary order, as its rows with their counts.
-pub fn for_each_multiset(rows: usize, size: usize, mut visit: impl FnMut(&[(Row, u32)])) {
+pub fn for_each_multiset(rows: usize, size: usize, mut visit: impl FnMut(&[Run])) {
     let mut runs = Vec::from_iter((size > 0).then_some((Row::new(0), size as u32)));
     loop {
         visit(&runs);

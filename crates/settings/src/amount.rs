@@ -103,7 +103,7 @@ impl Amount {
     }
 
     /// Whether it is a formula that has this name.
-    pub(crate) fn names(&self, name: &str) -> bool {
+    pub fn names(&self, name: &str) -> bool {
         matches!(&self.form, Form::Formula(of) if of.formula.names().iter().any(|own| own == name))
     }
 

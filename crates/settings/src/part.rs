@@ -99,6 +99,12 @@ impl Part {
         self.field(name).map(|field| &field.given)
     }
 
+    /// Whether one of its own numbers is a formula that has this name.
+    pub fn names(&self, name: &str) -> bool {
+        let has_it = |field: &Field| matches!(&field.given, Given::Amount(of) if of.names(name));
+        self.fields.iter().any(has_it)
+    }
+
     /// Gives one of its keys a value.
     pub fn set(&mut self, name: &str, given: Given) {
         self.fields.retain(|field| field.name != name);

@@ -158,6 +158,8 @@ impl Study {
             resolved,
             settings: named_numbers(&cell.scope, named_tables),
             constants,
+            row_weights: (runner.setup())
+                .and_then(|setup| Some(setup.weights_behind_rare_samples()?.to_vec())),
         };
 
         let selection = self.selection(&plan);

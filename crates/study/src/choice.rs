@@ -119,6 +119,7 @@ impl Study {
             checks,
             simulated,
             constants,
+            row_weights: cell.row_weights.clone(),
             mode: self.mode,
             design: cell.nature.design,
             count: if Pilot::may_stop_early(self, cell) { Count::ByPilot } else { Count::Fixed },

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use stabilab_estimator::population_bytes;
+use stabilab_estimator::{names, population_bytes};
 use stabilab_memory::Footprint;
 use stabilab_sampler::{Generator, GeneratorKind};
 use stabilab_settings::{
-    Given, Key, NOT_NEGATIVE, Node, Part, Range, Read, Reader, Scope, Section,
+    Amount, Given, Key, NOT_NEGATIVE, Node, Part, Range, Read, Reader, Scope, Section,
 };
 
 use crate::data::Origin;
@@ -86,11 +86,14 @@ impl DataSpec {
         Some(Self::Generated { name, kind, settings })
     }
 
-    /// Whether it gives each row's weight, which may then move with m.
-    pub(crate) fn lists_weights(&self) -> bool {
+    /// Whether another m may have another population: by a generator's formulas, by its `seed`, or by
+    /// a table's listed weights.
+    pub(crate) fn may_move_with_m(&self, seed: Option<&Amount>) -> bool {
         match self {
             Self::File { table, .. } | Self::Penguins(table) => table.lists_weights(),
-            Self::Generated { .. } => false,
+            Self::Generated { settings, .. } => {
+                settings.names(names::M) || seed.is_some_and(|seed| seed.names(names::M))
+            }
         }
     }
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use stabilab_estimator::{Constants, Witness};
+use stabilab_estimator::{Constants, Witness, names};
+use stabilab_learner::is_narrow;
 use stabilab_settings::Value;
 use stabilab_table::TableReport;
 
@@ -11,6 +12,8 @@ use crate::Nature;
 
 /// The trait of a cell whose trials each draw the family's seed anew.
 pub(crate) const FRESH: &str = "randomness=fresh";
+/// The setting of a cell whose narrow kernel keeps the signs of its faint predictions.
+pub(crate) const FAINT_SIGNS: &str = "faint_signs";
 /// The setting along which cells can share a training path.
 pub const STEPS: &str = "family.learner.steps";
 
@@ -76,6 +79,9 @@ pub struct CellPlan {
     pub settings: Constants,
     /// r, μ, the proved values and so on.
     pub constants: Constants,
+    /// The rows' weights, if some listed sample is too unlikely for a float to hold its probability.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub row_weights: Option<Vec<f64>>,
     /// The parameters of each claim that has any.
     pub parameters: BTreeMap<String, Constants>,
 }
@@ -117,6 +123,14 @@ impl CellPlan {
     /// Whether its family draws one hypothesis from a posterior, so that its losses are means.
     pub fn draws_its_hypothesis(&self) -> bool {
         self.has("gibbs")
+    }
+
+    /// Whether it has a kernel so narrow that a prediction can be taken for 0. One fit keeps its sign
+    /// all the same, and a mean of several does not.
+    pub fn may_lose_faint_signs(&self) -> bool {
+        let width = self.settings.get("bandwidth").zip(self.constants.get(names::R));
+        let keeps_them = self.written.contains_key(FAINT_SIGNS) && self.has("singleton");
+        width.is_some_and(|(bandwidth, r)| is_narrow(bandwidth, r)) && !keeps_them
     }
 
     /// Whether its learner follows the same paths as that of another cell, for a different length.

@@ -20,6 +20,7 @@ pub struct Selection<'a> {
     pub lacks_ghost: bool,
     pub(crate) simulated: Vec<Pass<Setup>>,
     pub(crate) constants: Constants,
+    pub(crate) row_weights: Option<Vec<f64>>,
     pub(crate) mode: Mode,
     pub(crate) design: &'static Design,
     pub(crate) count: Count,
@@ -48,7 +49,8 @@ impl Selection<'_> {
         let quantities = self.quantities.clone();
         let constants = self.constants.clone();
         let planned = tables.first().map_or(0, |table| table.statuses().len());
-        Evidence { quantities, scheme, planned, tables, witnesses, constants }
+        let row_weights = self.row_weights.clone();
+        Evidence { quantities, scheme, planned, tables, witnesses, constants, row_weights }
     }
 }
 

@@ -104,6 +104,17 @@ impl Roles {
             }
         }
 
+        // A table whose only candidate is constant is a construction about its labels alone.
+        let mut unclaimed = left_out.iter().filter(|(column, _)| claims.keys[*column].is_none());
+        if features.is_empty()
+            && let (Some((column, reason)), None) = (unclaimed.next(), unclaimed.next())
+            && reason == CONSTANT
+        {
+            let column = *column;
+            features.push(Field { is_as_is: true, ..claims.field(column) });
+            left_out.retain(|(other, _)| *other != column);
+        }
+
         for feature in features.iter_mut().filter(|feature| categorical.contains(&feature.column)) {
             feature.kind = Kind::Text;
         }

@@ -16,6 +16,7 @@ mod rule;
 mod standing;
 mod tail;
 mod verdict;
+mod wide_moments;
 
 use stabilab_estimator::{Grounds, QuantityKind, Scheme, Status};
 

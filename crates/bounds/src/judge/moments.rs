@@ -10,6 +10,7 @@ use super::Reason;
 use super::event::Event;
 use super::excess::Excess;
 use super::inputs::{Input, Inputs, Role};
+use super::wide_moments::WideDraws;
 use crate::observed::Allowance::{self, DistributionFree, Estimate};
 use crate::observed::Limits;
 use crate::within::TailEvent;
@@ -40,7 +41,20 @@ fn measure<'a>(name: &str, moment: &'a Moment, inputs: &Inputs<'_>) -> Result<In
         }
     };
 
-    found.ok_or_else(|| Reason::NoValueAtSomeSample(name.to_owned()))
+    if let Some(found) = found.filter(|found| found.rounding.is_finite()) {
+        return Ok(found);
+    }
+
+    // A value may only have been too large for a float.
+    let widely = match moment {
+        Moment::Mean(of) => WideDraws::of(of, inputs).map(|draws| draws.mean()),
+        Moment::Variance(of) => WideDraws::of(of, inputs).map(|draws| draws.variance()),
+        Moment::Probability(_) => None,
+    };
+    match widely {
+        Some(widely) => widely.ok_or_else(|| Reason::TooLarge(name.to_owned())),
+        None => found.ok_or_else(|| Reason::NoValueAtSomeSample(name.to_owned())),
+    }
 }
 
 fn for_each_allowance(limit: impl Fn(Allowance) -> Option<Interval>) -> Option<Limits> {

@@ -24,6 +24,7 @@ pub enum Reason {
     MayNotApply(String),
     Undefined,
     NoValueAtSomeSample(String),
+    TooLarge(String),
     Rounding,
     BestFound { quantity: String, verdict: Verdict },
     FlawedTrials(Verdict),
@@ -115,6 +116,7 @@ impl fmt::Display for Reason {
             Self::NoValueAtSomeSample(name) => {
                 format!("what is within {name} has no finite value at some sample")
             }
+            Self::TooLarge(name) => format!("{name} is beyond 1e308 in size, too large to compute"),
             Self::Undefined => {
                 "a side has no value here, as with 0/0 or a root of a negative number".to_owned()
             }

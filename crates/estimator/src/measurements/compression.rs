@@ -83,9 +83,9 @@ fn compress(trial: &mut Trial<'_>, most: usize, delta: f64) -> Result<Compressed
         }
     }
 
-    if let Some(error) = fitter.last_refusal.take().filter(|_| !fitter.has_fitted) {
+    if fitter.refusals > 0 && !fitter.has_fitted {
         // It may have wanted more points than this sample needed, but it must take the whole sample.
-        fitter.fit(sample, &at).map_err(|_| error)?;
+        fitter.fit(sample, &at)?;
     }
     let risk = fitter.true_risk(&best)?;
     Ok(Compressed { best, risk, refusals: fitter.refusals })
@@ -106,23 +106,14 @@ struct Fitter<'a> {
     /// Of the last fit, in one row.
     predictions: Matrix,
     has_fitted: bool,
-    /// How often the learner has refused its points before its first fit, and why it last did.
+    /// How often the learner has refused its points before its first fit.
     refusals: usize,
-    last_refusal: Option<FitError>,
 }
 
 impl<'a> Fitter<'a> {
     fn new(setup: &'a Setup, sample: &'a [Row], scratch: &'a mut Scratch) -> Self {
         let predictions = Matrix::default();
-        Self {
-            setup,
-            sample,
-            scratch,
-            predictions,
-            has_fitted: false,
-            refusals: 0,
-            last_refusal: None,
-        }
+        Self { setup, sample, scratch, predictions, has_fitted: false, refusals: 0 }
     }
 
     fn rows(&self, kept: &[usize]) -> Vec<Row> {
@@ -133,7 +124,8 @@ impl<'a> Fitter<'a> {
         let (learner, seed) =
             self.setup.family.sole_learner().expect("the claim is about one learner");
         let seeds = [seed];
-        let fits = Fits::new(&self.setup.population, Batch::single(rows), at, &seeds);
+        let mut fits = Fits::new(&self.setup.population, Batch::single(rows), at, &seeds);
+        fits.may_be_refused = !self.has_fitted && rows.len() < self.sample.len();
         predict(learner, &fits, &mut self.predictions, self.scratch)
     }
 
@@ -150,10 +142,7 @@ impl<'a> Fitter<'a> {
 
         if lead.abs() < rows.len() as f64 {
             match self.fit(&rows, at) {
-                Err(error @ FitError::Other(_)) if !self.has_fitted => {
-                    self.refusals += 1;
-                    self.last_refusal = Some(error);
-                }
+                Err(FitError::Other(_)) if !self.has_fitted => self.refusals += 1,
                 fitted => {
                     self.has_fitted = true;
                     return fitted.map(|()| None);

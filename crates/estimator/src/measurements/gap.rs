@@ -26,6 +26,7 @@ pub(super) const GAP: Measurement<Setup> = Measurement {
             .bracket(names::GAP_SUP, -1.0..=1.0, |found| found.gap)
             .moved_by_a_swap(names::GAP_SUP, known.proved_bound(names::GAP_SENSITIVITY))
             .finish()
+            .by_counts()
             .announcing(|trial| trial.shared.asked.gap = true)
     },
 };
@@ -82,6 +83,7 @@ pub(super) const MINIMISER: Measurement<Setup> = Measurement {
             .less_up_to(SLACK)
             .value(SLACK, 0.0..=1.0, |found| found.minimiser_slack)
             .finish()
+            .by_counts()
             .announcing(|trial| trial.shared.asked.minimiser = true)
     },
 };
@@ -112,6 +114,7 @@ pub(super) const SENSITIVITY: Measurement<Setup> = Measurement {
         Setup::pass("gap-swaps", |trial| trial.neighbourhood())
             .bracket(names::GAP_SENSITIVITY, 0.0..=2.0, |found| found.gap_change.0)
             .finish()
+            .by_counts()
             .announcing(|trial| trial.shared.asked.gap_swaps = true)
             .for_each_swap()
     },

@@ -23,6 +23,7 @@ pub(super) const UNSEEN: Measurement<Setup> = Measurement {
             .value(names::RISK_UNSEEN, 0.0..=1.0, |found| found.unseen_risk.unwrap_or(f64::NAN))
             .value(SLACK, 0.0..=1.0, |found| found.minimiser_slack)
             .finish()
+            .by_counts()
             .announcing(|trial| trial.shared.asked.unseen_risk = true)
             .free_beside("minimiser")
     },
@@ -48,6 +49,7 @@ pub(super) const ERROR_RATE: Measurement<Setup> = Measurement {
             .value(names::ERROR_RATE, 0.0..=1.0, |found| found.error_rate)
             .value(SLACK, 0.0..=1.0, |found| found.minimiser_slack)
             .finish()
+            .by_counts()
             .announcing(|trial| trial.shared.asked.error_rate = true)
             .free_beside("minimiser")
     },

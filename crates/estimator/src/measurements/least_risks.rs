@@ -3,6 +3,7 @@
 use stabilab_hypothesis_set::{Bracket, Loss, families::Fixed};
 
 use crate::Group::Score;
+use crate::workspace::Counted;
 use crate::{Measurement, Pass, Quantity, QuantityKind, Setup, Subject, names};
 
 pub(super) const IN_THE_SET: Measurement<Setup> = Measurement {
@@ -18,10 +19,12 @@ pub(super) const IN_THE_SET: Measurement<Setup> = Measurement {
     worst_cases: &[],
     pass: |_| {
         Setup::pass("best-member", |trial| {
-            trial.workspace.least_risk(&*trial.setup.family, &trial.sample, trial.setup.loss)
+            let sample = Counted::new(&trial.sample, trial.runs);
+            trial.workspace.least_risk(&*trial.setup.family, sample, trial.setup.loss)
         })
         .bracket(names::RISK_BEST, 0.0..=1.0, |risk: &Bracket| *risk)
         .finish()
+        .by_counts()
     },
 };
 
@@ -49,11 +52,12 @@ pub(super) const OF_ANY_FUNCTION: Measurement<Setup> = Measurement {
             // A large enough prediction makes the ramp loss that of its sign.
             let loss =
                 if trial.setup.loss.scores_signs() { Loss::ZeroOne } else { trial.setup.loss };
-            let solve = || trial.workspace.least_risk(&Fixed::All, &trial.sample, loss);
+            let solve = || trial.workspace.least_risk(&Fixed::All, trial.sample[..].into(), loss);
             trial.setup.bayes_risk.get_or_init(solve).clone()
         })
         .value(names::BAYES_RISK, 0.0..=1.0, |risk| risk.lower)
-        .finish();
+        .finish()
+        .by_counts();
         Pass { refusal: |setup| (!setup.family.has_only_functions()).then_some(REFUSAL), ..pass }
     },
 };

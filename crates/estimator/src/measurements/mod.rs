@@ -39,9 +39,12 @@ pub use transductive::{ghost, transductive};
 use stabilab_learner::Scratch;
 use stabilab_sampler::multisets;
 
-use crate::enumeration::is_unordered;
+use crate::enumeration::{is_counted, is_unordered};
 use crate::measurement::WEIGHT;
 use crate::{Constants, Measurement, Pass, Quantity, Setup, Size, Subject, Trial, WorstCase};
+
+/// The work of a set that is built from counts, in losses.
+const COUNTED_SET: usize = 512;
 
 const PROBABILITY: Measurement<Setup> = Measurement {
     quantities: &[],
@@ -50,6 +53,7 @@ const PROBABILITY: Measurement<Setup> = Measurement {
         Setup::pass("probability", |trial| Ok(trial.setup.probability(trial.number)))
             .value(WEIGHT, 0.0..=1.0, |probability| *probability)
             .finish()
+            .by_counts()
     },
 };
 
@@ -83,6 +87,7 @@ impl Subject for Setup {
         information::OF_THE_MASK,
         information::OF_ONE_BIT,
         posterior::UNDER_A_SWAP,
+        diameter::AT_THE_WIDEST_POINT,
     ];
 
     fn declared() -> &'static [Quantity] {
@@ -121,24 +126,27 @@ impl Setup {
     /// How many trials an enumeration would have on so many rows at this m, and roughly how many
     /// losses it would evaluate for these passes.
     pub fn enumeration_cost(&self, rows: usize, m: usize, passes: &[Pass<Self>]) -> (f64, f64) {
-        let (samples, positions) = if is_unordered(rows, m, self.family.ignores_order()) {
+        let unordered = is_unordered(rows, m, self.family.ignores_order());
+        let (samples, positions) = if unordered {
             (multisets(rows, m), m.min(rows))
         } else {
             ((rows as f64).powf(m as f64), m)
         };
+        let size = Size { rows, m, positions, samples, is_counted: is_counted(unordered, m) };
+
         let is_free = |pass: &Pass<Self>| {
             passes.iter().any(|other| Some(other.layout.name.as_str()) == pass.free_beside)
         };
-
-        let sets: f64 = passes
-            .iter()
-            .filter(|pass| !is_free(pass))
-            .filter_map(|pass| Some(pass.sets.as_ref()?(Size { rows, m, positions, samples })))
-            .sum();
+        let losses = |pass: &Pass<Self>| {
+            let is_fixed = size.is_counted && pass.is_by_counts && self.family.builds_by_counts();
+            let points = if is_fixed { m.min(COUNTED_SET) } else { m };
+            Some(pass.sets.as_ref()?(size) * (rows + points) as f64)
+        };
+        let in_a_trial: f64 = passes.iter().filter(|pass| !is_free(pass)).filter_map(losses).sum();
 
         // Each sample comes with each outcome of fresh randomness.
         let listed = || self.family.listed(m).map_or(f64::INFINITY, |(outcomes, _)| outcomes);
         let trials = samples * if self.randomness.is_fixed() { 1.0 } else { listed() };
-        (trials, trials * sets * (rows + m) as f64)
+        (trials, trials * in_a_trial)
     }
 }

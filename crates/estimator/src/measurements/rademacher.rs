@@ -21,15 +21,26 @@ pub(super) const OF_LOSSES: Measurement<Setup> = Measurement {
             )
         .shown_as("R of the losses", Group::Other)],
     worst_cases: &[],
-    pass: |_| {
-        Setup::pass("rademacher", |trial| trial.complexities())
+    pass: |known| {
+        let pass = Setup::pass("rademacher", |trial| trial.complexities())
             .bracket(names::RADEMACHER, -1.0..=1.0, |found| found.losses)
             .finish()
             .announcing(|trial| trial.shared.asked_complexities.losses = true)
             .at_points(|m| m)
-            .building(|size| signed_counts::cost(size.rows, size.m))
+            .building(|size| signed_counts::cost(size.rows, size.m));
+        if known.get(names::HYPOTHESES) == Some(1.0) { of_single_members(pass) } else { pass }
     },
 };
+
+/// Where every set has one member, a sample that is measured by its counts needs no signs.
+fn of_single_members(pass: Pass<Setup>) -> Pass<Setup> {
+    pass.announcing(|trial| {
+        trial.shared.asked_complexities.losses = true;
+        trial.shared.asked_complexities.are_single = true;
+    })
+    .building(|size| if size.is_counted { 1.0 } else { signed_counts::cost(size.rows, size.m) })
+    .by_counts()
+}
 
 pub(super) const OF_PREDICTIONS: Measurement<Setup> = Measurement {
     quantities: &[Quantity::mean(names::RADEMACHER_H, "Rademacher complexity of the predictions")

@@ -7,6 +7,7 @@ use stabilab_sampler::Purpose;
 use crate::Group::{Other, Stability};
 use crate::neighbourhood::Asked;
 use crate::search::Objective;
+use crate::workspace::Counted;
 use crate::worst_case::Case;
 use crate::{
     Draws, Measurement, Needs, Quantity, Setup, Subject, WeightedSwaps, Witness, Workspace,
@@ -86,6 +87,7 @@ pub(super) const SWAPS: Measurement<Setup> = Measurement {
             .proved_within(0.0, beta)
             .value("loss_rise", -1.0..=1.0, |found| found.loss_rise)
             .finish()
+            .by_counts()
             .announcing(|trial| trial.shared.asked.swaps = true)
             .for_each_swap()
     },
@@ -97,10 +99,12 @@ pub(super) const DISTANCE: Measurement<Setup> = Measurement {
     worst_cases: &[],
     pass: |_| {
         Setup::pass("distance", |trial| {
-            trial.workspace.set_distance(&trial.sample, &trial.swaps.swaps)
+            let sample = Counted::new(&trial.sample, trial.runs);
+            trial.workspace.set_distance(sample, &trial.swaps.swaps)
         })
         .bracket("set_distance", 0.0..=1.0, |(distance, _)| *distance)
         .finish()
+        .by_counts()
         .for_each_swap()
     },
 };
@@ -108,7 +112,7 @@ pub(super) const DISTANCE: Measurement<Setup> = Measurement {
 fn beta(workspace: &mut Workspace<'_>, witness: &mut Witness) -> Result<(), FitError> {
     witness.at_worst_swap(workspace, |workspace, sample, swaps| {
         if workspace.setup.draws == Draws::Listed {
-            let (distance, swap) = workspace.set_distance(sample, &swaps.swaps)?;
+            let (distance, swap) = workspace.set_distance(sample.into(), &swaps.swaps)?;
             return Ok((distance.lower, swap));
         }
         Ok(workspace.neighbourhood(sample, swaps, Asked { swaps: true, ..Asked::default() })?.beta)

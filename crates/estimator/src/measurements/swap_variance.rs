@@ -21,6 +21,7 @@ pub(super) const SWAP_VARIANCE: Measurement<Setup> = Measurement {
             .proved_within(0.0, known.proved_bound(names::SWAP_VARIANCE).unwrap_or(most))
             .value("swap_variance_upper", 0.0..=most, |found| found.swap_variance.upper)
             .finish()
+            .by_counts()
             .announcing(|trial| trial.shared.asked.gap_swaps = true)
             .for_each_swap()
             .free_beside("gap-swaps")

@@ -99,7 +99,11 @@ impl Climber<'_> {
                 .copy_from_slice(&[candidate.swap, Swap { position, replacement: self.row() }]);
             let (value, swap) = self
                 .workspace
-                .neighbourhood(&candidate.sample, swaps, Asked { swaps: true, ..Asked::default() })?
+                .neighbourhood(
+                    &candidate.sample[..],
+                    swaps,
+                    Asked { swaps: true, ..Asked::default() },
+                )?
                 .beta;
             candidate.value = value;
             candidate.swap = swaps.swaps[swap];

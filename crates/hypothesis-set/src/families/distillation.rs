@@ -162,6 +162,10 @@ impl Family for Distillation {
         self.teacher.reads()
     }
 
+    fn builds_by_counts(&self) -> bool {
+        self.teacher.fits_by_counts() && self.gamma_on_sample() == self.gamma
+    }
+
     fn ignores_order(&self) -> bool {
         self.teacher.ignores_order()
     }

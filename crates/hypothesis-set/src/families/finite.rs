@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use stabilab_learner::{FitError, Reads, Scratch};
 use stabilab_linalg::{Matrix, dot};
-use stabilab_sampler::{Population, Row, for_each_multiset, multisets};
+use stabilab_sampler::{Population, Row, Run, for_each_multiset, multisets};
 use stabilab_settings::{About, Domain, Key, NOT_NEGATIVE, Read, Reader};
 
 use crate::kind::{Built, Content, FamilyKind, Site};
@@ -136,17 +136,17 @@ enum Choice {
 }
 
 impl Finite {
-    fn members(&self, sample: &[Row]) -> Vec<usize> {
+    fn members(&self, runs: &[Run]) -> Vec<usize> {
         let all = 0..self.predictions.rows();
         let mut counts = vec![0; self.predictions.columns()];
-        sample.iter().for_each(|row| counts[row.index()] += 1);
+        runs.iter().for_each(|&(row, count)| counts[row.index()] += count);
 
         match &self.choice {
             Choice::All => all.collect(),
             Choice::Listed(sets) => sets[&counts].clone(),
             Choice::NearlyBest { losses, slack } => {
-                let shares: Vec<f64> =
-                    counts.iter().map(|&count| f64::from(count) / sample.len() as f64).collect();
+                let m = f64::from(counts.iter().sum::<u32>());
+                let shares: Vec<f64> = counts.iter().map(|&count| f64::from(count) / m).collect();
                 let risks: Vec<f64> =
                     all.clone().map(|member| dot(losses.row(member), &shares)).collect();
                 let least = risks.iter().copied().fold(1.0, f64::min);
@@ -168,7 +168,7 @@ impl Finite {
         let members = self.distinct(0..losses.rows());
         let mut risks = Vec::new();
         let mut most = 0;
-        let mut consider = |runs: &[(Row, u32)]| {
+        let mut consider = |runs: &[Run]| {
             let risk = |&member: &usize| {
                 let each = runs
                     .iter()
@@ -200,8 +200,8 @@ impl Family for Finite {
         visit: &mut Visitor<'_>,
     ) -> Result<(), FitError> {
         scratch.with(|values: &mut Matrix, scratch| {
-            sets.for_each(scratch, |index, sample, _| {
-                let members = self.members(sample);
+            sets.for_each_counted(scratch, |index, runs| {
+                let members = self.members(runs);
                 values.reshape(members.len(), sets.at.count());
                 for (place, &member) in members.iter().enumerate() {
                     for (value, row) in values.row_mut(place).iter_mut().zip(sets.at.rows()) {
@@ -246,6 +246,10 @@ impl Family for Finite {
 
     fn reads(&self) -> Reads {
         Reads::Nothing
+    }
+
+    fn builds_by_counts(&self) -> bool {
+        true
     }
 
     fn ignores_order(&self) -> bool {

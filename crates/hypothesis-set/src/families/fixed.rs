@@ -121,6 +121,10 @@ impl Family for Fixed {
         }
     }
 
+    fn builds_by_counts(&self) -> bool {
+        true
+    }
+
     fn ignores_order(&self) -> bool {
         true
     }

@@ -95,12 +95,19 @@ impl Family for Drawn {
         let gibbs = refilled.as_ref().unwrap_or(&self.gibbs);
 
         scratch.with(|(posterior, buffers): &mut (Posterior, LotteryBuffers), scratch| {
-            sets.for_each(scratch, |index, sample, _| {
-                gibbs.fit(sample, posterior);
-                visit(
-                    index,
-                    Body::Lottery(gibbs.class().lottery(&posterior.chances, sets.at, buffers)),
-                )
+            let mut draw = |index: usize, posterior: &Posterior| {
+                let lottery = gibbs.class().lottery(&posterior.chances, sets.at, buffers);
+                visit(index, Body::Lottery(lottery))
+            };
+            if sets.runs.is_empty() {
+                return sets.for_each(scratch, |index, sample, _| {
+                    gibbs.fit(sample, posterior);
+                    draw(index, posterior)
+                });
+            }
+            sets.for_each_counted(scratch, |index, runs| {
+                gibbs.fit_runs(runs, posterior);
+                draw(index, posterior)
             })
         })
     }
@@ -137,6 +144,10 @@ impl Family for Drawn {
 
     fn reads(&self) -> Reads {
         if self.most_cuts.is_some() { Reads::Order } else { Reads::Nothing }
+    }
+
+    fn builds_by_counts(&self) -> bool {
+        true
     }
 
     fn ignores_order(&self) -> bool {

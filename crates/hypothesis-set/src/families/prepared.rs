@@ -45,7 +45,8 @@ impl Family for PreparedOnSample {
                 let prepared = prepared.map_err(|error| FitError::Other(Arc::new(error)))?;
                 prepared.gather(sets.at.rows(), at, point_at);
 
-                let own = Sets { population: &prepared, batch: Batch::single(sample), at, ..*sets };
+                let batch = Batch::single(sample);
+                let own = Sets { population: &prepared, batch, at, runs: &[], ..*sets };
                 self.family.visit_sets(&own, scratch, &mut |_, body| visit(index, body))
             })
         })

@@ -70,6 +70,10 @@ impl Family for Singleton {
         self.learner.reads()
     }
 
+    fn builds_by_counts(&self) -> bool {
+        self.learner.fits_by_counts()
+    }
+
     fn ignores_order(&self) -> bool {
         self.learner.ignores_order()
     }

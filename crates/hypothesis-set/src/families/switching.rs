@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use stabilab_learner::{FitError, Reads, Scratch};
 use stabilab_linalg::Matrix;
-use stabilab_sampler::{Population, Row};
+use stabilab_sampler::{Population, Row, Run};
 use stabilab_settings::About;
 
 use super::fixed::all_functions;
@@ -42,8 +42,11 @@ impl Family for Switching {
     ) -> Result<(), FitError> {
         scratch.with(|levels: &mut Matrix, scratch| {
             let all = all_functions(sets.at.count(), levels);
-            sets.for_each(scratch, |index, sample, _| {
-                let rich = 2 * positives(sets.population, sample) > sample.len();
+            sets.for_each_counted(scratch, |index, runs| {
+                let vote = |&(row, count): &Run| {
+                    if sets.population.y(row) > 0.0 { i64::from(count) } else { -i64::from(count) }
+                };
+                let rich = runs.iter().map(vote).sum::<i64>() > 0;
                 visit(index, if rich { Body::Band(all) } else { Body::Point(all.centre) })
             })
         })
@@ -55,6 +58,10 @@ impl Family for Switching {
 
     fn reads(&self) -> Reads {
         Reads::Nothing
+    }
+
+    fn builds_by_counts(&self) -> bool {
+        true
     }
 
     fn ignores_order(&self) -> bool {

@@ -2,8 +2,8 @@
 
 use std::array::from_fn;
 
-use stabilab_linalg::{exp_of_negative, greater, lesser, sum, vectorised};
-use stabilab_sampler::Row;
+use stabilab_linalg::{add_scaled, exp_of_negative, greater, lesser, sum, vectorised};
+use stabilab_sampler::{Row, Run};
 
 use super::class::Class;
 
@@ -80,6 +80,18 @@ impl Gibbs {
     /// Makes `out` the posterior of a sample.
     pub fn fit(&self, sample: &[Row], out: &mut Posterior) {
         self.class.totals(sample, &mut out.totals);
+        self.fit_totals(out);
+    }
+
+    /// The same from the sample's rows with their counts.
+    pub(crate) fn fit_runs(&self, runs: &[Run], out: &mut Posterior) {
+        let mut losses = Vec::new();
+        out.totals.clear();
+        for &(row, count) in runs {
+            self.class.totals(&[row], &mut losses);
+            out.totals.resize(losses.len(), 0.0);
+            add_scaled(&mut out.totals, f64::from(count), &losses);
+        }
         self.fit_totals(out);
     }
 

@@ -141,6 +141,10 @@ impl Dual {
                 *alpha += old_step * for_old - new_step * for_new;
             }
             coefficients[size + j] = new_step;
+            if count == 1.0 {
+                // The site has left the sample. What rounding leaves of it could outweigh distant ones.
+                coefficients[site] = 0.0;
+            }
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Predictors of the form Σ α_i k(c_i, x).
 
-use stabilab_linalg::{Matrix, product};
+use stabilab_linalg::{Matrix, product, squared_distances};
 use stabilab_sampler::{Population, Row};
 
+use super::faint::signed;
 use crate::conditioning::check_finite;
 use crate::linear::gather_rows;
-use crate::{FitError, Fits, Kernel};
+use crate::{FitError, Fits, Kernel, ZERO};
 
 /// Several predictors over one list of centres, so that each kernel value is found once.
 ///
@@ -66,10 +67,30 @@ impl Expansions {
             }
             kernel.between(&self.centre_features, &self.point_features, &mut self.kernel_values);
             product(&self.coefficients, &self.kernel_values, &mut self.values);
+            if kernel.is_narrow(fits.population.radius()) {
+                self.keep_signs(kernel);
+            }
             for i in 0..self.values.rows() {
                 predictions.row_mut(first + i)[block.clone()].copy_from_slice(self.values.row(i));
             }
         }
         Ok(())
+    }
+
+    /// Gives the faint values of the present block of points their signs.
+    fn keep_signs(&mut self, kernel: Kernel) {
+        let Self { coefficients, centre_features, point_features, values, .. } = self;
+        // The kernel values have been used, so their room is free.
+        let distances = &mut self.kernel_values;
+        squared_distances(centre_features, point_features, distances);
+
+        for i in 0..values.rows() {
+            let faint = values.row_mut(i).iter_mut().enumerate();
+            for (point, value) in faint.filter(|(_, value)| value.abs() <= ZERO) {
+                let terms = coefficients.row(i).iter().enumerate();
+                let terms = terms.map(|(centre, &alpha)| (alpha, distances[(centre, point)]));
+                *value = signed(kernel, *value, terms);
+            }
+        }
     }
 }

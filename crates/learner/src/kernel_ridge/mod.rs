@@ -2,6 +2,7 @@
 
 mod dual;
 mod expansion;
+mod faint;
 
 use std::sync::Arc;
 

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use stabilab_linalg::{LANES, Matrix, clipped_product};
 use stabilab_sampler::Batch;
-use stabilab_settings::{About, OwnQuantity};
+use stabilab_settings::{About, Key, NOT_NEGATIVE, OwnQuantity};
 
 use self::listed::Listed;
 use self::mixed::Mixed;
@@ -19,23 +19,28 @@ use self::neighbours::Neighbours;
 use self::small_mixed::SmallMixed;
 use self::system::Problem;
 use crate::conditioning::{check_finite, is_tiny};
-use crate::kind::{LAMBDA, LearnerKind};
+use crate::kind::LearnerKind;
 use crate::linear::{fit_and_score, is_wide};
 use crate::own_quantities::{WEIGHT_SHIFT, weight_shift};
-use crate::{Extent, FitError, Fits, Learner, Objective, Probe, Scratch, least_squares};
+use crate::{Extent, FitError, Fits, Learner, LeastNorm, Objective, Probe, Scratch, least_squares};
 
+const LAMBDA: Key = Key::real("lambda", "0.01", NOT_NEGATIVE, "the penalty");
 pub(crate) const KIND: LearnerKind = LearnerKind {
     name: "ridge",
     about: About {
         words: "Linear least squares with a penalty on the weights. A larger lambda makes it more \
-            stable and its fit worse: on n points its sensitivity s falls as 1/(λn).",
+            stable and its fit worse: on n points its sensitivity s falls as 1/(λn). With lambda = 0 \
+            it is the least-squares fit of least norm, and no sensitivity is proved.",
         formula: "h(x) = w·x, where w minimises (1/n)·Σ (w·x_i − y_i)² + λ‖w‖²",
         source: "",
         assumes: "It has no intercept, and its predictions are clipped to [-1, 1].",
     },
     keys: &[LAMBDA],
     quantities: &[WEIGHT_SHIFT],
-    build: |table, _| Ok(Arc::new(Ridge { lambda: table.real(LAMBDA)? })),
+    build: |table, _| match table.real(LAMBDA)? {
+        0.0 => Ok(Arc::new(LeastNorm)),
+        lambda => Ok(Arc::new(Ridge { lambda })),
+    },
 };
 
 /// Minimises (1/n) Σ (w·x − y)² + λ‖w‖², without an intercept, and predicts w·x.
@@ -115,6 +120,10 @@ impl Learner for Ridge {
         true
     }
 
+    fn fits_by_counts(&self) -> bool {
+        true
+    }
+
     fn linear_reach(&self, r: f64) -> Option<f64> {
         Some(r * least_squares::weight_bound(self.lambda, r))
     }
@@ -130,6 +139,9 @@ impl Ridge {
     ) -> Result<(), FitError> {
         let problem = Problem { population: fits.population, lambda: self.lambda };
         let d = fits.population.dimension();
+        if !fits.runs.is_empty() {
+            return plain::fit_by_counts(problem, fits, weights, scratch);
+        }
         if is_tiny(self.lambda, fits.population.radius()) || is_wide(fits.population.size(), d) {
             return plain::fit(problem, fits, weights, scratch);
         }

@@ -1,7 +1,8 @@
-//! One sample at a time, over its distinct rows: for a tiny penalty, or a wide population.
+//! One sample at a time, over its distinct rows: for a tiny penalty, a wide population, or a
+//! sample that is given by its counts.
 
-use stabilab_linalg::{Matrix, solve_positive_definite};
-use stabilab_sampler::Row;
+use stabilab_linalg::{Matrix, add_scaled, solve_positive_definite};
+use stabilab_sampler::{Row, Run};
 
 use super::system::Problem;
 use crate::conditioning::check_condition;
@@ -24,35 +25,63 @@ pub(super) fn fit(
     scratch: &mut Scratch,
 ) -> Result<(), FitError> {
     scratch.with(|buffers: &mut Buffers, scratch| {
-        fits.for_each(weights, scratch, |sample, _, weights| buffers.fit(problem, sample, weights))
+        fits.for_each(weights, scratch, |sample, _, weights| {
+            buffers.sites.gather(problem.population, sample);
+            buffers.solve(problem, Some(sample), weights)
+        })
+    })
+}
+
+pub(super) fn fit_by_counts(
+    problem: Problem<'_>,
+    fits: &Fits<'_>,
+    weights: &mut Matrix,
+    scratch: &mut Scratch,
+) -> Result<(), FitError> {
+    scratch.with(|(buffers, runs): &mut (Buffers, Vec<Run>), _| {
+        (0..fits.batch.count()).try_for_each(|index| {
+            fits.batch.runs(index, fits.runs, runs);
+            buffers.sites.gather_runs(problem.population, runs.iter().copied());
+            buffers.solve(problem, None, weights.row_mut(index))
+        })
     })
 }
 
 impl Buffers {
     /// Solves the smaller of the primal and dual systems: only the penalty keeps the larger one
-    /// from being singular.
-    fn fit(
+    /// from being singular. The sample's own `points` are the faster way to the primal, unless they repeat much.
+    fn solve(
         &mut self,
         problem: Problem<'_>,
-        sample: &[Row],
+        points: Option<&[Row]>,
         weights: &mut [f64],
     ) -> Result<(), FitError> {
         let Self { sites, block, system, alpha, probe } = self;
-        let n = sample.len();
+        let penalty = sites.counts.iter().sum::<f64>() * problem.lambda;
         let d = weights.len();
-        sites.gather(problem.population, sample);
         let distinct = sites.rows.len();
 
         if distinct < d {
             problem.inner_products(&sites.rows, sites.mean_labels.iter().copied(), block, system);
             for (i, count) in sites.counts.iter().enumerate() {
-                system[(i, i)] += n as f64 * problem.lambda / count;
+                system[(i, i)] += penalty / count;
             }
             alpha.clone_from(&sites.mean_labels);
             solve_positive_definite(system, alpha)?;
             problem.weights_from_dual(&sites.rows, alpha, weights);
+        } else if let Some(points) = points {
+            problem.solve_primal(points, system, weights)?;
         } else {
-            problem.solve_primal(sample, system, weights)?;
+            system.reset(d, d);
+            weights.fill(0.0);
+            for (site, &row) in sites.rows.iter().enumerate() {
+                let x = problem.population.x(row);
+                let count = sites.counts[site];
+                (0..d).for_each(|i| add_scaled(system.row_mut(i), count * x[i], x));
+                add_scaled(weights, count * sites.mean_labels[site], x);
+            }
+            (0..d).for_each(|i| system[(i, i)] += penalty);
+            solve_positive_definite(system, weights)?;
         }
 
         check_condition(system, distinct.min(d), probe)
