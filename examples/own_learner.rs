@@ -1,4 +1,4 @@
-//! Measures a learner of one's own, and has its sensitivity checked.
+//! Measures a learner of one's own, with the norm of its weights, and has its sensitivity checked.
 
 use stabilab::{BoxError, Learner, Sample, Study};
 
@@ -28,6 +28,10 @@ impl Learner for Centroid {
     fn sensitivity(&self, n: usize, r: f64) -> Option<f64> {
         Some(2.0 * r * r / n as f64)
     }
+
+    fn quantity(&self, weights: &Vec<f64>, name: &str) -> Option<f64> {
+        (name == "norm").then(|| weights.iter().map(|w| w * w).sum::<f64>().sqrt())
+    }
 }
 
 fn main() -> Result<(), stabilab::Error> {
@@ -36,12 +40,14 @@ fn main() -> Result<(), stabilab::Error> {
         trials = 30
         data = { kind = "gaussian-classes", size = 400, dimension = 3 }
         family = { kind = "singleton", learner = "centroid" }
+        quantities = { norm = [0, 1] }
     "#;
     let results = Study::parse(study)?.with_learner("centroid", Centroid).run()?;
     let cell = &results.cells[0];
     let beta = cell.estimate("beta").unwrap();
     println!("β is at least {:.4?} and at most {:.4?}", beta.value, beta.upper);
     println!("Theorem 7 guarantees a gap of at most {:.3?}", cell.claim("thm7").unwrap().guarantee);
+    println!("The mean norm of the weights is {:.3?}", cell.estimate("norm").unwrap().value);
     assert!(!cell.refutes_stated);
     Ok(())
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use stabilab_learner::{FitError, Fits, Scratch};
+use stabilab_learner::{FitError, Fits, Probe, Scratch};
 use stabilab_linalg::Matrix;
-use stabilab_study::{ClipCounter, Custom};
+use stabilab_study::{ClipCounter, Custom, OwnQuantity};
 
 use crate::error::fit_error;
 use crate::statements::Statements;
@@ -22,7 +22,7 @@ pub trait Learner: Send + Sync + 'static {
     /// What a fit gives.
     type Model;
 
-    /// Text that differs whenever the fit or the sensitivity does, such as the settings and a
+    /// Text that differs whenever the fit, the sensitivity or a quantity does, such as the settings and a
     /// version. A stored run is continued only with the same.
     fn identity(&self) -> String;
 
@@ -40,6 +40,13 @@ pub trait Learner: Send + Sync + 'static {
     /// ‖x‖₂ ≤ `r` on every row. It is checked against the witnesses. By default nothing is proved.
     fn sensitivity(&self, n: usize, r: f64) -> Option<f64> {
         let _ = (n, r);
+        None
+    }
+
+    /// The value at a model of a quantity that the study declares, such as a norm with
+    /// `quantities = { norm = [0, 10] }`. `None`, or a value outside that range, stops the run.
+    fn quantity(&self, model: &Self::Model, name: &str) -> Option<f64> {
+        let _ = (model, name);
         None
     }
 }
@@ -75,6 +82,17 @@ impl<L: Learner> stabilab_learner::Learner for Adapter<L> {
             (self.count)(out);
             Ok(())
         })
+    }
+
+    fn measure(
+        &self,
+        quantity: &OwnQuantity,
+        &Probe { population, sample, seed, .. }: &Probe<'_>,
+        _: &mut Scratch,
+    ) -> Result<f64, FitError> {
+        let model =
+            self.learner.fit(&Sample { population, rows: sample, seed }).map_err(fit_error)?;
+        self.learner.quantity(&model, quantity.name).ok_or_else(|| FitError::unmeasured(quantity))
     }
 
     fn sensitivity(&self, n: usize, r: f64) -> Option<f64> {

@@ -19,7 +19,7 @@ mod within;
 pub use claim::{Claim, FREE_CONSTANT, Form, Parameter, Statement, Theory};
 pub use judge::{
     Bounded, Context, Direction, Guarantee, Judgement, NeededConstant, Reason, Remedy, STUDY_ERROR,
-    Standing, Verdict, judge, reconcile_outlooks,
+    Standing, Verdict, estimate_left, judge, reconcile_outlooks,
 };
 pub use ledger::{every_claim, ledger};
 pub use stabilab_formula::{Comparison, Definitions, Formula, Interval, Relation};

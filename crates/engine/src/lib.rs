@@ -1,7 +1,7 @@
 //! Runs, merges and replays studies, and runs assessments. Internal to stabilab.
 //!
 //! [`run`] computes what a run folder lacks of a study, and writes its results; [`report`] only
-//! writes them again, and [`forecast`] says what it would take. [`merge`] joins the folders of
+//! writes them again, [`plot`] adds a figure to them, and [`forecast`] says what it would take. [`merge`] joins the folders of
 //! shards. [`evaluate`] does all of a small study in memory. [`write_jobs`] spreads a study over a
 //! Slurm cluster. An [`AssessmentJob`] makes its fits by the same loop and options. The engine knows nothing of terminals: it tells an [`Observer`].
 //!
@@ -47,6 +47,6 @@ pub use forecast::{Forecast, forecast};
 pub use merge::merge;
 pub use observer::{Observer, Silent};
 pub use replay::{Replay, replay};
-pub use results::report;
+pub use results::{plot, report};
 pub use run::{RunOptions, did_its_trials, run};
 pub use slurm::{Jobs, SlurmOptions, write_jobs};

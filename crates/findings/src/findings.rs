@@ -1,12 +1,16 @@
 //! What a study found.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
-use stabilab_bounds::{Bounded, Context, Form, Guarantee, Judgement, Reason, Verdict, judge};
+use stabilab_bounds::{
+    Bounded, Context, Form, Guarantee, Interval, Judgement, Reason, Verdict, estimate_left, judge,
+};
 use stabilab_estimator::{Constants, Estimate, Evidence, Quantity, Status, Witness, names};
 use stabilab_store::Provenance;
 use stabilab_study::{CellPlan, Check, DataPlan, Selection, Study};
 
-use crate::{Ranked, RiskBound, Tail, ranking};
+use crate::{Ranged, Ranked, RiskBound, Tail, ranking};
 
 /// The estimates and verdicts of every cell.
 #[derive(Clone, Debug)]
@@ -20,6 +24,8 @@ pub struct Findings {
     pub data: Vec<DataPlan>,
     /// The cells: for each combination of swept values, each m in rising order.
     pub cells: Vec<CellFindings>,
+    /// A sentence for each figure that was asked of the stored run, and that its study no longer allows.
+    pub undrawn: Vec<String>,
 }
 
 /// The estimates and verdicts of one cell.
@@ -42,6 +48,8 @@ pub struct CellFindings {
     pub tail: Option<Tail>,
     /// A sentence for each stated worst case that a witness exceeds.
     pub refuted_statements: Vec<String>,
+    /// The moments that figures name, by their text.
+    pub(crate) moments: BTreeMap<String, Ranged>,
     pub(crate) is_enumerated: bool,
     pub(crate) lacks_ghost: bool,
     /// Whether its samples are drawn, with replacement, from a table of the user's.
@@ -75,17 +83,22 @@ impl CellFindings {
         let planned = evidence.planned;
         let done = planned - evidence.count(Status::Missing);
 
+        let context = Context {
+            evidence,
+            settings: &plan.settings,
+            alpha,
+            searched: provenance.is_searched,
+            has_stated_proofs: plan.nature.is_custom,
+            is_reseeded: plan.is_reseeded(),
+            outlook,
+        };
+        let moments = selection.moments.iter().filter_map(|moment| {
+            let [estimate, Interval { low, high }] = estimate_left(moment, &context)?;
+            Some((moment.id.clone(), Ranged { value: estimate.low, low, high }))
+        });
+
         let judgements = selection.checks.iter().map(|check| {
-            let context = Context {
-                evidence,
-                settings: &check.settings,
-                alpha,
-                searched: provenance.is_searched,
-                has_stated_proofs: plan.nature.is_custom,
-                is_reseeded: plan.is_reseeded(),
-                outlook,
-            };
-            let mut row = judge(check.claim, &context);
+            let mut row = judge(check.claim, &Context { settings: &check.settings, ..context });
             row.reasons.extend(shadowed(plan, check));
             if provenance.flaw.is_some_and(|flaw| flaw.spoils_verdicts) {
                 row.withdraw(Reason::FlawedTrials);
@@ -114,6 +127,7 @@ impl CellFindings {
             witnesses: evidence.witnesses.clone(),
             tail: delta.and_then(|delta| Tail::of(evidence, delta)),
             refuted_statements: refuted.collect(),
+            moments: moments.collect(),
             is_enumerated: evidence.scheme.is_exact(),
             lacks_ghost: selection.lacks_ghost,
             is_on_own_table: false,

@@ -18,9 +18,18 @@ const TRIAL_COLUMNS: [&str; 3] = ["trial", "status", "weight"];
 
 /// Writes every CSV file of the folder from its stored trials, one cell in memory at a time.
 pub fn write_results(folder: &mut RunFolder) -> Result<Findings, Error> {
-    let (study, plan) = folder.stored_study()?;
+    let (mut study, plan) = folder.stored_study()?;
+    let mut undrawn = Vec::new();
+    for request in folder.plots()? {
+        if let Err(why) = study.add_plot(&request, &plan.cells) {
+            let (name, file) = (request.name, Output::PLOTS.name);
+            undrawn.push(format!("The figure `{name}` of {file} is not drawn: {why}."));
+        }
+    }
+
     let cells = write_cell_tables(folder, &study, &plan)?;
-    let findings = Findings { swept_keys: study.swept_keys(), study, data: plan.data, cells };
+    let swept_keys = study.swept_keys();
+    let findings = Findings { swept_keys, study, data: plan.data, cells, undrawn };
 
     folder.manifest.status =
         if findings.is_complete() { Progress::Complete } else { Progress::Partial };

@@ -1,7 +1,8 @@
 //! What is kept of the gap's distribution once a cell's trials have left memory.
 
+use stabilab_bounds::Judgement;
 use stabilab_estimator::statistics::ROUNDING;
-use stabilab_estimator::{Evidence, Series, names};
+use stabilab_estimator::{Estimate, Evidence, Series, names};
 
 const STEPS: usize = 24;
 
@@ -12,6 +13,20 @@ pub struct Ranged {
     pub value: f64,
     pub low: f64,
     pub high: f64,
+}
+
+impl Ranged {
+    /// An estimate within all that is open about it: sampling, a bracket, or witness to proof.
+    pub fn of_estimate(row: &Estimate) -> Option<Self> {
+        let value = row.estimate?;
+        let (low, high) = row.reach().unwrap_or((value, row.upper.unwrap_or(value).max(value)));
+        Some(Self { value, low, high })
+    }
+
+    /// A bound at its upper end, which alone guarantees anything.
+    pub fn of_bound(row: &Judgement) -> Option<Self> {
+        row.bound.map(|bound| Self { value: bound.high, low: bound.low, high: bound.high })
+    }
 }
 
 /// The upper tail of Ψ.

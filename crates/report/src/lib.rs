@@ -21,6 +21,7 @@ mod fitted;
 mod glossary;
 mod guarantee;
 mod headlines;
+mod markup;
 mod page;
 mod paper;
 mod ranking;
@@ -28,7 +29,7 @@ mod report;
 mod study_page;
 mod words;
 
-pub use charts::figures;
+pub use charts::{exponents_in_words, figures};
 pub use figure::{Axis, Drawn, Figure, Mark, Point, Series, write_figures, write_svg_figures};
 pub use fitted::{describe_fit, worst_fit};
 pub use glossary::{Explanation, glossary};

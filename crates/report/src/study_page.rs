@@ -28,8 +28,11 @@ pub(crate) fn of(findings: &Findings, figures: &[Drawn]) -> String {
     cautions(findings)
         .iter()
         .for_each(|(_, text)| page.paragraph(Field::bold("Caution. ").then(text)));
+    findings.undrawn.iter().for_each(|text| page.paragraph(text));
     let by_name = |name: &&str| figures.iter().find(|figure| figure.name == *name);
-    let leading = LEADING.iter().filter_map(by_name).take(2).collect_vec();
+    let asked = findings.study.figures().map(|figure| figure.name.as_str()).collect_vec();
+    let names = asked.iter().chain(&LEADING).unique();
+    let leading = names.filter_map(by_name).take(asked.len().max(2)).collect_vec();
     page.figures(leading.iter().copied());
 
     ranking(&mut page, findings);

@@ -148,14 +148,14 @@ fn two_digits(value: f64) -> String {
 
 /// A fitted exponent with its margin, or why there is none.
 pub(crate) fn exponent(rate: &Rate) -> String {
-    match (rate.exponent, rate.interval) {
-        (Some(exponent), Some((_, high))) => {
-            let margin = (100.0 * (high - exponent) - 1e-6).ceil() / 100.0;
-            format!("{} ± {}", hundredths(exponent), hundredths(margin))
-        }
-        (Some(exponent), None) => format!("{} ± ?", hundredths(exponent)),
-        (None, _) => rate.note.to_owned(),
-    }
+    fitted_power(rate.exponent, rate.interval).unwrap_or_else(|| rate.note.to_owned())
+}
+
+/// An exponent with the margin of its interval.
+pub(crate) fn fitted_power(exponent: Option<f64>, interval: Option<(f64, f64)>) -> Option<String> {
+    let exponent = exponent?;
+    let margin = interval.map(|(_, high)| (100.0 * (high - exponent) - 1e-6).ceil() / 100.0);
+    Some(format!("{} ± {}", hundredths(exponent), margin.map_or("?".to_owned(), hundredths)))
 }
 
 /// What a reader calls a claim, with its form where it is the second of two.
@@ -200,15 +200,17 @@ pub fn setting(findings: &Findings, cell: &CellFindings) -> String {
 
 /// The same without one key.
 fn setting_apart_from(findings: &Findings, cell: &CellFindings, key: &str) -> String {
-    let one = |(key, value): (&String, &String)| {
-        if value.starts_with('{') {
-            short_value(value)
-        } else {
-            format!("{} = {}", short_key(key), short_value(value))
-        }
-    };
     let swept = findings.swept_keys.iter().zip(&cell.plan.swept);
-    swept.filter(|(own, _)| *own != key).map(one).join(", ")
+    swept.filter(|(own, _)| *own != key).map(|(key, value)| one_setting(key, value)).join(", ")
+}
+
+/// A swept key with one of its values.
+pub(crate) fn one_setting(key: &str, value: &str) -> String {
+    if value.starts_with('{') {
+        short_value(value)
+    } else {
+        format!("{} = {}", short_key(key), short_value(value))
+    }
 }
 
 /// What tells a cell's training path from the others: its swept values, or else its learner.

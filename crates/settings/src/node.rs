@@ -121,6 +121,20 @@ impl Node {
         }
     }
 
+    /// On one line, with text as it is.
+    pub(crate) fn spelled(&self) -> String {
+        let entry = |Entry { key, node, .. }: &Entry| format!("{key} = {}", node.spelled());
+        match &self.content {
+            Content::List(items) => {
+                format!("[{}]", items.iter().map(Self::spelled).collect::<Vec<_>>().join(", "))
+            }
+            Content::Table(entries) => {
+                format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
+            }
+            _ => self.text("").unwrap_or_default(),
+        }
+    }
+
     /// `true` or `false`, which stands at `key`.
     pub fn flag(&self, key: &str) -> Read<bool> {
         match self.content {

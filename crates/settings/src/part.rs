@@ -18,8 +18,8 @@ pub enum Given {
     Lists(Vec<Vec<Amount>>),
     Part(Part),
     Parts(Vec<Part>),
-    /// That of a kind which is not built in. Such a kind has no keys, so building it refuses this.
-    Undeclared,
+    /// That of a kind which is not built in. Building that kind refuses it, unless it takes any key.
+    Undeclared(Node),
 }
 
 /// One key that was given.
@@ -77,7 +77,8 @@ impl Part {
             Some(keys) => Self::parse(table, keys, &[KIND])?,
             None => {
                 let others = table.node.entries().iter().filter(|entry| entry.key != KIND);
-                let fields = others.map(|entry| Field::at(entry, Given::Undeclared)).collect();
+                let field = |entry| Field::at(entry, Given::Undeclared(entry.node.clone()));
+                let fields = others.map(field).collect();
                 Self { keys: &[], fields, span: table.node.span.clone() }
             }
         };
@@ -158,7 +159,9 @@ impl Part {
     /// written alike.
     pub fn to_node(&self) -> Node {
         let names = [KIND].into_iter().chain(self.keys.iter().map(|key| key.name));
-        let entry = |name: &str| Some(Entry::new(name, self.get(name)?.to_node()?));
+        let undeclared = self.fields.iter().filter(|of| matches!(of.given, Given::Undeclared(_)));
+        let names = names.chain(undeclared.map(|field| field.name.as_str()));
+        let entry = |name: &str| Some(Entry::new(name, self.get(name)?.to_node()));
         Content::Table(names.filter_map(entry).collect()).into()
     }
 }
@@ -214,11 +217,11 @@ impl Given {
         }
     }
 
-    fn to_node(&self) -> Option<Node> {
+    pub(crate) fn to_node(&self) -> Node {
         let list = |items| Node::from(Content::List(items));
         let numbers = |amounts: &Vec<Amount>| list(amounts.iter().map(Amount::to_node).collect());
 
-        Some(match self {
+        match self {
             Self::Amount(amount) => amount.to_node(),
             Self::Word(word) => (*word).into(),
             Self::Flag(flag) => Content::Flag(*flag).into(),
@@ -226,8 +229,8 @@ impl Given {
             Self::Lists(lists) => list(lists.iter().map(numbers).collect()),
             Self::Part(part) => part.to_node(),
             Self::Parts(parts) => list(parts.iter().map(Part::to_node).collect()),
-            Self::Undeclared => return None,
-        })
+            Self::Undeclared(node) => node.clone(),
+        }
     }
 }
 

@@ -2,10 +2,10 @@
 
 use crate::amount::STEP_COUNT;
 use crate::faults::{default_word, missing_key, unknown_key, word_among};
-use crate::part::KIND;
+use crate::part::{Field, KIND};
 use crate::{
-    Amount, Domain, Fault, Given, Key, Kind, Part, Read, Scope, Setting, Span, Value,
-    WrittenFormula,
+    Amount, Content, Domain, Entry, Fault, Given, Key, Kind, Node, Part, Range, Read, Scope,
+    Setting, Span, Value, WrittenFormula,
 };
 
 /// Evaluates the keys of one [`Part`] at one m, and records each that is used.
@@ -198,6 +198,15 @@ impl<'a> Reader<'a> {
     /// Reads and records `kind`, and refuses the keys that it does not have. Of two with one name,
     /// the later is taken.
     pub fn kind<'k, B>(&self, kinds: impl IntoIterator<Item = Kind<'k, B>>) -> Read<B> {
+        let kind = self.named_kind(kinds)?;
+        self.allow_only(kind.keys).map(|()| kind.build)
+    }
+
+    /// The same, whatever other keys there are.
+    pub fn named_kind<'k, B>(
+        &self,
+        kinds: impl IntoIterator<Item = Kind<'k, B>>,
+    ) -> Read<Kind<'k, B>> {
         let kinds: Vec<_> = kinds.into_iter().collect();
         let names: Vec<&str> = kinds.iter().map(|kind| kind.name).collect();
 
@@ -206,10 +215,28 @@ impl<'a> Reader<'a> {
             None => return Err(self.missing(KIND, &format!("{KIND} = {:?}", names[0]))),
         };
         self.record(KIND, name);
+        Ok(kinds.into_iter().rfind(|kind| kind.name == name).expect("it was chosen from these"))
+    }
 
-        let kind =
-            kinds.into_iter().rfind(|kind| kind.name == name).expect("it was chosen from these");
-        self.allow_only(kind.keys).map(|()| kind.build)
+    /// Reads and records every key but `kind`, for a kind that takes any. A formula of m is evaluated.
+    pub fn any_keys(&self) -> Read<Vec<Entry>> {
+        let read = |field: &Field| {
+            let given = Node { span: field.span.clone(), ..field.given.to_node() };
+            let key = Key::real(&field.name, "", Range("a number", |_| true), "it");
+            let node = match Amount::parse(&given) {
+                Ok(amount) if amount.names("m") || !matches!(given.content, Content::Text(_)) => {
+                    let number =
+                        self.scope.number(&self.prefix, key, Some(&amount), &field.span)?;
+                    if amount.names("m") { number.into() } else { given }
+                }
+                _ => {
+                    self.record(key.name, given.spelled());
+                    given
+                }
+            };
+            Ok(Entry::new(&field.name, node))
+        };
+        self.part.fields.iter().filter(|field| field.name != KIND).map(read).collect()
     }
 }
 

@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use stabilab_estimator::measurements::Reported;
 use stabilab_study::{Error, known_passes};
 
 use crate::atomic::TEMPORARY;
@@ -73,7 +74,7 @@ fn is_pass(name: &str) -> bool {
     };
     static KNOWN: LazyLock<Vec<String>> =
         LazyLock::new(|| known_passes().map(|(layout, _)| layout.name).collect());
-    KNOWN.iter().any(|known| shape(known) == shape(name))
+    name.starts_with(Reported::PASS_PREFIX) || KNOWN.iter().any(|known| shape(known) == shape(name))
 }
 
 /// What is in a folder, in order; nothing if there is no such folder.

@@ -22,6 +22,7 @@ mod journal;
 mod manifest;
 mod migration;
 mod output;
+mod plots;
 mod provenance;
 mod results;
 

@@ -19,6 +19,7 @@ impl Output<'_> {
     pub const SLACK: Self = Self::new("slack.csv", ",step,value,ci_low,");
     pub const FREE_CONSTANTS: Self = Self::new("free_constants.csv", "claim,direction,c,c_low,");
     pub const RANKING: Self = Self::new("ranking.csv", ",about,rank,claim,");
+    pub const PLOTS: Self = Self::new("plots.json", "\"stabilab plot\"");
     pub const PAGE: Self = Self::new("report.html", " · stabilab</title>");
 }
 
@@ -72,6 +73,6 @@ pub static EXTRAS: LazyLock<Vec<Extra>> = LazyLock::new(|| {
 /// Every result file but the figures.
 pub(crate) fn outputs() -> impl Iterator<Item = Output<'static>> {
     MAIN.into_iter()
-        .chain([Output::SLACK, Output::FREE_CONSTANTS, Output::RANKING])
+        .chain([Output::SLACK, Output::FREE_CONSTANTS, Output::RANKING, Output::PLOTS])
         .chain(EXTRAS.iter().map(Extra::output))
 }

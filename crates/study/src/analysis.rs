@@ -13,6 +13,7 @@ use stabilab_settings::{About, Key, Kind, Read, Scope};
 
 use crate::family_files::FamilyFiles;
 use crate::populations::Populations;
+use crate::reserved::is_reserved;
 use crate::spec_at::SpecAt;
 use crate::{Extensions, Nature, Selection};
 
@@ -175,7 +176,11 @@ pub(crate) fn named_numbers(scope: &Scope, tables: &[&str]) -> Constants {
     let mut numbers = Constants::default();
     for table in tables {
         for (key, setting) in recorded.iter() {
-            if let Some(short) = key.strip_prefix(table).filter(|short| !short.contains('.')) {
+            // A parameter of a user's learner may be called `beta`, and is no stability.
+            let is_custom = recorded.contains_key(&format!("{table}identity"));
+            let is_free =
+                |short: &&str| !(short.contains('.') || (is_custom && is_reserved(short)));
+            if let Some(short) = key.strip_prefix(table).filter(is_free) {
                 numbers.set_as_given(short, setting.value.number());
             }
         }

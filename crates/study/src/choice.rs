@@ -3,12 +3,26 @@
 use stabilab_bounds::{Claim, every_claim};
 use stabilab_estimator::{Count, Group, Needs, Quantity, names};
 
-use crate::{CellPlan, Check, Nature, Pilot, Selection, Study};
+use crate::{CellPlan, Check, Named, Nature, Pilot, Selection, Study};
 
 impl Study {
     /// Whether its `measure` lists this quantity.
     pub fn names(&self, quantity: &Quantity) -> bool {
         self.measure.iter().flatten().any(|name| name == quantity.name)
+    }
+
+    /// Whether it asks for this quantity by name: under `measure`, in a figure or in a claim of its own.
+    pub fn asks_for(&self, quantity: &Quantity) -> bool {
+        self.names(quantity)
+            || self.draws(Named::Quantity(quantity.name))
+            || self.own_claims().any(|claim| claim.needs(quantity))
+    }
+
+    /// Whether it asks for this claim by name.
+    pub fn asks_about(&self, id: &str) -> bool {
+        self.verify.iter().any(|(own, _)| own == id)
+            || self.draws(Named::Bound(id))
+            || self.own_claims().any(|claim| claim.id == id)
     }
 
     /// Whether it would measure this quantity if it had no `measure`.
@@ -46,15 +60,11 @@ impl Study {
         let is_default = |claim: &Claim| {
             self.measure.is_none() && nature.design.is_independent && claim.is_default_for(traits)
         };
-        let is_verified =
-            |claim: &&Claim| is_default(claim) || self.verify.iter().any(|(id, _)| *id == claim.id);
+        let is_verified = |claim: &&Claim| is_default(claim) || self.asks_about(&claim.id);
         let is_asked = |quantity: &Quantity| {
             (self.has_by_default(quantity) && self.measure.is_none())
-                || self.names(quantity)
-                || about()
-                    .filter(is_verified)
-                    .chain(self.own_claims())
-                    .any(|claim| claim.needs(quantity))
+                || self.asks_for(quantity)
+                || about().filter(is_verified).any(|claim| claim.needs(quantity))
                 || (quantity.name == names::GAP_SUP && self.precision.is_some())
         };
 
@@ -71,6 +81,8 @@ impl Study {
             }
         }
 
+        measured.extend(self.reported());
+
         let is_free = |claim: &Claim| {
             claim.simulation.is_none() && !absent.iter().any(|quantity| claim.needs(quantity))
         };
@@ -84,8 +96,9 @@ impl Study {
         let constants = cell.constants.clone();
         let names: Vec<&str> = quantities.iter().map(|quantity| quantity.name).collect();
         let mut layouts = (self.analysis.catalogue.layouts)(&names, &constants, self.mode);
+        let mut further: Vec<_> = self.reported.iter().map(|(of, _)| of.pass()).collect();
+        layouts.extend(further.iter().map(|pass| pass.layout.clone()));
         let main_passes = layouts.len();
-        let mut simulated = Vec::new();
         let mut checks = Vec::new();
 
         // The family's own numbers, such as how many bags are given, hide its learner's.
@@ -104,7 +117,7 @@ impl Study {
                 layouts.iter().position(|known| known.name == pass.layout.name).unwrap_or_else(
                     || {
                         layouts.push(pass.layout.clone());
-                        simulated.push(pass);
+                        further.push(pass);
                         layouts.len() - 1
                     },
                 )
@@ -117,7 +130,8 @@ impl Study {
             layouts,
             main_passes,
             checks,
-            simulated,
+            moments: self.figures().flat_map(|figure| &figure.moments).collect(),
+            further,
             constants,
             row_weights: cell.row_weights.clone(),
             mode: self.mode,

@@ -5,13 +5,13 @@ use stabilab_bounds::{Claim, FREE_CONSTANT, Formula};
 use stabilab_estimator::{Quantity, QuantityKind};
 use stabilab_settings::{Fault, Read, nearest};
 
-use crate::{Analysis, CellPlan, Study};
+use crate::{CellPlan, Study};
 
 impl Study {
     /// Checks its claims against all of its cells. Where only some cells lack a name, the claim is
     /// not applicable in those.
     pub(crate) fn check_claims(&self, cells: &[CellPlan]) -> Read<()> {
-        let vocabulary = Vocabulary::of(self.analysis, cells);
+        let vocabulary = Vocabulary::of(self, cells);
         for (claim, span) in &self.claims {
             if let Some([cause, fix]) = vocabulary.objection(claim) {
                 return Err(Fault { span: span.clone(), cause, fix });
@@ -37,24 +37,24 @@ impl Study {
 }
 
 /// The names that a user's claim may use.
-struct Vocabulary<'a> {
-    analysis: &'static Analysis,
+pub(crate) struct Vocabulary<'a> {
+    study: &'a Study,
     /// The quantities, and the constants of any cell.
-    known: Vec<&'a str>,
+    pub(crate) known: Vec<&'a str>,
 }
 
 impl<'a> Vocabulary<'a> {
-    fn of(analysis: &'static Analysis, cells: &'a [CellPlan]) -> Self {
+    pub(crate) fn of(study: &'a Study, cells: &'a [CellPlan]) -> Self {
         let numbers =
             cells.iter().flat_map(|cell| cell.settings.iter().chain(cell.constants.iter()));
         let constants = numbers.map(|(name, _)| name).unique();
-        let quantities = analysis.quantities().map(|quantity| quantity.name);
-        let others = analysis.optional.iter().copied().chain([FREE_CONSTANT]);
-        Self { analysis, known: quantities.chain(constants).chain(others).collect() }
+        let quantities = study.quantities().map(|quantity| quantity.name);
+        let others = study.analysis.optional.iter().copied().chain([FREE_CONSTANT]);
+        Self { study, known: quantities.chain(constants).chain(others).collect() }
     }
 
     fn quantity(&self, name: &str) -> Option<&'static Quantity> {
-        self.analysis.quantities().find(|quantity| quantity.name == name)
+        self.study.quantities().find(|quantity| quantity.name == name)
     }
 
     /// The quantity whose mean this name is.
@@ -63,7 +63,7 @@ impl<'a> Vocabulary<'a> {
     }
 
     /// The first thing that is wrong with the claim's names, and what to do about it.
-    fn objection(&self, claim: &Claim) -> Option<[String; 2]> {
+    pub(crate) fn objection(&self, claim: &Claim) -> Option<[String; 2]> {
         // A stored study may define a name that has since become a quantity on request.
         let is_taken = |name: &&str| match self.quantity(name).or(self.averaged(name)) {
             Some(quantity) => quantity.is_default,
@@ -93,7 +93,7 @@ impl<'a> Vocabulary<'a> {
         claim.names().into_iter().find_map(|name| self.objection_to_name(name))
     }
 
-    fn objection_to_name(&self, name: &str) -> Option<[String; 2]> {
+    pub(crate) fn objection_to_name(&self, name: &str) -> Option<[String; 2]> {
         match self.averaged(name) {
             _ if self.known.contains(&name) => None,
             Some(quantity) if !quantity.kind.is_worst_case() => None,

@@ -7,11 +7,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use stabilab_hypothesis_set::{Family, Loss};
 use stabilab_learner::Learner;
 use stabilab_sampler::Population;
-use stabilab_settings::{About, Kind, Read, Reader};
+use stabilab_settings::{About, Content, Entry, Kind, Read, Reader};
 use stabilab_table::{Handover, TableReport};
 
 /// A prediction this little beyond ±1 is there by rounding, and is not counted as clipped.
 const ROUNDING: f64 = 1e-12;
+
+const IDENTITY: &str = "identity";
 
 /// Is shown every prediction before it is clipped.
 pub type ClipCounter = Box<dyn Fn(&[f64]) + Send + Sync>;
@@ -35,26 +37,37 @@ pub struct Extensions {
 /// What a learner or family from outside is told of its cell.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
-pub struct Place {
+pub struct Place<'a> {
     /// The seed for its own randomness.
     pub seed: u64,
     /// The loss that will score it.
     pub loss: Loss,
+    /// The keys that the study gives it, if it takes any.
+    pub parameters: &'a [Entry],
 }
+
+impl Place<'_> {
+    pub(crate) fn new(seed: u64, loss: Loss) -> Self {
+        Self { seed, loss, parameters: &[] }
+    }
+}
+
+type Build<T> = dyn Fn(Place<'_>) -> Arc<T> + Send + Sync;
 
 /// A learner or family from outside.
 pub struct Custom<T: ?Sized> {
     /// Text that differs whenever the behaviour does. A stored run is continued only with the same.
     pub identity: String,
-    build: Arc<dyn Fn(Place) -> Arc<T> + Send + Sync>,
+    build: Arc<Build<T>>,
+    takes_parameters: bool,
     /// How many predictions it has made, and how many of them were outside [-1, 1].
     counts: Arc<[AtomicU64; 2]>,
 }
 
 impl<T: ?Sized> Clone for Custom<T> {
     fn clone(&self) -> Self {
-        let Self { identity, build, counts } = self;
-        Self { identity: identity.clone(), build: build.clone(), counts: counts.clone() }
+        let Self { identity, build, counts, .. } = self;
+        Self { identity: identity.clone(), build: build.clone(), counts: counts.clone(), ..*self }
     }
 }
 
@@ -62,11 +75,11 @@ impl<T: ?Sized> Custom<T> {
     /// `build` is given its place, and a function to which it must show every prediction unclipped.
     pub fn new(
         identity: String,
-        build: impl Fn(Place, ClipCounter) -> Arc<T> + Send + Sync + 'static,
+        build: impl Fn(Place<'_>, ClipCounter) -> Arc<T> + Send + Sync + 'static,
     ) -> Self {
         let counts = Arc::<[AtomicU64; 2]>::default();
         let shared = counts.clone();
-        let build = move |place| {
+        let build = move |place: Place<'_>| {
             let counts = shared.clone();
             let count = move |values: &[f64]| {
                 let outside = values.iter().filter(|value| value.abs() > 1.0 + ROUNDING).count();
@@ -75,11 +88,16 @@ impl<T: ?Sized> Custom<T> {
             };
             build(place, Box::new(count))
         };
-        Self { identity, build: Arc::new(build), counts }
+        Self { identity, build: Arc::new(build), takes_parameters: false, counts }
+    }
+
+    /// The same, for which a study may set any key. It finds them in its [`Place`].
+    pub fn taking_parameters(self) -> Self {
+        Self { takes_parameters: true, ..self }
     }
 
     /// Builds it for one place.
-    pub(crate) fn at(&self, place: Place) -> Arc<T> {
+    pub(crate) fn at(&self, place: Place<'_>) -> Arc<T> {
         (self.build)(place)
     }
 
@@ -95,7 +113,7 @@ pub(crate) fn read_kind<T: ?Sized, B: Copy>(
     built_in: &[Kind<'static, B>],
     build: impl FnOnce(B) -> Read<Arc<T>>,
     custom: &BTreeMap<String, Custom<T>>,
-    place: Place,
+    place: Place<'_>,
 ) -> Read<Arc<T>> {
     let built_in = built_in.iter().map(|&Kind { name, about, keys, quantities, build }| Kind {
         name,
@@ -113,11 +131,22 @@ pub(crate) fn read_kind<T: ?Sized, B: Copy>(
         build: Err(own),
     });
 
-    table.kind(built_in.chain(custom))?.map_or_else(
-        |own| {
-            table.record("identity", &own.identity);
-            Ok(own.at(place))
-        },
-        build,
-    )
+    let kind = table.named_kind(built_in.chain(custom))?;
+    if !kind.build.is_err_and(|own| own.takes_parameters) {
+        table.allow_only(kind.keys)?;
+    }
+    kind.build.map_or_else(|own| read_custom(table, own, place), build)
+}
+
+fn read_custom<T: ?Sized>(table: &Reader<'_>, own: &Custom<T>, place: Place<'_>) -> Read<Arc<T>> {
+    if table.has(IDENTITY) {
+        return Err(table.fault(IDENTITY, "a study cannot set `identity`", "remove it"));
+    }
+    let parameters = &table.any_keys()?;
+
+    // A setting does not tell 1 from 1.0, and an estimator may: one is a count and the other a share.
+    let whole = parameters.iter().filter(|entry| matches!(entry.node.content, Content::Integer(_)));
+    let whole: String = whole.map(|entry| format!(", whole {}", entry.key)).collect();
+    table.record(IDENTITY, format!("{}{whole}", own.identity));
+    Ok(own.at(Place { parameters, ..place }))
 }

@@ -130,7 +130,8 @@ impl CellPlan {
     pub fn may_lose_faint_signs(&self) -> bool {
         let width = self.settings.get("bandwidth").zip(self.constants.get(names::R));
         let keeps_them = self.written.contains_key(FAINT_SIGNS) && self.has("singleton");
-        width.is_some_and(|(bandwidth, r)| is_narrow(bandwidth, r)) && !keeps_them
+        let is_narrow = width.is_some_and(|(bandwidth, r)| is_narrow(bandwidth, r));
+        is_narrow && self.has("learner=kernel-ridge") && !keeps_them
     }
 
     /// Whether its learner follows the same paths as that of another cell, for a different length.

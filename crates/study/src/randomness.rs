@@ -42,7 +42,7 @@ pub(crate) fn of_custom_family(
     let loss = setup.loss;
 
     let build = move |seed| -> Arc<dyn Family> {
-        scaling.apply(custom.at(Place { seed, loss }), &population)
+        scaling.apply(custom.at(Place::new(seed, loss)), &population)
     };
     Some(Arc::new(build))
 }

@@ -18,7 +18,10 @@ pub struct Selection<'a> {
     pub checks: Vec<Check<'a>>,
     /// Whether quantities that are measured by default are left out, for want of a ghost sample.
     pub lacks_ghost: bool,
-    pub(crate) simulated: Vec<Pass<Setup>>,
+    /// The moments that its figures name, each as the left side of a claim whose id is its text.
+    pub moments: Vec<&'a Claim>,
+    /// The passes of the quantities that the learner reports, and then those of single claims.
+    pub(crate) further: Vec<Pass<Setup>>,
     pub(crate) constants: Constants,
     pub(crate) row_weights: Option<Vec<f64>>,
     pub(crate) mode: Mode,
@@ -35,7 +38,7 @@ impl Selection<'_> {
 
     /// Every pass, in a cell of hypothesis sets.
     pub fn set_passes(&self) -> Vec<Pass<Setup>> {
-        [self.passes(), self.simulated.clone()].concat()
+        [self.passes(), self.further.clone()].concat()
     }
 
     /// What these records, one for each layout, and these witnesses show.

@@ -66,6 +66,11 @@ pub(crate) struct Source {
 }
 
 impl Source {
+    pub(crate) fn new(text: &str, path: &Path) -> Self {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        Self { text, path: path.to_owned() }
+    }
+
     pub(crate) fn parse(&self) -> Read<Node> {
         let table = DeTable::parse(&self.text).map_err(|error| {
             let span = error.span().unwrap_or(0..0);

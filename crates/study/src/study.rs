@@ -4,12 +4,15 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use stabilab_bounds::{Claim, ledger};
-use stabilab_estimator::Mode;
+use stabilab_estimator::measurements::Reported;
+use stabilab_estimator::{Mode, Quantity};
 use stabilab_settings::{Key, Node, Read, Section, Span};
 
 use crate::analyses::ANALYSES;
 use crate::family_files::FILE_KEYS;
+use crate::figures::{FIGURE, FigureSpec, read_figures};
 use crate::keys::{M, MODE, PRECISION, TRIALS};
+use crate::reported::{QUANTITIES, read_reported};
 use crate::sampling::{SAMPLING, parse_design};
 use crate::source::Source;
 use crate::sweep::{SWEEP, Sweep};
@@ -18,8 +21,20 @@ use crate::{Analysis, CellSpec, Error, claims, data, to_toml};
 const MOST_BYTES: u64 = 4 << 20;
 /// A study file that an earlier release wrote may hold this key, which now means nothing.
 const RETIRED_KEY: &str = "edition";
-const FIXED_KEYS: &[&str] =
-    &["name", "trials", "m", "mode", "measure", "verify", "search", "precision", "sweep", "claim"];
+const FIXED_KEYS: &[&str] = &[
+    "name",
+    "trials",
+    "m",
+    "mode",
+    "measure",
+    "verify",
+    "search",
+    "precision",
+    "sweep",
+    "claim",
+    FIGURE,
+    QUANTITIES,
+];
 const SWEPT_KEYS: &[&str] = &[
     "data",
     "loss",
@@ -65,6 +80,11 @@ pub struct Study {
     pub(crate) measure: Option<Vec<String>>,
     pub(crate) verify: Vec<(String, Span)>,
     pub(crate) claims: Vec<(Claim, Span)>,
+    pub(crate) reported: Vec<(&'static Reported, Span)>,
+    /// Those of its `[[figure]]` tables. What they name is measured.
+    pub(crate) figures: Vec<FigureSpec>,
+    /// Those that were asked of its stored run. They have no say in what is measured.
+    pub(crate) plots: Vec<FigureSpec>,
     pub(crate) sweep: Sweep,
     pub(crate) source: Source,
 }
@@ -72,18 +92,18 @@ pub struct Study {
 impl Study {
     /// Reads the file at `path`.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let bytes = data::read_up_to(
-            path,
-            MOST_BYTES,
-            "a study is a short TOML file, which names its data under [data]",
-        )?;
-        Self::parse(&stabilab_table::decode(&bytes, None).0, path)
+        Self::parse(&read_text(path)?, path)
+    }
+
+    /// All that the file at `path` says, for a program to complete. Only its syntax is checked.
+    pub fn document_at(path: &Path) -> Result<Node, Error> {
+        let source = Source::new(&read_text(path)?, path);
+        source.parse().map_err(|fault| source.error(fault))
     }
 
     /// Reads `text` as if it were the file at `path`, which need not exist.
     pub fn parse(text: &str, path: &Path) -> Result<Self, Error> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        let source = Source { text, path: path.to_owned() };
+        let source = Source::new(text, path);
         source
             .parse()
             .and_then(|root| Self::read(&source, root))
@@ -104,7 +124,9 @@ impl Study {
         };
         let analysis =
             ANALYSES.iter().rfind(|analysis| has(analysis.table.name)).unwrap_or(&ANALYSES[0]);
-        let quantities: Vec<&str> = analysis.quantities().map(|quantity| quantity.name).collect();
+        let reported = read_reported(&top)?;
+        let quantities = analysis.quantities().chain(reported.iter().map(|(of, _)| &of.quantity));
+        let quantities: Vec<&str> = quantities.map(|quantity| quantity.name).collect();
         let measure = read_names(&top, "measure", &quantities)?;
         let ids: Vec<&str> = ledger().iter().map(|claim| claim.id.as_str()).collect();
 
@@ -112,6 +134,12 @@ impl Study {
         let may_hold_out =
             has(SAMPLING) && (root.get(SAMPLING).is_none() || !parse_design(&top)?.is_independent);
         let searches = analysis.uses("search") && !may_hold_out;
+
+        let claims = claims::read_user_claims(&top)?;
+        let own_ids = claims.iter().map(|(claim, _)| claim.id.as_str());
+        let all_ids: Vec<&str> = own_ids.chain(ids.iter().copied()).collect();
+        let swept: Vec<&str> = sweep.keys().collect();
+        let figures = read_figures(&top, &swept, &all_ids)?;
 
         let study = Self {
             name: top.text("name")?.unwrap_or(stem.into_owned()),
@@ -127,7 +155,10 @@ impl Study {
             analysis,
             measure: measure.map(|named| named.into_iter().map(|(name, _)| name).collect()),
             verify: read_names(&top, "verify", &ids)?.unwrap_or_default(),
-            claims: claims::read_user_claims(&top)?,
+            claims,
+            reported,
+            figures,
+            plots: Vec::new(),
             sweep,
             sizes,
             source: source.clone(),
@@ -145,7 +176,13 @@ impl Study {
             return Err(top.fault("precision", cause, "remove `precision`"));
         }
 
-        let is_idle = self.verify.is_empty() && self.claims.is_empty();
+        if !self.reported.is_empty() && !self.analysis.uses("data") {
+            let cause = format!("{} has no learner to report a quantity", self.analysis.noun);
+            return Err(top.fault(QUANTITIES, cause, "remove `quantities`"));
+        }
+
+        let asked = [self.verify.len(), self.claims.len(), self.reported.len(), self.figures.len()];
+        let is_idle = asked == [0; 4];
         if is_idle && self.measure.as_ref().is_some_and(Vec::is_empty) {
             let first = self.analysis.quantities().next().map_or("", |quantity| quantity.name);
             let fix = format!("list a quantity, such as \"{first}\", or remove `measure`");
@@ -187,6 +224,7 @@ impl Study {
         let own: Vec<_> =
             self.claims.iter().filter(|(own, _)| own.id == claim.id).cloned().collect();
         let verify = if own.is_empty() { vec![(claim.id.clone(), 0..0)] } else { Vec::new() };
+        let is_needed = |(of, _): &&(&Reported, Span)| claim.needs(&of.quantity);
 
         Self {
             mode,
@@ -195,6 +233,8 @@ impl Study {
             measure: Some(Vec::new()),
             verify,
             claims: own,
+            reported: self.reported.iter().filter(is_needed).cloned().collect(),
+            figures: Vec::new(),
             ..self.clone()
         }
     }
@@ -202,6 +242,21 @@ impl Study {
     /// The claims of its `[[claim]]` tables.
     pub fn own_claims(&self) -> impl Iterator<Item = &Claim> {
         self.claims.iter().map(|(claim, _)| claim)
+    }
+
+    /// The quantities that its learner reports. Each is always measured.
+    pub fn reported(&self) -> impl Iterator<Item = &'static Quantity> {
+        self.reported.iter().map(|&(reported, _)| &reported.quantity)
+    }
+
+    /// Every quantity that it could measure.
+    pub(crate) fn quantities(&self) -> impl Iterator<Item = &'static Quantity> {
+        self.analysis.quantities().chain(self.reported())
+    }
+
+    /// The figures that its user has asked for.
+    pub fn figures(&self) -> impl Iterator<Item = &FigureSpec> {
+        self.figures.iter().chain(&self.plots)
     }
 
     /// The name, made safe as one component of a path.
@@ -262,6 +317,12 @@ impl Study {
         }
         written(table)
     }
+}
+
+fn read_text(path: &Path) -> Result<String, Error> {
+    let advice = "a study is a short TOML file, which names its data under [data]";
+    let bytes = data::read_up_to(path, MOST_BYTES, advice)?;
+    Ok(stabilab_table::decode(&bytes, None).0.to_string())
 }
 
 /// A study's text. Each axis of its sweep gets one line, as TOML's own layout would move those that

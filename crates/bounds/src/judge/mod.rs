@@ -29,7 +29,8 @@ pub use self::reason::{Reason, Remedy};
 use self::rule::apply_rule;
 pub use self::standing::{Bounded, Standing};
 pub use self::verdict::{Direction, Guarantee, NeededConstant, Verdict};
-use crate::{Claim, Comparison, Form, Formula, Statement};
+use crate::observed::Allowance;
+use crate::{Claim, Comparison, Form, Formula, Interval, Statement};
 
 /// The chance that sampling error makes any distribution-free verdict of a whole study wrong.
 pub const STUDY_ERROR: f64 = 0.001;
@@ -52,6 +53,15 @@ pub fn judge(claim: &Claim, context: &Context<'_>) -> Judgement {
     row.reasons.extend(is_over_splits.then_some(Reason::OverSplits));
     row.reasons.extend((claim.form == Form::User).then(|| reading::of(claim, context)));
     row
+}
+
+/// The estimate and the 95 % interval of the left side of a claim, which may have moments.
+pub fn estimate_left(claim: &Claim, context: &Context<'_>) -> Option<[Interval; 2]> {
+    let mut inputs =
+        Inputs::gather(claim, context).ok().filter(|_| context.evidence.is_usable())?;
+    inputs.observed.alpha = 0.025;
+    moments::form(claim, &mut inputs).ok()?;
+    Some([Allowance::Estimate, Allowance::Approximate].map(|of| inputs.value(&claim.left, of)))
 }
 
 /// Whether the points depend on each other, and the claim is about more than worst cases, which do not depend

@@ -6,6 +6,7 @@ mod data;
 mod explain;
 mod falsify;
 mod init;
+mod plot;
 mod replay;
 mod run;
 mod slurm;
@@ -90,6 +91,7 @@ Examples:
         after_help = "Example:\n  stabilab run wine.toml --out out/wine\n  stabilab report out/wine --paper"
     )]
     Report(run::Report),
+    Plot(plot::Plot),
     /// Shows and recomputes a stored worst case
     #[command(after_help = "Example:\n  stabilab replay out/wine --witness c0123456789abcde-beta")]
     Replay {
@@ -149,6 +151,7 @@ fn execute<E: Experiments>(command: Command<E>, typed: &str) -> Result<Exit, Err
         Command::Claims => bound::claims(),
         Command::Bound(arguments) => bound::bound(&arguments)?,
         Command::Report(arguments) => run::report(&arguments)?,
+        Command::Plot(arguments) => plot::plot(arguments)?,
         Command::Explain(arguments) => explain::explain(&arguments)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();

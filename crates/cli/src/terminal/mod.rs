@@ -3,6 +3,7 @@
 
 pub(crate) mod assessment;
 pub(crate) mod details;
+pub(crate) mod figures;
 pub(crate) mod forecast;
 mod grid;
 mod output;

@@ -13,10 +13,12 @@ use stabilab_report::{
 use stabilab_report::{at_most, brief, cautions, claim_name, claims_in_brief, estimate, setting};
 
 use super::details::{describe_data, subject};
-use super::{BOLD, Grid, RED, printable, ranking, wrapped};
+use super::{BOLD, Grid, RED, figures, printable, ranking, wrapped};
 
 const MOST_COLUMNS: usize = 3;
 const MOST_SETTINGS: usize = 12;
+/// The fields of a table with a row for each setting.
+const MOST_FIELDS: usize = 5;
 const MOST_CLAIMS: usize = 4;
 /// A setting that is longer than this goes above the table, under a number.
 const LONGEST_HEADING: usize = 22;
@@ -48,6 +50,8 @@ pub(crate) fn render(findings: &Findings, folder: &Path, told: &[Topic]) -> Stri
     for (_, caution) in cautions(findings).iter().filter(|(topic, _)| !told.contains(topic)) {
         text += &wrapped(caution, "Caution: ", "  ");
     }
+
+    text += &figures::render(findings, folder, |_| true);
 
     let page = folder.join("report.html");
     let place = if page.exists() {
@@ -113,7 +117,7 @@ fn further(findings: &Findings) -> Vec<&'static Quantity> {
     // A study of sets measures many more by default than a screen can hold.
     // Where the atlas has asked for them, its ranking stands for them.
     let is_asked = |of: &Quantity| !of.is_default && !first.is_on_the_atlas();
-    let is_wanted = |of: &Quantity| !has_risks || findings.study.names(of) || is_asked(of);
+    let is_wanted = |of: &Quantity| !has_risks || findings.study.asks_for(of) || is_asked(of);
     let all = first.estimates.iter().map(|row| row.quantity);
     all.filter(|of| of.group != Group::Qualifier && !leads(of) && is_wanted(of)).collect()
 }
@@ -279,7 +283,6 @@ fn settings(findings: &Findings, all: &[&CellFindings]) -> String {
     type Field<'a> = Box<dyn Fn(&CellFindings) -> Option<String> + 'a>;
     let is_long = !labels(findings, all).1.is_empty();
     let cells = &all[..all.len().min(if is_long { MOST_SETTINGS * 2 / 3 } else { MOST_SETTINGS })];
-    let mut grid = Grid::default();
     let (labels, key) = labels(findings, cells);
     let quantity = |label, name: &'static str| {
         (label, Box::new(move |cell: &CellFindings| value(cell, name)) as Field<'_>)
@@ -304,26 +307,36 @@ fn settings(findings: &Findings, all: &[&CellFindings]) -> String {
         let is_repeated = label.starts_with('β') && further.iter().any(|of| of.name == names::BETA);
         !is_repeated && cells.iter().any(|cell| field(cell).is_some())
     });
-    let room = 5usize.saturating_sub(fields.len());
-    fields.extend(further.iter().take(room).map(|of| quantity(of.name, of.name)));
-    grid.heading(
-        once(format!("At m = {}", cells[0].plan.m))
-            .chain(fields.iter().map(|(label, _)| (*label).to_owned())),
-    );
+
+    // Each quantity that was asked for is shown, in as many tables as that takes.
+    let leading_risk = if has_unseen { names::RISK_UNSEEN } else { names::RISK_ERM };
+    let is_shown = |of: &Quantity| [leading_risk, names::GAP_SUP, names::BETA].contains(&of.name);
+    let measured = cells.iter().flat_map(|cell| &cell.estimates).map(|row| row.quantity);
+    let asked = measured.filter(|of| findings.study.asks_for(of) && !is_shown(of));
+    let others = asked.chain(further).unique_by(|of| of.name);
+    let leading = fields.len();
+    fields.extend(others.map(|of| quantity(of.name, of.name)));
 
     let least = ranking::least_of_each(cells, &labels);
-    for (cell, label) in cells.iter().zip(labels) {
-        grid.row(
-            once(label).chain(fields.iter().map(|(_, field)| field(cell).unwrap_or_default())),
-        );
-    }
+    let (first, rest) = fields.split_at(leading.max(MOST_FIELDS).min(fields.len()));
+    let table = |fields: &[(&str, Field<'_>)]| {
+        let mut grid = Grid::default();
+        let headings = fields.iter().map(|(label, _)| (*label).to_owned());
+        grid.heading(once(format!("At m = {}", cells[0].plan.m)).chain(headings));
+        for (cell, label) in cells.iter().zip(&labels) {
+            let values = fields.iter().map(|(_, field)| field(cell).unwrap_or_default());
+            grid.row(once(label.clone()).chain(values));
+        }
+        grid.to_string()
+    };
+    let mut tables = once(first).chain(rest.chunks(MOST_FIELDS)).map(table).join("\n");
 
     if all.len() > cells.len() {
         let rest = counted(all.len() - cells.len(), "more setting");
-        grid.row([format!("summary.csv and claims.csv have {rest}.")]);
+        tables += &format!("summary.csv and claims.csv have {rest}.\n");
     }
 
-    format!("{key}{grid}{least}")
+    format!("{key}{tables}{least}")
 }
 
 /// The tally, each refuted claim, and each of the user's own.

@@ -21,7 +21,7 @@ fn all() -> impl Iterator<Item = &'static OwnQuantity> {
     of_learners.chain(of_families).unique_by(|own| own.name)
 }
 
-fn quantity(own: &OwnQuantity) -> Quantity {
+pub(super) fn quantity(own: &OwnQuantity) -> Quantity {
     let of_kind = if own.is_over_swaps { Quantity::mean } else { Quantity::sample };
     // It is a value of the sample and its swaps, which every design draws.
     let quantity = of_kind(own.name, own.meaning).on_request().needing(Needs::UnseenRows);
@@ -39,7 +39,7 @@ pub(super) fn pass(name: &str, known: &Constants) -> Option<Pass<Setup>> {
     Some(if own.is_over_swaps { pass.for_each_swap() } else { pass })
 }
 
-fn measure(
+pub(super) fn measure(
     own: &OwnQuantity,
     [least, most]: [f64; 2],
     trial: &mut Trial<'_>,

@@ -20,6 +20,7 @@ mod pointwise;
 mod posterior;
 mod prior;
 mod rademacher;
+mod reported;
 mod second_stage;
 mod seeds;
 mod stability;
@@ -33,6 +34,7 @@ pub use mechanism::mechanism;
 pub use oracle_prior::oracle_prior;
 pub use prior::prior;
 pub use rademacher::concentration;
+pub use reported::Reported;
 pub use seeds::seeds;
 pub use transductive::{ghost, transductive};
 

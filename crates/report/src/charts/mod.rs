@@ -1,5 +1,6 @@
 //! Chooses the figures of a study from what it measured and what it varies.
 
+mod asked;
 mod cell;
 mod parts;
 mod ranking;
@@ -8,6 +9,7 @@ mod sweep;
 
 use stabilab_findings::{CellFindings, Findings};
 
+pub use self::asked::exponents_in_words;
 use self::parts::Line;
 use crate::Figure;
 use crate::words::setting;
@@ -65,6 +67,10 @@ pub fn figures(findings: &Findings) -> Vec<Figure> {
         figures.extend(cell::figures(&line));
     }
 
-    figures.retain(|figure| !figure.is_empty());
-    figures
+    // The user's come first, and take the place of ours of the same name.
+    let mut asked = asked::figures(findings);
+    figures.retain(|ours| !asked.iter().any(|own| own.name().eq_ignore_ascii_case(ours.name())));
+    asked.extend(figures);
+    asked.retain(|figure| !figure.is_empty());
+    asked
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use stabilab_bounds::Judgement;
 use stabilab_estimator::{Estimate, Group, Quantity, names};
-use stabilab_findings::{CellFindings, Findings};
+use stabilab_findings::{CellFindings, Findings, Ranged};
 
 use crate::{Axis, Figure, Mark, Point, Series, brief};
 
@@ -34,16 +34,12 @@ impl Line<'_> {
     }
 }
 
-/// An estimate within all that is open about it: sampling, a bracket, or witness to proof.
 pub(super) fn estimated(x: f64, row: &Estimate) -> Option<Point> {
-    let value = row.estimate?;
-    let (low, high) = row.reach().unwrap_or((value, row.upper.unwrap_or(value).max(value)));
-    Some(Point::new(x, value).within(low, high))
+    Ranged::of_estimate(row).map(|y| Point::ranged(x, y))
 }
 
-/// A bound at its upper end, which alone guarantees anything.
 pub(super) fn bounded(x: f64, row: &Judgement) -> Option<Point> {
-    row.bound.map(|bound| Point::new(x, bound.high).within(bound.low, bound.high))
+    Ranged::of_bound(row).map(|y| Point::ranged(x, y))
 }
 
 /// One quantity over some cells, each with its x.

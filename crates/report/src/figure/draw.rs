@@ -120,7 +120,7 @@ fn legend(figure: &Figure, full: f64, top: f64) -> (Vec<Entry>, f64) {
     let is_visible = figure.visibility();
     let room = full - 2.0 * MARGIN;
     let label = |series: &Series| match &series.points {
-        points if points.iter().any(&is_visible) => series.label.clone(),
+        points if points.iter().any(&is_visible) => format!("{}{}", series.label, series.remark),
         points if points.iter().all(|point| point.y.abs() < 1e-13) => {
             format!("{} = 0", series.label)
         }

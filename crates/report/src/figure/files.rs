@@ -12,6 +12,7 @@ use stabilab_store::{Output, remove_file, write_atomically};
 use stabilab_study::Error;
 
 use super::{Figure, draw, text};
+use crate::markup::{Table, check_table, table_files, write_table};
 
 const CAPTIONS: Output<'_> = Output::new("captions.csv", "figure,title,caption");
 const FORMATS: [&str; 4] = ["svg", "png", "pdf", "csv"];
@@ -30,6 +31,7 @@ pub struct Drawn {
     pub caption: String,
     /// The content of each file, in the order of `FORMATS`.
     files: Vec<Vec<u8>>,
+    paper_table: Option<Table>,
 }
 
 impl Figure {
@@ -70,6 +72,7 @@ impl Drawn {
             title: figure.title.clone(),
             caption: figure.full_caption(),
             files: vec![svg.into_bytes(), png, with_sorted_resources(&pdf), csv],
+            paper_table: figure.paper_table.clone(),
         })
     }
 
@@ -98,7 +101,7 @@ fn listed(folder: &Path) -> Vec<[String; 3]> {
         .and_then(|path| CsvTable::read(&path).ok())
         .unwrap_or_default()
         .rows;
-    let is_plain = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    let is_plain = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
     let entries = rows.into_iter().filter_map(|row| <[String; 3]>::try_from(row).ok());
     entries.filter(|[name, ..]| is_plain(name)).collect()
 }
@@ -115,13 +118,20 @@ pub(crate) fn possible_files(folder: &Path, names: &[String]) -> Vec<PathBuf> {
 
 /// The files of the listed figures, and last the list. Other files in the folder are the user's.
 pub(crate) fn figure_files(folder: &Path) -> Vec<PathBuf> {
-    let figures = listed(folder).into_iter().flat_map(|[name, ..]| paths(folder, &name, &FORMATS));
+    let files = |name: &str| [paths(folder, name, &FORMATS), table_files(folder, name)].concat();
+    let figures = listed(folder).into_iter().flat_map(|[name, ..]| files(&name));
     figures.chain(CAPTIONS.written(folder)).collect()
 }
 
 /// Makes these the figures of `folder`.
 pub fn write_figures(folder: &Path, figures: &[Drawn]) -> Result<(), Error> {
-    write_formats(folder, figures, &FORMATS)
+    let tabled = || figures.iter().filter(|figure| figure.paper_table.is_some());
+    tabled().try_for_each(|figure| check_table(folder, &figure.name))?;
+    let old = listed(folder);
+
+    write_formats(folder, figures, &FORMATS)?;
+    old.iter().try_for_each(|[name, ..]| write_table(folder, name, None))?;
+    tabled().try_for_each(|figure| write_table(folder, &figure.name, figure.paper_table.as_ref()))
 }
 
 /// The same, with the SVG files alone.

@@ -1,8 +1,9 @@
 //! A figure as data, apart from how it is drawn.
 
-use stabilab_findings::{CsvTable, Ranged, csv_text};
+use stabilab_findings::{CsvTable, Ranged, Slope, csv_text, optional};
 use stabilab_study::{Error, csv_number};
 
+use crate::markup::Table;
 use crate::words::counted;
 
 /// One plot.
@@ -18,6 +19,8 @@ pub struct Figure {
     pub(super) rule: Option<(f64, String)>,
     pub(super) equal_scales: bool,
     pub(super) is_for_paper: bool,
+    /// Its numbers as a table for a paper, if it comes with one.
+    pub(super) paper_table: Option<Table>,
 }
 
 /// An axis with its label.
@@ -41,6 +44,9 @@ pub struct Series {
     pub(super) mark: Mark,
     pub(super) points: Vec<Point>,
     pub(super) colour: Option<usize>,
+    /// What follows the label in the legend.
+    pub(super) remark: String,
+    pub(super) slope: Option<Slope>,
 }
 
 /// How a series is drawn.
@@ -118,7 +124,13 @@ impl Series {
         mark: Mark,
         points: impl IntoIterator<Item = Point>,
     ) -> Self {
-        Self { label: label.into(), mark, points: points.into_iter().collect(), colour: None }
+        let points = points.into_iter().collect();
+        Self { label: label.into(), mark, points, colour: None, remark: String::new(), slope: None }
+    }
+
+    /// The same series with a `remark` in the legend, and any fitted exponent in the CSV file.
+    pub(crate) fn annotated(self, remark: String, slope: Option<Slope>) -> Self {
+        Self { remark, slope, ..self }
     }
 
     /// The same series in this colour of the palette.
@@ -147,6 +159,7 @@ impl Figure {
             rule: None,
             equal_scales: false,
             is_for_paper: false,
+            paper_table: None,
         }
     }
 
@@ -174,6 +187,10 @@ impl Figure {
     /// Says how to read it.
     pub fn with_caption(self, caption: impl Into<String>) -> Self {
         Self { caption: caption.into(), ..self }
+    }
+
+    pub(crate) fn with_paper_table(self, table: Table) -> Self {
+        Self { paper_table: Some(table), ..self }
     }
 
     /// The same figure at the width of a column, and without its title.
@@ -235,15 +252,26 @@ impl Figure {
 
     /// Every point, drawn or not.
     pub(super) fn table(&self) -> CsvTable {
-        let mut table = CsvTable::new(["series", "x", "y", "low", "high"]);
+        let has_slopes = self.series.iter().any(|series| series.slope.is_some());
+        let of_slopes = ["exponent", "exponent_low", "exponent_high"].into_iter();
+        let columns = ["series", "x", "y", "low", "high"].into_iter();
+        let mut table = CsvTable::new(columns.chain(of_slopes.filter(|_| has_slopes)));
+
         for series in &self.series {
+            let slope =
+                series.slope.into_iter().flat_map(|Slope { exponent, interval, .. }| {
+                    let (low, high) = interval.unzip();
+                    [exponent, low, high].map(optional)
+                });
             for point in &series.points {
                 let x = match &self.x.scale {
                     Scale::Categories(names) => csv_text(&names[point.x as usize]),
                     _ => csv_number(point.x),
                 };
                 let numbers = [point.y, point.low, point.high].map(csv_number);
-                table.push([csv_text(&series.label), x].into_iter().chain(numbers));
+                table.push(
+                    [csv_text(&series.label), x].into_iter().chain(numbers).chain(slope.clone()),
+                );
             }
         }
         table

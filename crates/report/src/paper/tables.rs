@@ -7,7 +7,7 @@ use stabilab_bounds::Guarantee;
 use stabilab_estimator::{Group, names};
 use stabilab_findings::{CellFindings, Findings, Ranked, rates};
 
-use super::markup::{Row, Table};
+use crate::markup::{Row, Table};
 use crate::words::{
     at_most, bound_range, brief, claim_name, estimate, exponent, hundredths, ranged, setting,
 };
@@ -43,7 +43,8 @@ fn table(
         }
     }
 
-    Table { note, header: header.iter().map(|&name| name.to_owned()).collect(), rows }
+    let header = header.iter().map(|&name| name.to_owned()).collect();
+    Table { note: note.to_owned(), header, rows }
 }
 
 fn guarantees(studies: &[&Findings]) -> Table {

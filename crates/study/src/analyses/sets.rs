@@ -165,7 +165,7 @@ fn build_model(
             LEARNERS,
             |build| build(table, SampleSize { points, distinct }),
             &extensions.learners,
-            Place { seed: study_seed, loss },
+            Place::new(study_seed, loss),
         )
     };
 
@@ -179,7 +179,7 @@ fn build_model(
         FAMILIES,
         |build| build(table, &site),
         &extensions.families,
-        Place { seed, loss },
+        Place::new(seed, loss),
     )?;
 
     cell.delta()?;
@@ -383,9 +383,8 @@ fn traits(scope: &Scope) -> Vec<String> {
             "family.learner.kind" => {
                 is_built_in("family.learner").then(|| format!("learner={value}"))
             }
-            "family.learner.order" | "family.learner.objective" => {
-                Some(format!("{}={value}", key.trim_start_matches("family.")))
-            }
+            "family.learner.order" | "family.learner.objective" => is_built_in("family.learner")
+                .then(|| format!("{}={value}", key.trim_start_matches("family."))),
             "randomness" => Some(FRESH.to_owned()),
             "loss.kind" => Some(format!("loss={value}")),
             _ => Some(format!(
@@ -397,7 +396,8 @@ fn traits(scope: &Scope) -> Vec<String> {
 
     let custom = is_custom(scope).then(|| "custom".to_owned());
     // Of the learners that train in steps, only plain epochs of `sgd` record no objective.
-    let path =
-        recorded.contains_key("family.learner.objective").then(|| "training-path".to_owned());
+    let has_path =
+        recorded.contains_key("family.learner.objective") && is_built_in("family.learner");
+    let path = has_path.then(|| "training-path".to_owned());
     std::iter::once("hypothesis-set".to_owned()).chain(custom).chain(named).chain(path).collect()
 }

@@ -1,9 +1,13 @@
 //! A table of plain text, written for LaTeX or for Markdown.
 
-use itertools::Itertools;
+use std::path::{Path, PathBuf};
 
-pub(super) const LATEX_MARK: &str = "% Written by stabilab.";
-pub(super) const MARKDOWN_MARK: &str = "<!-- Written by stabilab. -->";
+use itertools::Itertools;
+use stabilab_store::Output;
+use stabilab_study::Error;
+
+const LATEX_MARK: &str = "% Written by stabilab.";
+const MARKDOWN_MARK: &str = "<!-- Written by stabilab. -->";
 const SUPERSCRIPTS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻";
 /// The signs that we write and that plain LaTeX does not read.
 const SIGNS: [(char, &str); 19] = [
@@ -28,21 +32,47 @@ const SIGNS: [(char, &str); 19] = [
     ('\\', r"\backslash"),
 ];
 
-pub(super) struct Table {
+#[derive(Clone, Debug)]
+pub(crate) struct Table {
     /// How to read it.
-    pub(super) note: &'static str,
-    pub(super) header: Vec<String>,
-    pub(super) rows: Vec<Row>,
+    pub(crate) note: String,
+    pub(crate) header: Vec<String>,
+    pub(crate) rows: Vec<Row>,
 }
 
-pub(super) enum Row {
+#[derive(Clone, Debug)]
+pub(crate) enum Row {
     /// Says what the rows below it share.
     Heading(String),
     Fields(Vec<String>),
 }
 
+/// The name and the mark of the two files of the table with this stem.
+fn files(stem: &str) -> [(String, &'static str); 2] {
+    [(format!("{stem}.tex"), LATEX_MARK), (format!("{stem}.md"), MARKDOWN_MARK)]
+}
+
+/// Refuses if a file of the user's stands where a table would.
+pub(crate) fn check_table(folder: &Path, stem: &str) -> Result<(), Error> {
+    files(stem).iter().try_for_each(|(name, mark)| Output::new(name, mark).check(folder).map(drop))
+}
+
+/// The files of a table that are there, and ours.
+pub(crate) fn table_files(folder: &Path, stem: &str) -> Vec<PathBuf> {
+    files(stem).iter().filter_map(|(name, mark)| Output::new(name, mark).written(folder)).collect()
+}
+
+/// Writes a table's files, or with no table deletes them.
+pub(crate) fn write_table(folder: &Path, stem: &str, table: Option<&Table>) -> Result<(), Error> {
+    let texts = [table.map(Table::latex), table.map(Table::markdown)];
+    files(stem).iter().zip(texts).try_for_each(|((name, mark), text)| {
+        let output = Output::new(name, mark);
+        text.map_or_else(|| output.remove(folder), |text| output.write(folder, text))
+    })
+}
+
 impl Table {
-    pub(super) fn latex(&self) -> String {
+    fn latex(&self) -> String {
         let columns = self.header.len();
         let line = |fields: &[String]| fields.iter().map(|field| latex(field)).join(" & ");
         let mut rows = self.rows.iter().map(|row| match row {
@@ -58,14 +88,14 @@ impl Table {
         format!(
             "{LATEX_MARK} It needs \\usepackage{{booktabs}}.\n% {}\n\\begin{{tabular}}{{{}}}\n\\toprule\n\
              {} \\\\\n\\midrule\n{}\n\\bottomrule\n\\end{{tabular}}\n",
-            latex(self.note),
+            latex(&self.note),
             "l".repeat(columns),
             line(&self.header),
             rows.join("\n")
         )
     }
 
-    pub(super) fn markdown(&self) -> String {
+    fn markdown(&self) -> String {
         let line = |fields: &[String]| fields.iter().map(|field| markdown(field)).join(" | ");
         let mut rows = self.rows.iter().map(|row| match row {
             Row::Heading(text) => {
@@ -79,7 +109,7 @@ impl Table {
             "{MARKDOWN_MARK}\n\n| {} |\n|{rule}\n{}\n\n{}\n",
             line(&self.header),
             rows.join("\n"),
-            self.note
+            markdown(&self.note)
         )
     }
 }
