@@ -3,7 +3,7 @@
 use crate::experiment::{Experiment, Story};
 use crate::stories::{
     atlas, concentration, conjectures, counterexamples, families, lecture, literature, paths,
-    penguins, second_stage, sets, special_cases, theorems,
+    peaks, penguins, second_stage, sets, special_cases, theorems,
 };
 
 macro_rules! studies {
@@ -254,6 +254,14 @@ pub(crate) const EXPERIMENTS: &[Experiment] = &[
         studies: studies!["path-sgd", "path-langevin"],
         figures: &["path-sgd/path-1", "path-sgd/path-2", "path-sgd/path-3", "path-langevin/path"],
         story: paths::story,
+        ..USUAL
+    },
+    Experiment {
+        name: "double-descent",
+        question: "What becomes of risk and stability as least squares comes to interpolate?",
+        studies: studies!["double-descent"],
+        figures: &["double-descent/risk", "double-descent/stability"],
+        story: peaks::story,
         ..USUAL
     },
 ];

@@ -1,6 +1,7 @@
 //! Judges one candidate, with the ordinary verdict code.
 
-use stabilab_bounds::{Claim, Context, Formula, Judgement, Statement, Verdict, judge};
+use stabilab_bounds::{Claim, Context, Direction, Formula, Judgement, Statement, Verdict, judge};
+use stabilab_estimator::statistics::ROUNDING;
 use stabilab_estimator::tabulate;
 use stabilab_hypothesis_set::Uncertified;
 use stabilab_learner::FitError;
@@ -15,6 +16,8 @@ const MARGIN: f64 = 1e-6;
 const FIRST_ERROR: f64 = 0.5;
 /// Sides below this are close to each other for no better reason than that both are small.
 pub(crate) const LEAST_SIDE: f64 = 0.01;
+/// No free constant is sought below this.
+const LEAST_CONSTANT: f64 = 1e-9;
 
 /// A candidate with its verdict.
 #[derive(Clone, Debug)]
@@ -37,15 +40,36 @@ impl Assessed {
         if self.is_equality { excess.abs() } else { excess }
     }
 
-    /// The left side over the right, where the claim stands and neither is small.
+    /// How much it asks of a free constant: the least that could do, or one over the greatest.
+    fn demand(&self) -> Option<f64> {
+        let needed = self.judgement.needed_constant?;
+        let demand = match needed.direction {
+            Direction::Least => needed.possible,
+            Direction::Greatest => 1.0 / needed.possible.max(LEAST_CONSTANT),
+        };
+        (demand > 0.0).then_some(demand)
+    }
+
+    /// What grows with m under a wrong rate: the left side over the right, however small both are.
+    pub(crate) fn ratio(&self) -> Option<f64> {
+        let is_open = self.stands() || self.judgement.verdict == Verdict::Vacuous;
+        let sides =
+            self.judgement.sides().filter(|(left, right)| is_open && left.min(*right) > ROUNDING);
+        self.demand().or(sides.map(|(left, right)| left / right))
+    }
+
+    /// The same, where the claim stands and neither side is small.
     pub(crate) fn tightness(&self) -> Option<f64> {
-        let (left, right) = self.judgement.sides()?;
-        let is_exact = self.candidate.route() != Route::Sampled;
-        (is_exact && self.stands() && left.min(right) > LEAST_SIDE).then(|| left / right)
+        let is_telling = |(left, right): (f64, f64)| self.stands() && left.min(right) > LEAST_SIDE;
+        let counts = self.demand().is_some() || self.judgement.sides().is_some_and(is_telling);
+        self.ratio().filter(|_| counts && self.candidate.route() != Route::Sampled)
     }
 
     /// What the search climbs. Small sides and vacuous bounds come last, since they lead nowhere.
     pub(crate) fn promise(&self) -> Option<f64> {
+        if let Some(demand) = self.demand() {
+            return Some(demand.ln());
+        }
         let (left, right) = self.judgement.sides()?;
         let nearness = self.excess() / (left.abs() + right.abs()).max(LEAST_SIDE);
         let is_telling = self.stands() && left.abs().min(right.abs()) > LEAST_SIDE;
@@ -60,8 +84,17 @@ pub(crate) fn assess(
     candidate: Candidate,
     route: Route,
 ) -> Result<Option<Assessed>, Error> {
-    let cost = template.cost(&candidate.data, candidate.m);
     let (_, budget) = route.budgets();
+    assess_within(template, candidate, budget)
+}
+
+/// The same, for any budget.
+pub(crate) fn assess_within(
+    template: &Template<'_>,
+    candidate: Candidate,
+    budget: f64,
+) -> Result<Option<Assessed>, Error> {
+    let cost = template.cost(&candidate.data, candidate.m);
     if cost > budget { Ok(None) } else { measure(template, candidate, budget, |_| FIRST_ERROR) }
 }
 

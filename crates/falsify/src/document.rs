@@ -28,6 +28,8 @@ pub(crate) fn document(
         asking_for(study, claim),
     ];
 
+    entries.extend(reported(study).map(|table| ("quantities", table)));
+
     let of_the_spec = spec.to_node();
     let given = of_the_spec.entries().iter();
     entries.extend(given.map(|entry| (entry.key.as_str(), entry.node.clone())));
@@ -55,6 +57,14 @@ fn asking_for(study: &Study, claim: &Claim) -> (&'static str, Node) {
     };
     let written = study.document().get("claim").map_or(&[][..], Node::items);
     ("claim", list(written.iter().filter(is_this_one).cloned().collect()))
+}
+
+/// The ranges of the quantities that the claim needs of the user's learner, if it needs any.
+fn reported(study: &Study) -> Option<Node> {
+    let all = study.document().get("quantities")?.entries().iter();
+    let needed: Vec<_> =
+        all.filter(|entry| study.reported().any(|of| of.name == entry.key)).cloned().collect();
+    (!needed.is_empty()).then(|| Content::Table(needed).into())
 }
 
 fn table_entries(rows: &Rows) -> [(&'static str, Node); 5] {

@@ -188,6 +188,34 @@ impl Draw<'_> {
         Some(Candidate { template, m: self.m(&data)?, data, settings })
     }
 
+    /// A candidate on two rows at this m: that of `parent` with its heaviest rows, or a fresh one.
+    pub(crate) fn pair(
+        &mut self,
+        template: usize,
+        parent: Option<Candidate>,
+        m: usize,
+    ) -> Option<Candidate> {
+        let is_coin = parent.is_none() && self.chance(0.5);
+        let mut candidate = parent.unwrap_or_else(|| Candidate {
+            template,
+            m,
+            data: Data::Rows(self.rows()),
+            settings: self.template.varied.iter().map(|setting| self.setting(setting)).collect(),
+        });
+
+        let Data::Rows(Rows { points, .. }) = &mut candidate.data else { return None };
+        points.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        points.truncate(2);
+        if is_coin {
+            // Nothing varies more than the label of a fair coin.
+            for (point, y) in points.iter_mut().zip([1.0, -1.0]) {
+                point.y = y;
+                point.weight = 1.0;
+            }
+        }
+        Some(Candidate { m, ..candidate })
+    }
+
     /// A tiny candidate's family and settings, at a size of this route.
     pub(crate) fn enlarged(&mut self, tiny: &Candidate) -> Option<Candidate> {
         let mut rows = tiny.rows()?.clone();

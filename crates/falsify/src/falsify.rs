@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use stabilab_bounds::{Claim, FREE_CONSTANT, Judgement, ledger};
+use stabilab_bounds::{Claim, Judgement, NeededConstant, ledger};
 use stabilab_engine::{Observer, evaluate, pool};
 use stabilab_study::{Error, Extensions, Plan, Study, canonical, nearest};
 
-use crate::assess::Assessed;
+use crate::assess::{Assessed, assess_within};
 use crate::bench::Bench;
-use crate::candidate::Rows;
+use crate::candidate::{Candidate, Rows};
 use crate::question::Question;
 use crate::search::Search;
 use crate::shrink::shrink;
@@ -76,7 +76,8 @@ pub struct Falsification {
     pub tally: Tally,
     /// Whether `instance` is a counterexample.
     pub refuted: bool,
-    /// The counterexample, or else the tightest instance with both sides above 0.01.
+    /// The counterexample, or else the tightest instance with both sides above 0.01. With a free
+    /// constant, it is the instance that asks most of that.
     pub instance: Option<Instance>,
 }
 
@@ -98,6 +99,8 @@ pub struct Instance {
     pub settings: Vec<(String, f64)>,
     /// The claim's verdict on it.
     pub judgement: Judgement,
+    /// A smaller m, and the free constant that the same instance needs there.
+    pub needed_earlier: Option<(usize, NeededConstant)>,
 }
 
 /// Searches for a counterexample, and writes it or the tightest instance into `options.out`.
@@ -183,10 +186,6 @@ fn choose_claim<'a>(
             "`{id}` is not about this study's family and loss; \
              `stabilab claims` says what each claim is about"
         ),
-        (Some(claim), _) if claim.has_free_constant() => format!(
-            "`{id}` leaves {FREE_CONSTANT} free, so no single instance refutes it; put a number \
-             in its place, or let `stabilab run` fit one {FREE_CONSTANT} to all sample sizes"
-        ),
         (Some(claim), _) => return Ok(claim),
     }))
 }
@@ -242,5 +241,19 @@ fn publish(
         m: candidate.m,
         settings: settings.collect(),
         judgement: again.clone(),
+        needed_earlier: needed_earlier(template, candidate)?,
     })
+}
+
+/// At a quarter of its m, which shows whether the constant has settled.
+fn needed_earlier(
+    template: &Template<'_>,
+    candidate: &Candidate,
+) -> Result<Option<(usize, NeededConstant)>, Error> {
+    let m = candidate.m / 4;
+    if m == 0 || !template.bench.claim.has_free_constant() {
+        return Ok(None);
+    }
+    let earlier = assess_within(template, Candidate { m, ..candidate.clone() }, f64::INFINITY)?;
+    Ok(earlier.and_then(|earlier| Some((m, earlier.judgement.needed_constant?))))
 }

@@ -18,6 +18,7 @@ mod draw;
 mod falsify;
 mod families;
 mod files;
+mod leads;
 mod question;
 mod search;
 mod shrink;

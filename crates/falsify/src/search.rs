@@ -5,15 +5,17 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use rand::RngExt;
+use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use stabilab_bounds::{STUDY_ERROR, Verdict};
 use stabilab_engine::Observer;
-use stabilab_sampler::{Purpose, stream};
+use stabilab_sampler::{Purpose, Stream, stream};
 use stabilab_study::Error;
 
 use crate::assess::{Assessed, assess, look_again};
 use crate::candidate::{Candidate, Data, Route};
 use crate::draw::Draw;
+use crate::leads::{FIRST_SIZES, Lead, Leads};
 use crate::shrink::size;
 use crate::template::Template;
 
@@ -58,6 +60,9 @@ pub struct Tally {
     pub largest_m: usize,
 }
 
+/// A candidate as it was judged, and the lead that it gave.
+type Attempt = (Assessed, Option<Lead>);
+
 pub(crate) struct Search<'a> {
     templates: &'a [Template<'a>],
     /// The templates of each sort of family. Each sort is drawn as often, however many it has.
@@ -65,6 +70,7 @@ pub(crate) struct Search<'a> {
     seed: u64,
     /// By route.
     leaders: [Vec<(f64, Candidate)>; 3],
+    leads: Leads,
     pub(crate) tally: Tally,
     /// The smallest find of the first round that had any.
     pub(crate) find: Option<Assessed>,
@@ -78,6 +84,11 @@ fn route(number: usize) -> Route {
         4..12 => Route::Sampled,
         _ => Route::Tiny,
     }
+}
+
+/// Whether this candidate is compared at two sizes, to see if its ratio grows.
+fn is_probe(number: usize) -> bool {
+    number >= ONLY_TINY && (12..16).contains(&(number % ROUND))
 }
 
 impl<'a> Search<'a> {
@@ -94,6 +105,7 @@ impl<'a> Search<'a> {
             sorts,
             seed,
             leaders: Default::default(),
+            leads: Leads::default(),
             tally: Tally::default(),
             find: None,
             tightest: None,
@@ -120,20 +132,82 @@ impl<'a> Search<'a> {
             let round = numbers.map(|number| self.attempt(number).inspect(|_| observer.advance()));
             let round = round.collect::<Result<Vec<_>, _>>()?;
             self.tally.candidates += round.len();
-            round.iter().flatten().for_each(|assessed| self.record(assessed));
-            for first_look in round.iter().flatten().filter(|assessed| assessed.is_find) {
+
+            let (round, leads): (Vec<Assessed>, Vec<_>) = round.into_iter().flatten().unzip();
+            round.iter().for_each(|assessed| self.record(assessed));
+            for first_look in round.iter().filter(|assessed| assessed.is_find) {
                 if self.find.is_none() {
                     self.find =
                         self.second_look(&first_look.candidate)?.filter(|again| again.is_find);
                 }
             }
+            if self.find.is_none() {
+                self.follow(leads.into_iter().flatten())?;
+            }
         }
         Ok(())
     }
 
-    fn attempt(&self, number: usize) -> Result<Option<Assessed>, Error> {
+    /// Takes the best of the old and the `new` leads to larger sizes.
+    fn follow(&mut self, new: impl Iterator<Item = Lead>) -> Result<(), Error> {
+        // A free constant never meets its bound, so a lead aims for twice the best so far.
+        let best = self.tightest.as_ref().filter(|best| best.judgement.needed_constant.is_some());
+        let goal = best.and_then(Assessed::ratio).map_or(1.0, |demand| 2.0 * demand);
+
+        new.for_each(|lead| self.leads.add(lead, goal));
+        for assessed in self.leads.follow(self.templates, goal)? {
+            self.tally.largest_m = self.tally.largest_m.max(assessed.candidate.m);
+            self.keep_if_best(&assessed);
+        }
+        Ok(())
+    }
+
+    fn any_template(&self, stream: &mut Stream) -> usize {
+        let sort = &self.sorts[stream.random_range(0..self.sorts.len())];
+        sort[stream.random_range(0..sort.len())]
+    }
+
+    /// Judges two rows at two sizes: fresh ones, those of a tiny leader, or some near a lead's.
+    fn probe(&self, number: usize, stream: &mut Stream) -> Result<Option<Attempt>, Error> {
+        let parents = match number % 4 {
+            2 => self.leaders[Route::Tiny as usize].iter().map(|(_, leader)| leader).collect(),
+            3 => self.leads.all.iter().map(|lead| &lead.candidate).collect(),
+            _ => Vec::new(),
+        };
+        let [small, large] = FIRST_SIZES;
+        let route = Route::Counts;
+
+        for attempt in 0..2 * ATTEMPTS {
+            // Some parents cannot be afforded at these sizes.
+            let parent = parents.choose(stream).filter(|_| attempt < ATTEMPTS);
+            let index = parent.map_or_else(|| self.any_template(stream), |parent| parent.template);
+            let template = &self.templates[index];
+            if template.lists_sets() || !template.can_be_listed() {
+                continue;
+            }
+
+            let mut draw = Draw { template, stream, route };
+            let parent = parent.map(|&of| if number % 4 == 3 { draw.near(of) } else { of.clone() });
+            let Some(candidate) = draw.pair(index, parent, large) else { continue };
+            let Some(later) = assess(template, candidate.clone(), route)? else { continue };
+            let earlier = match later.ratio() {
+                Some(_) => assess(template, Candidate { m: small, ..candidate }, route)?,
+                None => None,
+            };
+            let lead = earlier.and_then(|earlier| Lead::of(&later, (small, earlier.ratio()?)));
+            return Ok(Some((later, lead)));
+        }
+        Ok(None)
+    }
+
+    fn attempt(&self, number: usize) -> Result<Option<Attempt>, Error> {
         // No trial has m = 0, so these streams are the search's own.
         let stream = &mut stream(self.seed, Purpose::Search, 0, number as u64);
+        if is_probe(number)
+            && let Some(probed) = self.probe(number, stream)?
+        {
+            return Ok(Some(probed));
+        }
 
         // A family that a route cannot afford gets a tiny candidate in its place, if any can have one.
         let can_list = self.templates.iter().any(Template::can_be_listed);
@@ -144,9 +218,7 @@ impl<'a> Search<'a> {
             let leaders = &self.leaders[if number % 4 == 3 { Route::Tiny } else { route } as usize];
             let parent = (number % 2 == 1 && !leaders.is_empty())
                 .then(|| &leaders[stream.random_range(0..leaders.len())].1);
-            let sort = &self.sorts[stream.random_range(0..self.sorts.len())];
-            let index =
-                parent.map_or(sort[stream.random_range(0..sort.len())], |parent| parent.template);
+            let index = parent.map_or(self.any_template(stream), |parent| parent.template);
             let template = &self.templates[index];
             let mut draw = Draw { template, stream, route };
             let candidate = match parent {
@@ -157,7 +229,7 @@ impl<'a> Search<'a> {
             if let Some(candidate) = candidate
                 && let Some(assessed) = assess(template, candidate, route)?
             {
-                return Ok(Some(assessed));
+                return Ok(Some((assessed, None)));
             }
         }
         Ok(None)
@@ -206,8 +278,11 @@ impl<'a> Search<'a> {
             leaders.insert(place, (promise, assessed.candidate.clone()));
             leaders.truncate(LEADERS);
         }
+        self.keep_if_best(assessed);
+    }
 
-        if assessed.is_find && is_exact {
+    fn keep_if_best(&mut self, assessed: &Assessed) {
+        if assessed.is_find && assessed.candidate.route() != Route::Sampled {
             let is_smaller = |find: &Assessed| size(&assessed.candidate) < size(&find.candidate);
             if self.find.as_ref().is_none_or(is_smaller) {
                 self.find = Some(assessed.clone());

@@ -13,6 +13,9 @@ const DRAWS: i64 = 2;
 /// The posteriors in each of its brackets.
 const POSTERIORS: i64 = 16;
 
+/// What fitting a free constant takes for each sample, in plain losses.
+const FITTING: f64 = 4000.0;
+
 /// A setting that the search varies.
 #[derive(Debug)]
 pub(crate) struct Varied {
@@ -86,7 +89,9 @@ impl Template<'_> {
         m: usize,
         passes: &[Pass<Setup>],
     ) -> f64 {
-        self.expense * setup.enumeration_cost(rows, m, passes).1
+        let (samples, losses) = setup.enumeration_cost(rows, m, passes);
+        let fitting = if self.bench.claim.has_free_constant() { FITTING } else { 0.0 };
+        self.expense * losses + fitting * samples
     }
 
     /// The work of one sampled trial.

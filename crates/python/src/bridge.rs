@@ -8,12 +8,13 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use stabilab_assess::{Fit, Fitted};
 use stabilab_engine::Observer;
 use stabilab_hypothesis_set::{Body, Family, Loss, Proved, Sets, Visitor};
-use stabilab_learner::{FitError, Fits, Learner, Reads, Scratch};
+use stabilab_learner::{FitError, Fits, Learner, Probe, Reads, Scratch};
 use stabilab_linalg::Matrix;
 use stabilab_sampler::Population;
-use stabilab_study::{ClipCounter, Custom};
+use stabilab_settings::{Content, Node, OwnQuantity};
+use stabilab_study::{ClipCounter, Custom, Place, to_toml};
 
-use crate::convert::row_bytes;
+use crate::convert::{floats, row_bytes};
 use crate::forecast::{Forecast, failure};
 
 /// The kind of Python's family.
@@ -34,7 +35,7 @@ pub(crate) enum Message {
         labels: Vec<f64>,
     },
     Sensitivity {
-        kind: String,
+        learner: Chosen,
         size: usize,
         reply: Sender<Option<f64>>,
     },
@@ -48,15 +49,33 @@ pub(crate) enum Message {
     },
 }
 
-/// Samples to fit. Rows are 32-bit numbers, and the reply is one row of floats for each sample, or
-/// nothing if the search is to pass them over.
-pub(crate) struct Batch {
+/// One of Python's learners, with the parameters that the study gives it.
+#[derive(Clone)]
+pub(crate) struct Chosen {
     pub(crate) kind: String,
+    /// A table.
+    pub(crate) parameters: Node,
+}
+
+/// What is wanted of each fit.
+pub(crate) enum Wanted {
+    /// Its predictions at these rows.
+    Predictions(Vec<u8>),
+    /// The one number that it reports under this name.
+    Quantity(&'static str),
+}
+
+/// Samples to fit. Rows are 32-bit numbers, and the reply is one row of floats for each sample, or
+/// nothing if the learner fails where it may.
+pub(crate) struct Batch {
+    pub(crate) learner: Chosen,
     pub(crate) population: String,
     pub(crate) samples: Vec<(Vec<u8>, u64)>,
-    pub(crate) at: Vec<u8>,
+    pub(crate) wanted: Wanted,
     /// Whether the loss counts wrong classes.
     pub(crate) counts_errors: bool,
+    /// Whether the run goes on if the learner fails, as it does anyway in a search.
+    pub(crate) may_be_refused: bool,
     pub(crate) reply: Sender<Option<Vec<u8>>>,
 }
 
@@ -105,21 +124,22 @@ impl Line {
 
     /// The learner that Python knows by this kind.
     pub(crate) fn learner(&self, kind: &str, identity: &str) -> Custom<dyn Learner> {
-        let shared = Arc::new(Shared {
-            line: self.clone(),
-            kind: kind.to_owned(),
-            sensitivities: Mutex::default(),
-        });
+        let line = self.clone();
+        let kind = kind.to_owned();
+        let sensitivities = Arc::<Sensitivities>::default();
 
-        Custom::new(identity.to_owned(), move |place, count| {
-            let counts_errors = place.loss == Loss::ZeroOne;
+        let build = move |place: Place<'_>, count| {
+            let parameters = Content::Table(place.parameters.to_vec()).into();
             Arc::new(Remote {
-                shared: shared.clone(),
+                line: line.clone(),
+                learner: Chosen { kind: kind.clone(), parameters },
+                sensitivities: sensitivities.clone(),
                 population: OnceLock::new(),
-                counts_errors,
+                counts_errors: place.loss == Loss::ZeroOne,
                 count,
             }) as _
-        })
+        };
+        Custom::new(identity.to_owned(), build).taking_parameters()
     }
 }
 
@@ -149,18 +169,47 @@ impl Observer for Line {
     }
 }
 
-struct Shared {
-    line: Line,
-    kind: String,
-    sensitivities: Mutex<HashMap<usize, Option<f64>>>,
-}
+/// What Python has stated of one learner, by its parameters and the sample size.
+type Sensitivities = Mutex<HashMap<(String, usize), Option<f64>>>;
 
 /// A Python learner in one cell, and so on one population.
 struct Remote {
-    shared: Arc<Shared>,
+    line: Line,
+    learner: Chosen,
+    sensitivities: Arc<Sensitivities>,
     population: OnceLock<String>,
     counts_errors: bool,
     count: ClipCounter,
+}
+
+impl Remote {
+    /// Has Python make the fits, and give `each` floats for each.
+    fn ask(&self, fits: &Fits<'_>, wanted: Wanted, each: usize) -> Result<Vec<f64>, FitError> {
+        let population =
+            self.population.get_or_init(|| self.line.introduce(fits.population.original()));
+        let mut rows = Vec::new();
+        let sample = |index| (row_bytes(fits.batch.sample(index, &mut rows)), fits.seed(index));
+        let samples = (0..fits.batch.count()).map(sample).collect();
+
+        let answer = self.line.ask(|reply| {
+            Message::Fit(Batch {
+                learner: self.learner.clone(),
+                population: population.clone(),
+                samples,
+                wanted,
+                counts_errors: self.counts_errors,
+                may_be_refused: fits.may_be_refused,
+                reply,
+            })
+        });
+
+        match answer.ok_or_else(|| failure("the run was stopped"))?.as_deref().map(floats) {
+            None if fits.may_be_refused => Err(failure("the learner refused the sample")),
+            None => Err(FitError::NoConvergence),
+            Some(values) if values.len() == fits.batch.count() * each => Ok(values),
+            Some(_) => Err(failure("the number of predictions is wrong")),
+        }
+    }
 }
 
 impl Learner for Remote {
@@ -170,31 +219,25 @@ impl Learner for Remote {
         predictions: &mut Matrix,
         _: &mut Scratch,
     ) -> Result<(), FitError> {
-        let Shared { line, kind, .. } = &*self.shared;
-        let population = self.population.get_or_init(|| line.introduce(fits.population.original()));
-        let mut rows = Vec::new();
-        let sample = |index| (row_bytes(fits.batch.sample(index, &mut rows)), fits.seed(index));
-        let samples = (0..fits.batch.count()).map(sample).collect();
-        let kind = kind.clone();
-        let population = population.clone();
-        let at = row_bytes(fits.at.rows());
-        let counts_errors = self.counts_errors;
-        let answer = line.ask(|reply| {
-            Message::Fit(Batch { kind, population, samples, at, counts_errors, reply })
-        });
-        let answer =
-            answer.ok_or_else(|| failure("the run was stopped"))?.ok_or(FitError::NoConvergence)?;
-        let (values, _) = answer.as_chunks::<8>();
-        if values.len() != fits.batch.count() * fits.at.count() {
-            return Err(failure("the number of predictions is wrong"));
-        }
-
-        for (index, values) in values.chunks(fits.at.count().max(1)).enumerate() {
-            let out = predictions.row_mut(index);
-            out.iter_mut().zip(values).for_each(|(out, &bytes)| *out = f64::from_ne_bytes(bytes));
-            (self.count)(out);
+        let points = fits.at.count();
+        let values = self.ask(fits, Wanted::Predictions(row_bytes(fits.at.rows())), points)?;
+        for (index, values) in values.chunks(points.max(1)).enumerate() {
+            predictions.row_mut(index).copy_from_slice(values);
+            (self.count)(values);
         }
         Ok(())
+    }
+
+    fn measure(
+        &self,
+        quantity: &OwnQuantity,
+        &Probe { population, sample, seed, .. }: &Probe<'_>,
+        _: &mut Scratch,
+    ) -> Result<f64, FitError> {
+        let seeds = [seed];
+        let batch = stabilab_sampler::Batch::single(sample);
+        let fits = Fits::new(population, batch, population.points(), &seeds);
+        Ok(self.ask(&fits, Wanted::Quantity(quantity.name), 1)?[0])
     }
 
     fn reads(&self) -> Reads {
@@ -202,13 +245,11 @@ impl Learner for Remote {
     }
 
     fn sensitivity(&self, size: usize, _: f64) -> Option<f64> {
-        let Shared { line, kind, sensitivities } = &*self.shared;
-        let ask = || line.ask(|reply| Message::Sensitivity { kind: kind.clone(), size, reply })?;
-        *sensitivities
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(size)
-            .or_insert_with(ask)
+        let learner = self.learner.clone();
+        let key = (to_toml(&learner.parameters).to_string(), size);
+        let ask = || self.line.ask(|reply| Message::Sensitivity { learner, size, reply })?;
+        let mut known = self.sensitivities.lock().unwrap_or_else(PoisonError::into_inner);
+        *known.entry(key).or_insert_with(ask)
     }
 }
 

@@ -22,8 +22,8 @@ pub(crate) struct Search {
     threads: Option<usize>,
 }
 
-/// An instance's m, kinds, settings and two sides.
-type Found = (usize, Vec<String>, Vec<(String, f64)>, Option<f64>, Option<f64>);
+/// An instance's m, kinds and settings; its two sides, and the free constant that it needs.
+type Found = (usize, Vec<String>, Vec<(String, f64)>, [Option<f64>; 3]);
 
 /// Writes an instance into `out`. Returns whether it is a counterexample, how many candidates were
 /// tried, tested and broke the claim by too little to count, and the instance.
@@ -50,7 +50,8 @@ pub(crate) fn falsify(
         })?;
     let instance = found.instance.map(|Instance { m, kinds, settings, judgement, .. }| {
         let (left, right) = judgement.sides().unzip();
-        (m, kinds, settings, left, right)
+        let needed = judgement.needed_constant.map(|needed| needed.possible);
+        (m, kinds, settings, [left, right, needed])
     });
 
     Ok((

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use stabilab_estimator::{Outcome, Records};
-use stabilab_learner::{FitError, Fits, Learner, Reads, Scratch};
+use stabilab_learner::{FitError, Fits, Learner, Probe, Reads, Scratch};
 use stabilab_linalg::Matrix;
-use stabilab_study::{Custom, Error, Extensions, Study};
+use stabilab_study::{Custom, Error, Extensions, OwnQuantity, Study};
 
 /// Trials differ in their fits only by the bags that their swaps touch, so a few are enough.
 const REHEARSED_TRIALS: usize = 4;
@@ -49,6 +49,17 @@ impl Learner for Counter {
         predictions.reset(fits.batch.count(), fits.at.count());
         Ok(())
     }
+
+    fn measure(
+        &self,
+        quantity: &OwnQuantity,
+        _: &Probe<'_>,
+        _: &mut Scratch,
+    ) -> Result<f64, FitError> {
+        self.fits.fetch_add(1, Ordering::Relaxed);
+        let [least, most] = quantity.range;
+        Ok(0f64.clamp(least, most))
+    }
 }
 
 pub(crate) fn forecast(
@@ -59,7 +70,7 @@ pub(crate) fn forecast(
     let counter = Arc::new(Counter { fits: AtomicU64::new(0), stop: stop.clone() });
     let mut extensions = extensions.clone();
     let shared = counter.clone();
-    let stand_in = Custom::new(String::new(), move |_, _| shared.clone() as _);
+    let stand_in = Custom::new(String::new(), move |_, _| shared.clone() as _).taking_parameters();
     extensions.learners.values_mut().for_each(|learner| *learner = stand_in.clone());
 
     let mut all = study.cells(&extensions)?;

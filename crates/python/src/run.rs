@@ -61,6 +61,7 @@ fn compute(
     let clips = stabilab_engine::settle_clips(extensions, &options.out, options.fresh);
     let findings = findings?;
     let mut cautions = clips?;
+    cautions.extend(findings.undrawn.iter().cloned());
     let mut refuted = Vec::new();
 
     for cell in &findings.cells {

@@ -13,8 +13,8 @@ use pyo3::types::PyBytes;
 use stabilab_assess::{Fitted, Outcome, Predictions, Role};
 use stabilab_study::{Error, Extensions};
 
-use crate::bridge::{Batch, CUSTOM, Line, Message, Refit};
-use crate::convert::{float_bytes, floats, raise};
+use crate::bridge::{Batch, CUSTOM, Line, Message, Refit, Wanted};
+use crate::convert::{document, float_bytes, floats, raise};
 use crate::study::Study;
 
 /// How often Ctrl-C is looked for and progress is shown.
@@ -162,8 +162,9 @@ impl Server<'_, '_> {
                 let arrays = (hash, float_bytes(py, &features), float_bytes(py, &labels));
                 host.call_method1("population", arrays)?;
             }
-            Message::Sensitivity { kind, size, reply } => {
-                let _ = reply.send(host.call_method1("sensitivity", (kind, size))?.extract()?);
+            Message::Sensitivity { learner, size, reply } => {
+                let question = (learner.kind, document(py, &learner.parameters)?, size);
+                let _ = reply.send(host.call_method1("sensitivity", question)?.extract()?);
             }
             Message::Sets { population, samples, reply } => {
                 let samples: Vec<_> = samples.iter().map(|rows| PyBytes::new(py, rows)).collect();
@@ -200,20 +201,28 @@ impl Server<'_, '_> {
             return Ok(());
         }
 
-        let bytes = |bytes: &[u8]| PyBytes::new(self.host.py(), bytes);
-        let requests = batches.iter().map(|batch| {
-            let samples = batch.samples.iter().map(|(rows, seed)| (bytes(rows), *seed));
-            (
-                &batch.kind,
-                &batch.population,
+        let py = self.host.py();
+        let request = |batch: &Batch| {
+            let samples = batch.samples.iter().map(|(rows, seed)| (PyBytes::new(py, rows), *seed));
+            let (at, quantity) = match &batch.wanted {
+                Wanted::Predictions(at) => (&at[..], None),
+                Wanted::Quantity(name) => (&[][..], Some(*name)),
+            };
+            Ok((
+                batch.learner.kind.clone(),
+                document(py, &batch.learner.parameters)?,
+                batch.population.clone(),
                 samples.collect::<Vec<_>>(),
-                bytes(&batch.at),
+                PyBytes::new(py, at),
+                quantity,
                 batch.counts_errors,
-            )
-        });
+                batch.may_be_refused,
+            ))
+        };
 
+        let requests: Vec<_> = batches.iter().map(request).collect::<PyResult<_>>()?;
         let answers: Vec<Option<PyBackedBytes>> =
-            self.host.call_method1("fit", (requests.collect::<Vec<_>>(),))?.extract()?;
+            self.host.call_method1("fit", (requests,))?.extract()?;
         for (batch, answer) in batches.iter().zip(answers) {
             // The asking thread waits for this, unless it has panicked, which is reported.
             let _ = batch.reply.send(answer.map(|answer| answer.to_vec()));

@@ -70,10 +70,10 @@ impl Study {
         Ok(Self { file: file.map_err(raise)?, extensions })
     }
 
-    /// All that its file says.
-    #[getter]
-    fn keys<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        document(py, self.file.document())
+    /// All that the file at `path` says. Only its syntax is checked.
+    #[staticmethod]
+    fn keys_at(py: Python<'_>, path: PathBuf) -> PyResult<Bound<'_, PyAny>> {
+        document(py, &stabilab_study::Study::document_at(&path).map_err(raise)?)
     }
 
     /// Checks every cell as if learners of these kinds and a family existed, and reads the tables it names.
@@ -84,7 +84,7 @@ impl Study {
         family: bool,
     ) -> PyResult<Vec<GivenTable>> {
         let mut extensions = self.extensions.clone();
-        let stand_in = Custom::new(String::new(), |_, _| Arc::new(Mean) as _);
+        let stand_in = Custom::new(String::new(), |_, _| Arc::new(Mean) as _).taking_parameters();
         extensions.learners.extend(kinds.into_iter().map(|kind| (kind, stand_in.clone())));
         let stand_in = Custom::new(String::new(), |_, _| Arc::new(Fixed::Stumps) as _);
         extensions.families.extend(family.then(|| (CUSTOM.to_owned(), stand_in)));

@@ -61,7 +61,7 @@ pub use cells::Cells;
 pub use data::{PENGUINS, read_table_file, table_bytes};
 pub use data_spec::{DataSpec, generator_kinds};
 pub use error::Error;
-pub use extensions::{ClipCounter, Custom, Extensions};
+pub use extensions::{ClipCounter, Custom, Extensions, Place};
 pub use figure_checks::Named;
 pub use figures::{FigureRequest, FigureSpec, Plotted};
 pub use inputs::table_options;

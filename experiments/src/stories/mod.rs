@@ -9,6 +9,7 @@ pub(crate) mod lecture;
 pub(crate) mod literature;
 mod parts;
 pub(crate) mod paths;
+pub(crate) mod peaks;
 pub(crate) mod penguins;
 pub(crate) mod second_stage;
 pub(crate) mod sets;

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use itertools::Itertools;
-use stabilab_bounds::{STUDY_ERROR, Statement};
+use stabilab_bounds::{Direction, NeededConstant, STUDY_ERROR, Statement};
 use stabilab_falsify::{Effort, Falsification, FalsifyOptions, Instance, Tally};
 use stabilab_settings::shell_word;
 use stabilab_study::{Error, Extensions, Study, csv_number};
@@ -18,7 +18,8 @@ use crate::terminal::{self, Grid, Progress};
 ///
 /// The study gives the family, the loss and the kind of labels. The search varies the data, m,
 /// delta and every number of the family. It judges a few rows by listing all their samples, and a
-/// generated population by sampling it twice.
+/// generated population by sampling it twice. It follows an instance along m while its ratio grows,
+/// which finds a wrong rate. With a free C, it seeks the instance that needs the largest.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Example:
@@ -134,21 +135,46 @@ fn number(value: f64) -> String {
     if value == 0.0 || value.abs() >= 1e-4 { format!("{value:.6}") } else { format!("{value:.5e}") }
 }
 
+/// Any stronger constant is refuted.
+fn constant_in_words(needed: NeededConstant) -> String {
+    let sign = if needed.direction == Direction::Least { "≥" } else { "≤" };
+    format!("C {sign} {}", number(needed.possible))
+}
+
 fn render(found: &Falsification) -> String {
     let claim = &found.claim;
     let mut grid = Grid::default();
     grid.heading([format!("{} ({}): {claim}", claim.id, claim.form.name())]);
     grid.row([outcome(found)]);
 
-    let Some(Instance { study, table, family_files, kinds, m, settings, judgement, .. }) =
-        &found.instance
+    let Some(Instance {
+        study,
+        table,
+        family_files,
+        kinds,
+        m,
+        settings,
+        judgement,
+        needed_earlier,
+        ..
+    }) = &found.instance
     else {
-        grid.row(["No candidate had both sides above 0.01, so nothing was written."]);
+        let lack = if claim.has_free_constant() {
+            "asked anything of C"
+        } else {
+            "had both sides above 0.01"
+        };
+        grid.row([format!("No candidate {lack}, so nothing was written.")]);
         return grid.to_string();
     };
 
     grid.row([""]);
-    grid.heading([if found.refuted { "The counterexample" } else { "The tightest instance" }]);
+    grid.heading([match judgement.needed_constant.map(|needed| needed.direction) {
+        _ if found.refuted => "The counterexample",
+        Some(Direction::Least) => "The instance that needs the largest C",
+        Some(Direction::Greatest) => "The instance that needs the smallest C",
+        None => "The tightest instance",
+    }]);
     grid.row([format!("  {} loss", kinds.join(", "))]);
     let settings = settings.iter().map(|(key, value)| format!(", {key} = {}", csv_number(*value)));
     grid.row([format!("  m = {m}{}", settings.format(""))]);
@@ -172,6 +198,18 @@ fn render(found: &Falsification) -> String {
         let share =
             if found.refuted { String::new() } else { format!(", ratio {:.4}", left / right) };
         grid.row([format!("  {what} {}, right side {}{share}", number(left), number(right))]);
+    }
+
+    if let Some(needed) = judgement.needed_constant {
+        grid.row([format!("  it needs {}", constant_in_words(needed))]);
+    } else if found.refuted && claim.has_free_constant() {
+        grid.row(["  no C from 0 to 1e9 makes the claim true here"]);
+    }
+    if let Some((earlier, needed)) = needed_earlier {
+        let needed = constant_in_words(*needed);
+        grid.row([format!(
+            "  at m = {earlier} it needs {needed}; under the right rate, C settles as m grows"
+        )]);
     }
 
     if table.is_empty() {

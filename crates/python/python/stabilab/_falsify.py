@@ -13,6 +13,7 @@ from typing import Any, Literal
 from . import _native
 from ._family import Family
 from ._learner import Sensitivity, Source, learners_by_kind
+from ._quantities import Quantities
 from ._result import Result
 from ._run import run
 from ._study import Draft
@@ -50,6 +51,7 @@ class Falsification:
         left: Its smaller side; for a tail claim, the quantile of that.
         right: Its bound.
         files: The text of its study and tables, by name.
+        needed_constant: With a free C, the value that it needs, which is the extreme one found.
     """
 
     refuted: bool
@@ -62,6 +64,7 @@ class Falsification:
     left: float | None = None
     right: float | None = None
     files: dict[str, str] = field(default_factory=dict, repr=False)
+    needed_constant: float | None = None
     _supplied: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     def replay(self) -> Result:
@@ -84,6 +87,7 @@ def falsify(
     scale: Literal["auto", "none"] | None = None,
     learner: Source | Mapping[str, Source] | None = None,
     sensitivity: Sensitivity | Mapping[str, Sensitivity] = None,
+    quantities: Quantities | None = None,
     family: Family | None = None,
     form: str | None = None,
     any_family: bool = False,
@@ -128,7 +132,7 @@ def falsify(
     search = Search(claim, form, bool(any_family), candidates, duration, kept, seed, threads)
     table_keys = {"target": target, "positive": positive, "scale": scale}
     learners = learners_by_kind(learner, sensitivity)
-    supplies = Supplies(Draft(study), data, table_keys, learners, family, None)
+    supplies = Supplies(Draft(study), data, table_keys, learners, family, None, quantities)
 
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
@@ -140,14 +144,18 @@ def falsify(
         host.conclude([])
         if instance is None:
             return Falsification(refuted, *counts)
-        files = _read_files(folder)
-    m, kinds, settings, left, right = instance
+        keys = _native.Study.keys_at(folder / _STUDY)
+        files = _read_files(folder, keys)
+
+    m, kinds, settings, (left, right, needed) = instance
     supplied = _used(kinds, learner, sensitivity, family)
-    return Falsification(refuted, *counts, m, kinds, dict(settings), left, right, files, supplied)
+    if quantities and "quantities" in keys:
+        supplied["quantities"] = {name: quantities[name] for name in keys["quantities"]}
+    described = (m, kinds, dict(settings), left, right)
+    return Falsification(refuted, *counts, *described, files, needed, supplied)
 
 
-def _read_files(folder: Path) -> dict[str, str]:
-    keys = _native.Study(folder / _STUDY, None, None, None).keys
+def _read_files(folder: Path, keys: dict[str, Any]) -> dict[str, str]:
     tables = [keys["data"].get("path"), keys["family"].get("path"), keys["family"].get("sets")]
     return {name: (folder / name).read_text("utf-8") for name in [_STUDY, *tables] if name}
 

@@ -4,7 +4,7 @@ import math
 import time
 from collections import Counter
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from tqdm import tqdm
@@ -12,15 +12,27 @@ from tqdm import tqdm
 from ._data import Floats, Indices, Rows
 from ._estimator import in_workers, is_classifier
 from ._family import Family, members
-from ._learner import Learner, Request, fit_all
+from ._learner import Learner, Parameters, Request, fit_all
 from ._progress import bar, say
+from ._quantities import Quantity
 
-# The learner's kind, the population's hash, each sample with its seed, the rows to predict at, and
-# whether the loss counts wrong classes.
-Batch = tuple[str, str, list[tuple[bytes, int]], bytes, bool]
 Fit = tuple[Any, Indices, int]
 
 _SAME = 1e-9
+
+
+class Batch(NamedTuple):
+    """Some fits, as the engine asks for them."""
+
+    kind: str
+    parameters: Parameters
+    population: str
+    # Each sample's rows, with its seed.
+    samples: list[tuple[bytes, int]]
+    at: bytes
+    quantity: str | None
+    counts_errors: bool
+    may_be_refused: bool
 
 
 def _are_alike(first: Floats, second: Floats) -> bool:
@@ -33,6 +45,7 @@ class Host:
     def __init__(
         self,
         learners: dict[str, Learner],
+        quantities: dict[str, Quantity],
         family: Family | None,
         populations: dict[str, Rows],
         workers: int,
@@ -44,6 +57,7 @@ class Host:
         self.fits = 0
         self.is_searching = False
         self._learners, self._family, self._populations = learners, family, populations
+        self._quantities = quantities
         self._refused: Counter[str] = Counter()
         self._passed_over: dict[str, list[str]] = {}
         self._tried: set[str] = set()
@@ -78,21 +92,22 @@ class Host:
         if key not in self._populations:
             self._populations[key] = Rows.of_population(features, labels)
 
-    def sensitivity(self, kind: str, size: int) -> float | None:
+    def sensitivity(self, kind: str, parameters: Parameters, size: int) -> float | None:
+        if parameters:
+            # This is asked of every cell before anything is written, so a bad name is met here.
+            self._learners[kind].prototype(size, parameters)
         return self._learners[kind].sensitivity(size)
 
-    def fit(self, batches: list[Batch]) -> list[bytes | None]:
+    def fit(self, given: list[tuple[Any, ...]]) -> list[bytes | None]:
+        batches = [Batch(*fields) for fields in given]
         # Two tasks a worker even out the load without sending the data too often.
-        total = sum(len(samples) for _, _, samples, _, _ in batches)
+        total = sum(len(batch.samples) for batch in batches)
         step = math.ceil(total / (2 * self.workers)) if self.workers > 1 else total
         tasks, owners = [], []
-        for index, (kind, population, samples, points, counts_errors) in enumerate(batches):
-            rows, at = self._populations[population], np.frombuffer(points, np.uint32)
-            request = Request(rows, at, counts_errors, self.is_searching)
-            listed = [(np.frombuffer(sample, np.uint32), seed) for sample, seed in samples]
-            fits = [(self._learners[kind].unfitted(len(s), rows), s, seed) for s, seed in listed]
-            if kind not in self._tried and not self.is_searching:
-                self._try_out(kind, request, fits[0])
+        for index, batch in enumerate(batches):
+            request, fits = self._prepared(batch)
+            if batch.kind not in self._tried and not request.may_fail:
+                self._try_out(batch.kind, request, fits[0])
             for start in range(0, len(fits), step):
                 tasks.append((request, fits[start : start + step]))
                 owners.append(index)
@@ -101,10 +116,11 @@ class Host:
         failed = set()
         for owner, found in zip(owners, done, strict=True):
             answers[owner].extend(row.tobytes() for row in found.predictions)
-            self._refused[batches[owner][0]] += found.one_class
+            self._refused[batches[owner].kind] += found.one_class
             if found.failure is not None and owner not in failed:
                 failed.add(owner)
-                self._passed_over.setdefault(batches[owner][0], []).append(found.failure)
+                if self.is_searching:
+                    self._passed_over.setdefault(batches[owner].kind, []).append(found.failure)
         self.fits += total
         return [None if at in failed else b"".join(answer) for at, answer in enumerate(answers)]
 
@@ -138,6 +154,16 @@ class Host:
         for caution in cautions:
             self.notice(caution)
 
+    def _prepared(self, batch: Batch) -> tuple[Request, list[Fit]]:
+        learner, rows = self._learners[batch.kind], self._populations[batch.population]
+        quantity = None if batch.quantity is None else self._quantities[batch.quantity]
+        may_fail = self.is_searching or batch.may_be_refused
+        at = np.frombuffer(batch.at, np.uint32)
+
+        samples = [(np.frombuffer(sample, np.uint32), seed) for sample, seed in batch.samples]
+        fits = [(learner.unfitted(len(s), batch.parameters, rows), s, seed) for s, seed in samples]
+        return Request(rows, at, batch.counts_errors, may_fail, quantity), fits
+
     def _try_out(self, kind: str, request: Request, fit: Fit) -> None:
         """Fits one sample twice, to time the learner and to see that its noise is held fixed."""
         (first,) = fit_all(request, [fit]).predictions
@@ -147,7 +173,7 @@ class Host:
         if not _are_alike(first, second):
             fix = "Have it draw from a `random_state` attribute."
             self._warn(f"`{kind}` gave different predictions on", fix)
-        elif is_classifier(fit[0]):
+        elif is_classifier(fit[0]) and request.quantity is None:
             self._check_classes(kind, request, fit, first)
         if not self._tried and any(self._forecast):
             self._announce(seconds)

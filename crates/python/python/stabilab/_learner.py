@@ -24,6 +24,8 @@ from ._estimator import (
     texts_in,
 )
 from ._identity import digest
+from ._quantities import Quantity
+from ._study import NONE
 from ._unseen import check_unfitted, check_unfrozen, holds_only_settings
 
 # The zero-one loss takes a prediction this near 0 for no class.
@@ -38,6 +40,7 @@ class Estimator(Protocol):
 
 
 Source = Estimator | Callable[[int], Estimator]
+Parameters = dict[str, Any]
 Sensitivity = float | Callable[[int], float | None] | None
 
 
@@ -49,6 +52,7 @@ class Learner:
         self._source = source if is_function else clone(_checked(source, "the learner is"))
         self._is_function, self._sensitivity = is_function, sensitivity
         self._by_size: dict[int, Any] = {}
+        self._by_parameters: dict[tuple[int, str], Any] = {}
         self._tried: set[int] = set()
         if not callable(sensitivity):
             self.sensitivity(1)
@@ -62,14 +66,21 @@ class Learner:
     def texts(self) -> set[str]:
         return texts_in(self._source)
 
-    def prototype(self, size: int) -> Any:
+    def prototype(self, size: int, parameters: Parameters) -> Any:
         if self._is_function and size not in self._by_size:
             self._by_size[size] = _checked(self._source(size), "the learner's function returned")
-        return self._by_size.get(size, self._source)
+        plain = self._by_size.get(size, self._source)
+        if not parameters:
+            return plain
 
-    def unfitted(self, size: int, rows: Rows) -> Any:
+        key = (id(plain), repr(parameters))
+        if key not in self._by_parameters:
+            self._by_parameters[key] = _checked(_with(parameters, plain), "the learner is")
+        return self._by_parameters[key]
+
+    def unfitted(self, size: int, parameters: Parameters, rows: Rows) -> Any:
         """The prototype, unless it has seen data. Each is tried once."""
-        prototype = self.prototype(size)
+        prototype = self.prototype(size, parameters)
         if id(prototype) not in self._tried:
             # A fixed hypothesis is a learner that a study may well be about.
             if not holds_only_settings(prototype):
@@ -101,6 +112,18 @@ def learners_by_kind(learner: Any, sensitivity: Any) -> dict[str, Learner]:
     return {kind: Learner(source, stated.get(kind)) for kind, source in learner.items()}
 
 
+def _with(parameters: Parameters, estimator: Any) -> Any:
+    """A clone with the study's parameters. `set_params` refuses a name that it does not have."""
+    if not hasattr(estimator, "set_params"):
+        raise ValueError(
+            f"the study sets `{next(iter(parameters))}`, and {type(estimator).__name__} has no "
+            "`set_params`; give it one, or pass a dict of learners by name"
+        )
+    model = clone(estimator)
+    model.set_params(**{key: None if value == NONE else value for key, value in parameters.items()})
+    return model
+
+
 def _checked(estimator: Any, subject: str) -> Any:
     others = (
         "a function from sample size to one, or a dict of those. A built-in learner goes in the "
@@ -127,12 +150,14 @@ class Request:
     rows: Rows
     at: Indices
     counts_errors: bool
-    is_searching: bool
+    may_fail: bool
+    # If set, it is wanted in place of the predictions.
+    quantity: Quantity | None
 
 
 @dataclass
 class Answers:
-    """The predictions of some fits, as labels, up to any that the search is to pass over."""
+    """The predictions of some fits, as labels, up to any that failed where it may."""
 
     predictions: list[Floats] = field(default_factory=list)
     one_class: int = 0
@@ -146,10 +171,11 @@ def fit_all(request: Request, fits: list[tuple[Any, Indices, int]]) -> Answers:
             model = fitted(seeded(prototype, seed), rows.take(sample), rows.targets[sample])
             answers.predictions.append(_predict(model, request, sample))
         except Exception as error:
-            if is_classifier(prototype) and len(set(rows.targets[sample].tolist())) == 1:
+            has_one_class = len(set(rows.targets[sample].tolist())) == 1
+            if is_classifier(prototype) and has_one_class and request.quantity is None:
                 answers.predictions.append(np.full(len(request.at), rows.labels[sample[0]]))
                 answers.one_class += 1
-            elif request.is_searching:
+            elif request.may_fail:
                 answers.failure = summary(error)
                 break
             else:
@@ -167,6 +193,8 @@ def summary(error: BaseException) -> str:
 
 def _predict(model: Any, request: Request, sample: Indices) -> Floats:
     rows, at = request.rows, request.at
+    if request.quantity is not None:
+        return np.array([request.quantity.of(model)])
     if not hasattr(model, "predict_proba"):
         return rows.to_labels(predictions(model, rows.take(at), len(at)))
     labels = rows.to_labels(classes_of(model, rows.targets[sample]))

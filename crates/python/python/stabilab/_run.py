@@ -13,6 +13,7 @@ import joblib
 from . import _native
 from ._family import Family
 from ._learner import Sensitivity, Source, learners_by_kind
+from ._quantities import Quantities
 from ._result import Result
 from ._study import Draft
 from ._supplies import Supplies, check_count
@@ -37,6 +38,7 @@ def run(
     missing_values: Sequence[str | float] | None = None,
     learner: Source | Mapping[str, Source] | None = None,
     sensitivity: Sensitivity | Mapping[str, Sensitivity] = None,
+    quantities: Quantities | None = None,
     family: Family | None = None,
     identity: str | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -60,6 +62,8 @@ def run(
         sensitivity: A proved bound on how far one replaced point moves a prediction, on the
             labels' scale of [-1, 1]: a number, or a function of the sample size; by name for
             several learners. It is checked against the witnesses. Without it nothing is proved.
+        quantities: Numbers of your own by name, each as a function of the fitted learner and the
+            least and the most that it can give. Claims and figures can name them.
         family: A function of a sample's X and y and the population's X. It returns a matrix with a
             row of predictions for each member of the sample's set, in the target's units.
         identity: Text that stands for your code when a stored run is continued, in place of a
@@ -89,7 +93,7 @@ def run(
         "missing": missing,
         "missing_values": missing_values,
     }
-    supplies = Supplies(draft, data, table_keys, learners, family, identity)
+    supplies = Supplies(draft, data, table_keys, learners, family, identity, quantities)
 
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)

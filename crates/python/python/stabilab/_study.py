@@ -13,6 +13,9 @@ from . import _native
 if TYPE_CHECKING:
     from ._data import Handover
 
+# TOML has no None, so a swept parameter has this text in its place.
+NONE = "None"
+
 
 class Draft:
     """A study that can be completed before it is read."""
@@ -24,7 +27,7 @@ class Draft:
             self.keys: dict[str, Any] = plain(study, "the study")
         elif isinstance(study, str | os.PathLike):
             self._path = Path(study)
-            self._file = _native.Study(self._path, None, None, None).keys
+            self._file = _native.Study.keys_at(self._path)
             self.keys = plain(self._file, "the study")
         else:
             raise ValueError(f"the study is a {type(study).__name__}; give a dict or a path")
@@ -59,6 +62,17 @@ class Draft:
         if self.keys.setdefault("family", "custom") not in ("custom", {"kind": "custom"}):
             raise ValueError("the study names its own family; remove that, or remove `family=`")
 
+    def place_quantities(self, declarations: dict[str, Any]) -> None:
+        """Declares the quantities that a call supplies. The study may declare no others."""
+        own = self.keys.get("quantities", {})
+        lacking = sorted(own.keys() - declarations.keys()) if isinstance(own, dict) else []
+        if lacking:
+            raise ValueError(
+                f"the study declares `{lacking[0]}`; give its function in the argument `quantities`"
+            )
+        if declarations:
+            self.keys["quantities"] = declarations
+
     def place_learners(self, kinds: list[str]) -> None:
         """Gives the learners their place in the family, unless the study names them itself."""
         if "adaptive" in self.keys:
@@ -81,14 +95,27 @@ class Draft:
                 f'or write "{unplaced[0]}" where yours belongs'
             )
         else:
-            family["learner"] = {"kind": kinds[0]}
+            parameters = family.get("learner", {})
+            if not isinstance(parameters, dict):
+                return  # The engine says what is wrong.
+            family["learner"] = {"kind": kinds[0], **parameters}
             if len(kinds) > 1:
                 self.keys["sweep"] = {"family.learner.kind": kinds, **sweep}
 
 
-def _learner_texts(value: Any) -> Iterator[str]:
-    """Every text below a key such as `learner`, `learners` or `family.learner.kind`."""
-    return _texts_below(value, "learner")
+def _learner_texts(value: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
+    """Every kind below a key such as `learner`, `learners` or `family.learner.kind`."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _learner_texts(item, (*path, *key.split(".")))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _learner_texts(item, path)
+    elif isinstance(value, str):
+        # Any other text there is a parameter, such as a kernel's name.
+        names = [part for part in path if part != "kind" and not part.isdigit()]
+        if names and names[-1] in ("learner", "learners"):
+            yield value
 
 
 def _texts_below(value: Any, word: str, inside: bool = False) -> Iterator[str]:
@@ -118,5 +145,6 @@ def plain(value: Any, place: str) -> Any:
             f"{place} holds a {type(value).__name__}; pass it as `learner=` or `family=`"
         )
     if isinstance(value, Iterable) and not isinstance(value, bytes | set | frozenset):
-        return [plain(item, place) for item in value]
+        is_parameter = "learner." in place
+        return [NONE if is_parameter and item is None else plain(item, place) for item in value]
     raise ValueError(f"{place} holds a {type(value).__name__}; use a number, text, list or dict")

@@ -8,6 +8,7 @@ from ._family import Family
 from ._host import Host
 from ._identity import digest
 from ._learner import Learner
+from ._quantities import Quantities, quantities_by_name
 from ._study import Draft, plain
 
 
@@ -22,6 +23,7 @@ class Supplies:
         learners: dict[str, Learner],
         family: Family | None,
         identity: str | None,
+        quantities: Quantities | None,
     ) -> None:
         keys = plain(table_keys, "an argument")
         if data is None and keys:
@@ -32,6 +34,12 @@ class Supplies:
             draft.place_family()
         if learners:
             draft.place_learners(list(learners))
+        self._quantities = quantities_by_name(quantities)
+        if self._quantities and not learners:
+            raise ValueError("`quantities` are taken from a learner of your own; pass `learner` too")
+        draft.place_quantities(
+            {name: own.declaration(identity) for name, own in self._quantities.items()}
+        )
         is_alone = not draft.reads_features(list(learners))
         handover = Handover(is_alone) if learners or family is not None else None
         texts = set().union(*(own.texts() for own in learners.values()))
@@ -53,7 +61,7 @@ class Supplies:
         )
 
     def host(self, workers: int, quiet: bool) -> Host:
-        return Host(self._learners, self._family, self._populations, workers, quiet)
+        return Host(self._learners, self._quantities, self._family, self._populations, workers, quiet)
 
 
 def _check(family: object, learners: dict[str, Learner]) -> None:

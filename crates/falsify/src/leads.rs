@@ -1,0 +1,121 @@
+//! Follows an instance along m for as long as its ratio grows.
+//!
+//! A claim with the wrong power of m can have plenty of room at every small m. What gives it away
+//! is the growth of its left side over its right, from which follows where the two will meet.
+
+use stabilab_study::Error;
+
+use crate::assess::{Assessed, assess_within};
+use crate::candidate::{Candidate, rounded};
+use crate::template::Template;
+
+/// The two sizes at which an instance is first compared.
+pub(crate) const FIRST_SIZES: [usize; 2] = [96, 384];
+const MOST_M: f64 = 1e6;
+/// A ratio that grows as a smaller power of m than this is taken to be levelling off.
+const LEAST_EXPONENT: f64 = 0.05;
+/// The next size is this far past the projected meeting, and within these multiples of the last.
+const OVERSHOOT: f64 = 1.3;
+const STEPS: (f64, f64) = (1.5, 16.0);
+/// The work that each round adds to what following may take, in plain losses.
+const ALLOWANCE: f64 = 1.5e8;
+const MOST_LEADS: usize = 8;
+
+/// An instance whose ratio has grown up to its present m.
+pub(crate) struct Lead {
+    pub(crate) candidate: Candidate,
+    ratio: f64,
+    /// The power of m at which it last grew.
+    exponent: f64,
+}
+
+impl Lead {
+    /// From an instance that had this ratio at a smaller m.
+    pub(crate) fn of(now: &Assessed, (earlier_m, earlier): (usize, f64)) -> Option<Self> {
+        let ratio = now.ratio()?;
+        let exponent = (ratio / earlier).ln() / (now.candidate.m as f64 / earlier_m as f64).ln();
+        let candidate = now.candidate.clone();
+        (exponent >= LEAST_EXPONENT).then_some(Self { candidate, ratio, exponent })
+    }
+
+    /// The m at which its ratio would reach `goal`.
+    fn meeting(&self, goal: f64) -> f64 {
+        self.candidate.m as f64 * (goal / self.ratio).powf(1.0 / self.exponent)
+    }
+
+    /// The instance at its next size. `None` once it is at the largest.
+    fn next(&self, goal: f64) -> Option<Candidate> {
+        let m = self.candidate.m as f64;
+        let wanted = (OVERSHOOT * self.meeting(goal)).clamp(STEPS.0 * m, STEPS.1 * m);
+        let next = rounded(wanted, 2).min(MOST_M);
+        (next > m).then(|| Candidate { m: next as usize, ..self.candidate.clone() })
+    }
+}
+
+/// The most promising leads, and the work that is still free for them.
+#[derive(Default)]
+pub(crate) struct Leads {
+    pub(crate) all: Vec<Lead>,
+    credit: f64,
+}
+
+impl Leads {
+    /// Keeps those that would reach `goal` soonest.
+    pub(crate) fn add(&mut self, lead: Lead, goal: f64) {
+        // Equal ratios are mostly one instance in several spellings.
+        if self.all.iter().all(|had| (had.ratio - lead.ratio).abs() > 1e-9 * lead.ratio) {
+            self.all.push(lead);
+        }
+        // Growth can quicken, so the limit is lenient.
+        self.all.retain(|lead| lead.meeting(goal) <= STEPS.1 * MOST_M);
+        self.all.sort_by(|a, b| a.meeting(goal).total_cmp(&b.meeting(goal)));
+        self.all.truncate(MOST_LEADS);
+    }
+
+    /// Spends one round's allowance on the best leads, or saves it for a dear one. It returns all that
+    /// was judged, and stops at a find.
+    pub(crate) fn follow(
+        &mut self,
+        templates: &[Template<'_>],
+        goal: f64,
+    ) -> Result<Vec<Assessed>, Error> {
+        self.credit += ALLOWANCE;
+        let mut judged: Vec<Assessed> = Vec::new();
+
+        while !judged.iter().any(|assessed| assessed.is_find) {
+            let Some((place, next, cost)) = self.cheapest_way(templates, goal) else { break };
+            if cost > self.credit {
+                break;
+            }
+            self.credit -= cost;
+
+            let lead = self.all.remove(place);
+            let template = &templates[next.template];
+            if let Some(assessed) = assess_within(template, next, cost + self.credit)? {
+                let further = Lead::of(&assessed, (lead.candidate.m, lead.ratio));
+                further.into_iter().for_each(|further| self.add(further, goal));
+                judged.push(assessed);
+            }
+        }
+        Ok(judged)
+    }
+
+    /// The lead that would take the least work to judge at its meeting: its place, its next
+    /// instance, and the cost of that.
+    fn cheapest_way(
+        &self,
+        templates: &[Template<'_>],
+        goal: f64,
+    ) -> Option<(usize, Candidate, f64)> {
+        let cost = |of: &Candidate, m: usize| templates[of.template].cost(&of.data, m);
+        let at_meeting =
+            |lead: &Lead| cost(&lead.candidate, lead.meeting(goal).min(MOST_M) as usize);
+        let open = self.all.iter().enumerate();
+        let open =
+            open.filter_map(|(place, lead)| Some((at_meeting(lead), place, lead.next(goal)?)));
+
+        let (_, place, next) = open.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let next_cost = cost(&next, next.m);
+        Some((place, next, next_cost))
+    }
+}
