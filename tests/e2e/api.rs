@@ -320,3 +320,60 @@ fn arrays_of_any_layout_give_what_slices_and_closures_do() {
     assert!(gap(of_arrays, true, 1).unwrap_err().to_string().contains("1 weights"));
     assert!(Data::from_arrays(&by_column, &labels).unwrap_err().to_string().contains("2 rows"));
 }
+
+/// Predicts the mean label, and reports its square.
+struct Reporting;
+
+impl Learner for Reporting {
+    type Model = f64;
+
+    fn identity(&self) -> String {
+        "reporting".to_owned()
+    }
+
+    fn fit(&self, sample: &Sample<'_>) -> Result<f64, BoxError> {
+        Ok(mean_label(sample))
+    }
+
+    fn predict(&self, mean: &f64, _: &[f64]) -> f64 {
+        *mean
+    }
+
+    fn quantity(&self, mean: &f64, name: &str) -> Option<f64> {
+        (name == "square").then_some(mean * mean)
+    }
+}
+
+#[test]
+fn a_quantity_of_ones_own_is_estimated_judged_stored_and_drawn() {
+    let sandbox = Sandbox::new();
+    let run = |quantities: &str| {
+        let text = format!(
+            "m = [2, 5]\nmode = \"exhaustive\"\nmeasure = []\nfamily = {OWN}\nquantities = {quantities}\n\
+             claim = [{{ id = \"law\", mean = \"square == 1/m\" }}]"
+        );
+        let coin = Data::new(&[[0.0], [1.0]], &[1.0, -1.0]).unwrap();
+        let study = Study::parse(&text)?.with_data(coin).with_learner("own", Reporting);
+        study.with_folder(sandbox.path("run")).run()
+    };
+
+    let cell = run("{ square = [0, 1] }").unwrap().cells.remove(1);
+    assert!((cell.estimate("square").unwrap().value.unwrap() - 0.2).abs() < 1e-12);
+    assert_ne!(cell.claim("law").unwrap().verdict, Verdict::Refuted);
+
+    // The command has neither the learner nor the data.
+    sandbox.ok(&["plot", "run", "--name", "own", "--y", "square", "--log", "xy"]);
+    let point = sandbox.csv("run/figures/own.csv").one(&[("x", "2")]);
+    assert!((point.number("exponent") + 1.0).abs() < 1e-9);
+
+    for (quantities, words) in [
+        ("{ square = [0, 0.5] }", "is declared to lie from 0 to 0.5"),
+        ("{ square = [0, 1], other = [0, 1] }", "nothing measures it"),
+        ("{ square = [1, 0] }", "two rising numbers"),
+        ("{ square = [0, 1], beta = [0, 1] }", "already has a meaning"),
+        ("{ square = [0, 1], rows = [0, 1] }", "`rows`"),
+    ] {
+        let message = run(quantities).unwrap_err().to_string();
+        assert!(message.contains(words), "{quantities}: {message}");
+    }
+}

@@ -1,6 +1,7 @@
 //! Users' own claims, and the search for counterexamples.
 
 mod claims;
+mod rates;
 mod reach;
 mod tutorial;
 
@@ -148,15 +149,14 @@ fn every_family_can_be_searched_and_keeps_its_loss() {
 
 #[test]
 fn bad_requests_are_refused_and_nobody_else_s_files_are_replaced() {
-    let claims = [("free", "mean", "gap_sup <= C/m"), ("false", "mean", "chi <= diameter")];
+    let claims = [("false", "mean", "chi <= diameter")];
     let sandbox = Sandbox::new();
     sandbox.write("study.toml", with_claims(STUDY, &claims));
-    let refusals: [(&[&str], &str); 8] = [
+    let refusals: [(&[&str], &str); 7] = [
         (&["--claim=lemma44"], "did you mean `lemma4`"),
         (&["--claim=lemma4", "--form=corrected"], "has no form"),
         (&["--claim=lemma11"], "not about this study"),
         (&["--claim=lemma13"], "draws at random"),
-        (&["--claim=free"], "leaves C free"),
         (&["--claim=false", "--keep=gamma"], "family.gamma"),
         (&["--claim=false", "--out=."], "is left as it is"),
         (&["--claim=false", "--out=study.toml/x"], "a file is in the way"),

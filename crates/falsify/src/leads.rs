@@ -9,21 +9,21 @@ use crate::assess::{Assessed, assess_within};
 use crate::candidate::{Candidate, rounded};
 use crate::template::Template;
 
-/// The two sizes at which an instance is first compared.
-pub(crate) const FIRST_SIZES: [usize; 2] = [96, 384];
+/// The sizes at which an instance is first compared. A tail may be too thin to show at the first pair.
+pub(crate) const FIRST_SIZES: [[usize; 2]; 2] = [[96, 384], [768, 3072]];
 const MOST_M: f64 = 1e6;
 /// A ratio that grows as a smaller power of m than this is taken to be levelling off.
 const LEAST_EXPONENT: f64 = 0.05;
 /// The next size is this far past the projected meeting, and within these multiples of the last.
 const OVERSHOOT: f64 = 1.3;
 const STEPS: (f64, f64) = (1.5, 16.0);
-/// The work that each round adds to what following may take, in plain losses.
-const ALLOWANCE: f64 = 1.5e8;
+/// The work that each round adds for new leads and for those that were borne out, in plain losses.
+const ALLOWANCES: [f64; 2] = [5e7, 2e8];
 const MOST_LEADS: usize = 8;
 
 /// An instance whose ratio has grown up to its present m.
 pub(crate) struct Lead {
-    pub(crate) candidate: Candidate,
+    candidate: Candidate,
     ratio: f64,
     /// The power of m at which it last grew.
     exponent: f64,
@@ -52,16 +52,57 @@ impl Lead {
     }
 }
 
-/// The most promising leads, and the work that is still free for them.
+/// The most promising leads.
 #[derive(Default)]
 pub(crate) struct Leads {
-    pub(crate) all: Vec<Lead>,
-    credit: f64,
+    /// Those that have been compared at small sizes alone, where growth is often a passing thing.
+    new: Queue,
+    /// Those that went on growing. They have work of their own, which a stream of new ones cannot use up.
+    borne_out: Queue,
 }
 
 impl Leads {
+    pub(crate) fn candidates(&self) -> impl Iterator<Item = &Candidate> {
+        self.borne_out.all.iter().chain(&self.new.all).map(|lead| &lead.candidate)
+    }
+
+    /// Takes in one round's leads, and spends its allowance on those that would reach `goal` most
+    /// cheaply. It returns all that was judged, and stops at a find.
+    pub(crate) fn follow(
+        &mut self,
+        found: impl Iterator<Item = Lead>,
+        templates: &[Template<'_>],
+        goal: f64,
+    ) -> Result<Vec<Assessed>, Error> {
+        found.for_each(|lead| self.new.add(lead, goal));
+        self.new.credit += ALLOWANCES[0];
+        self.borne_out.credit += ALLOWANCES[1];
+        let mut judged: Vec<Assessed> = Vec::new();
+
+        while !judged.iter().any(|assessed| assessed.is_find) {
+            let step =
+                self.borne_out.take(templates, goal).or_else(|| self.new.take(templates, goal));
+            let Some((lead, next, budget)) = step else { break };
+            if let Some(assessed) = assess_within(&templates[next.template], next, budget)? {
+                let further = Lead::of(&assessed, (lead.candidate.m, lead.ratio));
+                further.into_iter().for_each(|further| self.borne_out.add(further, goal));
+                judged.push(assessed);
+            }
+        }
+        Ok(judged)
+    }
+}
+
+/// Some leads, and the work that is still free for them.
+#[derive(Default)]
+struct Queue {
+    all: Vec<Lead>,
+    credit: f64,
+}
+
+impl Queue {
     /// Keeps those that would reach `goal` soonest.
-    pub(crate) fn add(&mut self, lead: Lead, goal: f64) {
+    fn add(&mut self, lead: Lead, goal: f64) {
         // Equal ratios are mostly one instance in several spellings.
         if self.all.iter().all(|had| (had.ratio - lead.ratio).abs() > 1e-9 * lead.ratio) {
             self.all.push(lead);
@@ -72,50 +113,19 @@ impl Leads {
         self.all.truncate(MOST_LEADS);
     }
 
-    /// Spends one round's allowance on the best leads, or saves it for a dear one. It returns all that
-    /// was judged, and stops at a find.
-    pub(crate) fn follow(
-        &mut self,
-        templates: &[Template<'_>],
-        goal: f64,
-    ) -> Result<Vec<Assessed>, Error> {
-        self.credit += ALLOWANCE;
-        let mut judged: Vec<Assessed> = Vec::new();
-
-        while !judged.iter().any(|assessed| assessed.is_find) {
-            let Some((place, next, cost)) = self.cheapest_way(templates, goal) else { break };
-            if cost > self.credit {
-                break;
-            }
-            self.credit -= cost;
-
-            let lead = self.all.remove(place);
-            let template = &templates[next.template];
-            if let Some(assessed) = assess_within(template, next, cost + self.credit)? {
-                let further = Lead::of(&assessed, (lead.candidate.m, lead.ratio));
-                further.into_iter().for_each(|further| self.add(further, goal));
-                judged.push(assessed);
-            }
-        }
-        Ok(judged)
-    }
-
-    /// The lead that would take the least work to judge at its meeting: its place, its next
-    /// instance, and the cost of that.
-    fn cheapest_way(
-        &self,
-        templates: &[Template<'_>],
-        goal: f64,
-    ) -> Option<(usize, Candidate, f64)> {
+    /// The lead that would take the least work to judge at its meeting, with its next instance and
+    /// the budget for that. `None` while the credit is being saved up for it.
+    fn take(&mut self, templates: &[Template<'_>], goal: f64) -> Option<(Lead, Candidate, f64)> {
         let cost = |of: &Candidate, m: usize| templates[of.template].cost(&of.data, m);
         let at_meeting =
             |lead: &Lead| cost(&lead.candidate, lead.meeting(goal).min(MOST_M) as usize);
         let open = self.all.iter().enumerate();
         let open =
             open.filter_map(|(place, lead)| Some((at_meeting(lead), place, lead.next(goal)?)));
-
         let (_, place, next) = open.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        let next_cost = cost(&next, next.m);
-        Some((place, next, next_cost))
+
+        let budget = self.credit;
+        self.credit = Some(budget - cost(&next, next.m)).filter(|&left| left >= 0.0)?;
+        Some((self.all.remove(place), next, budget))
     }
 }

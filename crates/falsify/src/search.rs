@@ -9,6 +9,7 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use stabilab_bounds::{STUDY_ERROR, Verdict};
 use stabilab_engine::Observer;
+use stabilab_estimator::statistics::ROUNDING;
 use stabilab_sampler::{Purpose, Stream, stream};
 use stabilab_study::Error;
 
@@ -154,8 +155,7 @@ impl<'a> Search<'a> {
         let best = self.tightest.as_ref().filter(|best| best.judgement.needed_constant.is_some());
         let goal = best.and_then(Assessed::ratio).map_or(1.0, |demand| 2.0 * demand);
 
-        new.for_each(|lead| self.leads.add(lead, goal));
-        for assessed in self.leads.follow(self.templates, goal)? {
+        for assessed in self.leads.follow(new, self.templates, goal)? {
             self.tally.largest_m = self.tally.largest_m.max(assessed.candidate.m);
             self.keep_if_best(&assessed);
         }
@@ -171,10 +171,10 @@ impl<'a> Search<'a> {
     fn probe(&self, number: usize, stream: &mut Stream) -> Result<Option<Attempt>, Error> {
         let parents = match number % 4 {
             2 => self.leaders[Route::Tiny as usize].iter().map(|(_, leader)| leader).collect(),
-            3 => self.leads.all.iter().map(|lead| &lead.candidate).collect(),
+            3 => self.leads.candidates().collect(),
             _ => Vec::new(),
         };
-        let [small, large] = FIRST_SIZES;
+        let [small, large] = FIRST_SIZES[usize::from(number % 4 == 1)];
         let route = Route::Counts;
 
         for attempt in 0..2 * ATTEMPTS {
@@ -194,7 +194,9 @@ impl<'a> Search<'a> {
                 Some(_) => assess(template, Candidate { m: small, ..candidate }, route)?,
                 None => None,
             };
-            let lead = earlier.and_then(|earlier| Lead::of(&later, (small, earlier.ratio()?)));
+            // Without a ratio there, the claim did not yet apply or its left side was still 0.
+            let earlier = earlier.and_then(|earlier| earlier.ratio()).unwrap_or(ROUNDING);
+            let lead = Lead::of(&later, (small, earlier));
             return Ok(Some((later, lead)));
         }
         Ok(None)

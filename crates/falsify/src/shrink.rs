@@ -3,9 +3,12 @@
 use rayon::prelude::*;
 use stabilab_study::Error;
 
-use crate::assess::{Assessed, assess};
+use crate::assess::{Assessed, assess_within};
 use crate::candidate::{Candidate, Data, MOST_TINY_M, Rows, rounded};
 use crate::template::Template;
+
+/// The work that may go into neighbours beyond their route's budget, in plain losses.
+const DEAR_WORK: f64 = 8e9;
 
 /// Takes the first simpler neighbour that `still_shows` it, until there is none. A sampled
 /// instance stays as it is, since each change would need a second look of its own.
@@ -14,18 +17,32 @@ pub(crate) fn shrink(
     mut best: Assessed,
     still_shows: impl Fn(&Assessed) -> bool + Sync,
 ) -> Result<Assessed, Error> {
-    let route = best.candidate.route();
+    // A find that was followed to a large m is beyond its route's budget, and gets a share of work of its own.
+    let cost = |candidate: &Candidate| template.cost(&candidate.data, candidate.m);
+    let (_, usual) = best.candidate.route().budgets();
+    let budget = usual.max(cost(&best.candidate));
+    let dear = |candidate: &Candidate| Some(cost(candidate)).filter(|&cost| cost > usual);
+    let mut credit = DEAR_WORK;
+
     loop {
         let mut simpler = neighbours(template, &best.candidate);
         let present = size(&best.candidate);
         simpler.retain(|other| size(other) < present && other.rows().is_some_and(Rows::is_sound));
-        let found = simpler.into_par_iter().find_map_first(|other| {
-            assess(template, other, route).map(|assessed| assessed.filter(&still_shows)).transpose()
+        let mut left = credit;
+        simpler.retain(|other| {
+            dear(other).is_none_or(|cost| {
+                left -= cost;
+                left >= 0.0
+            })
         });
-        match found {
-            Some(assessed) => best = assessed?,
-            None => return Ok(best),
-        }
+
+        let found = simpler.par_iter().enumerate().find_map_first(|(place, other)| {
+            let assessed = assess_within(template, other.clone(), budget);
+            Some((place, assessed.map(|assessed| assessed.filter(&still_shows)).transpose()?))
+        });
+        let Some((place, assessed)) = found else { return Ok(best) };
+        credit -= simpler[..=place].iter().filter_map(dear).sum::<f64>();
+        best = assessed?;
     }
 }
 
@@ -77,7 +94,8 @@ fn neighbours(template: &Template<'_>, from: &Candidate) -> Vec<Candidate> {
     let round_sizes = (2..4).flat_map(|power| {
         [10, 15, 20, 30, 40, 50, 60, 70, 80, 90].map(|step| step * 10usize.pow(power - 1))
     });
-    let sizes = (1..=MOST_TINY_M).chain(round_sizes).filter(|&m| m < from.m);
+    let large_sizes = (4..6).flat_map(|power| [1, 2, 5].map(|step| step * 10usize.pow(power)));
+    let sizes = (1..=MOST_TINY_M).chain(round_sizes).chain(large_sizes).filter(|&m| m < from.m);
     let mut all: Vec<Candidate> = sizes.map(|m| Candidate { m, ..from.clone() }).collect();
 
     all.extend(

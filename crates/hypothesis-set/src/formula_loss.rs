@@ -183,3 +183,17 @@ impl FormulaLoss {
         found.map_or(f64::NAN, |()| places.into_iter().map(sum).fold(1.0, f64::min))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_proof_that_is_kept_serves_only_its_own_labels_and_slope() {
+        let certified = |mu, labels| {
+            FormulaLoss::certified(Formula::parse("abs(u - y)/1.6").unwrap(), mu, labels).is_ok()
+        };
+        assert!(certified(0.7, &[0.5, -0.5]) && certified(0.7, &[-0.5, 0.5, 0.5]));
+        assert!(!certified(0.7, &[0.5, -1.0]) && !certified(0.6, &[0.5, -0.5]));
+    }
+}

@@ -104,10 +104,11 @@ pub(crate) fn with_margin(value: f64, margin: f64) -> String {
 /// A value with the interval about it.
 pub fn ranged(Ranged { value, low, high }: Ranged) -> String {
     match (value - low).max(high - value) {
-        margin if margin < 1e-13 => brief(if value.abs() < 1e-13 { 0.0 } else { value }),
+        margin if margin < 1e-13 => brief(without_rounding(value)),
         // An interval that is long on one side only would hide the value behind its margin.
         margin if margin > value.abs().max(3.0 * (value - low).min(high - value)) => {
-            let [value, low, high] = [value, low, high].map(two_digits);
+            let [value, low, high] =
+                [value, low, high].map(|end| two_digits(without_rounding(end)));
             format!("{value} ({low} to {high})")
         }
         margin => with_margin(value, margin),
@@ -117,9 +118,7 @@ pub fn ranged(Ranged { value, low, high }: Ranged) -> String {
 /// A value with what is uncertain about it.
 pub fn estimate(row: &Estimate) -> String {
     let Some(value) = row.estimate else { return "no value".to_owned() };
-    // A measured value this small is a zero that has been rounded.
-    let [value, upper] = [value, row.upper.unwrap_or(f64::INFINITY)]
-        .map(|end| if end.abs() < 1e-13 { 0.0 } else { end });
+    let [value, upper] = [value, row.upper.unwrap_or(f64::INFINITY)].map(without_rounding);
     let ends = range(value, upper);
 
     match (row.basis, row.margin()) {
@@ -140,6 +139,11 @@ pub fn estimate(row: &Estimate) -> String {
         }
         (_, Some(margin)) => format!("{ends} ± {}", two_digits(margin)),
     }
+}
+
+/// A measured value this small is a zero that has been rounded.
+fn without_rounding(value: f64) -> f64 {
+    if value.abs() < 1e-13 { 0.0 } else { value }
 }
 
 fn two_digits(value: f64) -> String {

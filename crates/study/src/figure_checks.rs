@@ -100,7 +100,9 @@ impl Study {
         let vocabulary = Vocabulary::of(self, cells);
         let to_formula = |formula: &Formula| {
             let moments = figure.moments.iter().filter(|of| formula.names().contains(&of.id));
-            (formula.plain_names().into_iter())
+            // A misspelt id reads as a difference, whose unknown part says most.
+            let names = formula.plain_names().into_iter();
+            (names.sorted_by_key(|name| self.named(name).is_some()))
                 .find_map(|name| self.objection_to_name(name, &vocabulary, cells))
                 .or_else(|| moments.into_iter().find_map(|moment| vocabulary.objection(moment)))
         };

@@ -351,7 +351,15 @@ fn verdicts(findings: &Findings) -> String {
     let style = if claims.iter().any(Brief::is_against) { RED } else { BOLD };
     let mut text = format!("{style}{}{style:#} Verdicts: {}.\n", news(&claims), tally(rows()));
 
-    for Brief { row, sentence, .. } in claims.iter().take(MOST_CLAIMS) {
+    // A sweep's table needs the room, so the claims that nobody asked about share a line.
+    let is_wanted = |brief: &Brief<'_>| {
+        let id = &brief.row.claim;
+        findings.swept_keys.is_empty() || findings.study.asks_about(id) || id.starts_with("stated-")
+    };
+    claims.sort_by_key(|brief| !is_wanted(brief));
+    let shown = claims.iter().filter(|brief| is_wanted(brief)).count().min(MOST_CLAIMS);
+
+    for Brief { row, sentence, .. } in &claims[..shown] {
         text += &wrapped(sentence, "  ", "    ");
         text.extend(
             row.reading()
@@ -359,12 +367,12 @@ fn verdicts(findings: &Findings) -> String {
         );
     }
 
-    let mut rest = claims.iter().skip(MOST_CLAIMS).map(|Brief { row, has_wrong_rate, .. }| {
+    let mut rest = claims.iter().skip(shown).map(|Brief { row, has_wrong_rate, .. }| {
         let own = rows().filter(|other| (&other.claim, other.form) == (&row.claim, row.form));
         let rate = if *has_wrong_rate { ", with the wrong rate" } else { "" };
         format!("{} ({}{rate})", claim_name(row), tally(own))
     });
-    if claims.len() > MOST_CLAIMS {
+    if claims.len() > shown {
         text += &wrapped(&format!("Also: {}.", rest.join("; ")), "  ", "    ");
     }
     text
