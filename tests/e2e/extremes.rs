@@ -8,7 +8,9 @@ use stabilab_bounds::Verdict;
 use stabilab_estimator::{Basis, Draws, Mode, Setup, Subject, Trials, tabulate};
 use stabilab_findings::CellFindings;
 use stabilab_hypothesis_set::{Sets, Solver};
-use stabilab_learner::{Fits, Kernel, KernelRidge, Learner, LeastNorm, Scratch, predict};
+use stabilab_learner::{
+    Fits, Kernel, KernelRidge, Learner, LeastNorm, NarrowKernelRidge, Scratch, predict,
+};
 use stabilab_linalg::Matrix;
 use stabilab_sampler::{Batch, Generator, GeneratorKind, Population, Row, Stream, Swap, in_rows};
 use stabilab_study::{Extensions, Study};
@@ -167,7 +169,11 @@ fn a_narrow_kernel_has_the_signs_of_the_nearest_neighbour_after_any_swap() {
         population.x(a).iter().zip(population.x(b)).map(|(a, b)| (a - b).powi(2)).sum()
     };
     for kernel in [Kernel::Rbf { bandwidth: 1e-4 }, Kernel::Laplace { bandwidth: 1e-7 }] {
-        let found = predictions(&KernelRidge { lambda: 0.01, kernel }, &population, batch);
+        let found = predictions(
+            &NarrowKernelRidge(KernelRidge { lambda: 0.01, kernel }),
+            &population,
+            batch,
+        );
         for (index, row) in (0..batch.count()).cartesian_product(population.rows()) {
             let mut rows = Vec::new();
             let own = batch.sample(index, &mut rows).iter();
@@ -179,7 +185,26 @@ fn a_narrow_kernel_has_the_signs_of_the_nearest_neighbour_after_any_swap() {
     // Midway between two classes, 0 is the true value.
     let line = self::population(&[&[-0.5], &[0.5], &[0.0]], &[1.0, -1.0, 1.0], &[1.0; 3]);
     let narrow = KernelRidge { lambda: 0.01, kernel: Kernel::Rbf { bandwidth: 0.03 } };
-    assert!(predictions(&narrow, &line, Batch::single(&sample[..2]))[(0, 2)].abs() < 1e-30);
+    assert!(
+        predictions(&NarrowKernelRidge(narrow), &line, Batch::single(&sample[..2]))[(0, 2)].abs()
+            < 1e-30
+    );
+}
+
+#[test]
+fn a_study_of_a_narrow_kernel_has_the_risk_of_the_nearest_neighbour() {
+    let risk = |learner: &str| {
+        let keys = r#"m = 50
+            trials = 8
+            loss = "zero-one"
+            measure = ["risk_erm"]
+            data = { kind = "gaussian-classes", size = 300, noise = 0.6 }"#;
+        let family = format!("family = {{ kind = \"singleton\", learner = {learner} }}");
+        evaluate(&format!("{keys}\n{family}"), None).estimate("risk_erm").unwrap().estimate.unwrap()
+    };
+    let nearest = risk(r#"{ kind = "knn", k = 1 }"#);
+    let narrow = risk(r#"{ kind = "kernel-ridge", bandwidth = 1e-4 }"#);
+    assert!(nearest > 0.01 && (narrow - nearest).abs() < 1e-12, "{narrow} is not {nearest}");
 }
 
 #[test]

@@ -15,7 +15,7 @@ const SWEEP: &str = r#"
 m = [10, 20, 40]
 trials = 40
 search = false
-measure = ["gap_sup", "risk_train", "beta", "chi_bar", "diameter", "rademacher", "beta_mean"]
+measure = ["gap_sup", "risk_train", "beta", "chi", "chi_bar", "diameter", "rademacher", "beta_mean"]
 data = { kind = "gaussian-classes", size = 200 }
 family = { kind = "distillation", learner = "ridge" }
 sweep = { "data.dimension" = [2, 4], "family.learner.lambda" = [0.5, 2] }

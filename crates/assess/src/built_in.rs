@@ -134,7 +134,10 @@ impl<'a> BuiltIn<'a> {
         let scope = Scope::at(m.max(1), &[]);
         scope.variables.borrow_mut().push(("d", d.max(1) as f64));
         let table = Reader::new(&self.settings, &scope);
-        table.kind(LEARNERS.iter().copied())?(&table, SampleSize { points: m, distinct: m })
+        table.kind(LEARNERS.iter().copied())?(
+            &table,
+            SampleSize { points: m, distinct: m, radius: None },
+        )
     }
 
     /// Fits these rows and predicts at all. Of the other rows it uses nothing but to predict there.

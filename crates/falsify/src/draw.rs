@@ -207,10 +207,12 @@ impl Draw<'_> {
         points.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         points.truncate(2);
         if is_coin {
-            // Nothing varies more than the label of a fair coin.
-            for (point, y) in points.iter_mut().zip([1.0, -1.0]) {
+            // Nothing varies more than a fair coin, and nothing is harder to learn than one that is nearly so.
+            let bias = if self.chance(0.5) { self.log_uniform((0.01, 0.3)) } else { 0.0 };
+            let sides = [(1.0, rounded(1.0 + bias, DIGITS)), (-1.0, 1.0)];
+            for (point, (y, weight)) in points.iter_mut().zip(sides) {
                 point.y = y;
-                point.weight = 1.0;
+                point.weight = weight;
             }
         }
         Some(Candidate { m, ..candidate })

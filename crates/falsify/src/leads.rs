@@ -3,6 +3,7 @@
 //! A claim with the wrong power of m can have plenty of room at every small m. What gives it away
 //! is the growth of its left side over its right, from which follows where the two will meet.
 
+use itertools::Itertools;
 use stabilab_study::Error;
 
 use crate::assess::{Assessed, assess_within};
@@ -19,6 +20,8 @@ const OVERSHOOT: f64 = 1.3;
 const STEPS: (f64, f64) = (1.5, 16.0);
 /// The work that each round adds for new leads and for those that were borne out, in plain losses.
 const ALLOWANCES: [f64; 2] = [5e7, 2e8];
+/// No credit is saved up for more than this.
+const DEAREST_STEP: f64 = 1.2e10;
 const MOST_LEADS: usize = 8;
 
 /// An instance whose ratio has grown up to its present m.
@@ -66,8 +69,8 @@ impl Leads {
         self.borne_out.all.iter().chain(&self.new.all).map(|lead| &lead.candidate)
     }
 
-    /// Takes in one round's leads, and spends its allowance on those that would reach `goal` most
-    /// cheaply. It returns all that was judged, and stops at a find.
+    /// Takes in one round's leads, and spends its allowance on the way to `goal`.
+    /// It returns all that was judged, and stops at a find.
     pub(crate) fn follow(
         &mut self,
         found: impl Iterator<Item = Lead>,
@@ -98,34 +101,44 @@ impl Leads {
 struct Queue {
     all: Vec<Lead>,
     credit: f64,
+    /// Every other step goes to the lead with the largest ratio. Growth often slows, so the leads
+    /// that have come least far tend to look the most promising.
+    is_turn_of_nearest: bool,
 }
 
 impl Queue {
-    /// Keeps those that would reach `goal` soonest.
+    /// Keeps those that would reach `goal` soonest, and that which is nearest to it.
     fn add(&mut self, lead: Lead, goal: f64) {
         // Equal ratios are mostly one instance in several spellings.
         if self.all.iter().all(|had| (had.ratio - lead.ratio).abs() > 1e-9 * lead.ratio) {
             self.all.push(lead);
         }
         // Growth can quicken, so the limit is lenient.
-        self.all.retain(|lead| lead.meeting(goal) <= STEPS.1 * MOST_M);
+        self.all.retain(|lead| lead.meeting(goal) <= STEPS.1 * MOST_M && lead.next(goal).is_some());
         self.all.sort_by(|a, b| a.meeting(goal).total_cmp(&b.meeting(goal)));
+        if let Some(nearest) = self.all.iter().position_max_by(|a, b| a.ratio.total_cmp(&b.ratio)) {
+            self.all[..=nearest].rotate_right(1);
+        }
         self.all.truncate(MOST_LEADS);
     }
 
-    /// The lead that would take the least work to judge at its meeting, with its next instance and
-    /// the budget for that. `None` while the credit is being saved up for it.
+    /// The lead whose turn it is, with its next instance and the budget for that. `None` while the
+    /// credit is being saved up for it.
     fn take(&mut self, templates: &[Template<'_>], goal: f64) -> Option<(Lead, Candidate, f64)> {
         let cost = |of: &Candidate, m: usize| templates[of.template].cost(&of.data, m);
-        let at_meeting =
-            |lead: &Lead| cost(&lead.candidate, lead.meeting(goal).min(MOST_M) as usize);
-        let open = self.all.iter().enumerate();
-        let open =
-            open.filter_map(|(place, lead)| Some((at_meeting(lead), place, lead.next(goal)?)));
+        let rank = |lead: &Lead| {
+            let at_meeting = cost(&lead.candidate, lead.meeting(goal).min(MOST_M) as usize);
+            if self.is_turn_of_nearest { -lead.ratio } else { at_meeting }
+        };
+        let open = self.all.iter().enumerate().filter_map(|(place, lead)| {
+            let next = lead.next(goal).filter(|next| cost(next, next.m) <= DEAREST_STEP)?;
+            Some((rank(lead), place, next))
+        });
         let (_, place, next) = open.min_by(|a, b| a.0.total_cmp(&b.0))?;
 
         let budget = self.credit;
         self.credit = Some(budget - cost(&next, next.m)).filter(|&left| left >= 0.0)?;
+        self.is_turn_of_nearest = !self.is_turn_of_nearest;
         Some((self.all.remove(place), next, budget))
     }
 }

@@ -89,7 +89,7 @@ fn route(number: usize) -> Route {
 
 /// Whether this candidate is compared at two sizes, to see if its ratio grows.
 fn is_probe(number: usize) -> bool {
-    number >= ONLY_TINY && (12..16).contains(&(number % ROUND))
+    number >= ONLY_TINY && (12..20).contains(&(number % ROUND))
 }
 
 impl<'a> Search<'a> {
@@ -177,10 +177,19 @@ impl<'a> Search<'a> {
         let [small, large] = FIRST_SIZES[usize::from(number % 4 == 1)];
         let route = Route::Counts;
 
+        // Where the set ignores the sample, a bound's terms of stability vanish and leave its rate bare.
+        let ignores_sample = |&index: &usize| self.templates[index].ignores_the_sample();
+        let stable = (0..self.templates.len()).filter(ignores_sample);
+        let stable = if number.is_multiple_of(8) { stable.collect() } else { Vec::new() };
+
         for attempt in 0..2 * ATTEMPTS {
             // Some parents cannot be afforded at these sizes.
             let parent = parents.choose(stream).filter(|_| attempt < ATTEMPTS);
-            let index = parent.map_or_else(|| self.any_template(stream), |parent| parent.template);
+            let index = match (parent, stable.choose(stream).filter(|_| attempt < ATTEMPTS)) {
+                (Some(parent), _) => parent.template,
+                (None, Some(&index)) => index,
+                (None, None) => self.any_template(stream),
+            };
             let template = &self.templates[index];
             if template.lists_sets() || !template.can_be_listed() {
                 continue;

@@ -20,7 +20,9 @@ pub(crate) fn shrink(
     // A find that was followed to a large m is beyond its route's budget, and gets a share of work of its own.
     let cost = |candidate: &Candidate| template.cost(&candidate.data, candidate.m);
     let (_, usual) = best.candidate.route().budgets();
-    let budget = usual.max(cost(&best.candidate));
+    // A cell can turn out dearer than its template foresees.
+    let budget =
+        if cost(&best.candidate) > usual / 2.0 { 4.0 * cost(&best.candidate) } else { usual };
     let dear = |candidate: &Candidate| Some(cost(candidate)).filter(|&cost| cost > usual);
     let mut credit = DEAR_WORK;
 

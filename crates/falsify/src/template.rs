@@ -59,6 +59,11 @@ impl Template<'_> {
         self.example.setup().is_none_or(is_listable)
     }
 
+    /// Whether its set is proved not to move with the sample.
+    pub(crate) fn ignores_the_sample(&self) -> bool {
+        self.example.setup().is_some_and(|setup| setup.proved.shift == Some(0.0))
+    }
+
     fn has_posterior(&self) -> bool {
         self.example.setup().is_some_and(|setup| setup.family.gibbs().is_some())
     }

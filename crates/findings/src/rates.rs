@@ -85,6 +85,7 @@ pub fn rates(line: &[CellFindings]) -> Vec<Rate> {
             theory: theory(line, first.quantity),
             note: match note {
                 Some(Shortfall::OnePoint) => "it takes two sample sizes",
+                Some(Shortfall::Infinite) => "infinite at some m",
                 Some(Shortfall::NearZero) => "not well clear of 0 at every m",
                 Some(Shortfall::TwoPoints) => "an interval takes three sample sizes",
                 None => "",

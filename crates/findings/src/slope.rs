@@ -24,7 +24,9 @@ pub struct Slope {
 pub enum Shortfall {
     /// x has one value.
     OnePoint,
-    /// Some x or y is missing, infinite, or not well clear of 0.
+    /// Some x or y is infinite.
+    Infinite,
+    /// Some x or y is missing, or not well clear of 0.
     NearZero,
     /// Two points with no standard errors leave no residual to go by.
     TwoPoints,
@@ -34,15 +36,17 @@ impl Slope {
     /// Each point is x, y and the standard error of y, which is NaN if it has none.
     pub(crate) fn of(points: &[Option<(f64, f64, f64)>]) -> Self {
         let without = |why| Self { exponent: None, interval: None, note: Some(why) };
-        let is_clear = |&(x, y, error): &(f64, f64, f64)| {
-            x > 0.0 && y > (CLEARANCE * error).max(1e-13) && (x + y).is_finite()
-        };
+        let is_clear =
+            |&(x, y, error): &(f64, f64, f64)| x > 0.0 && y > (CLEARANCE * error).max(1e-13);
 
         // Fitting only the points at which it happens to be positive would bias the slope.
         let clear: Option<Vec<_>> = points.iter().map(|point| point.filter(is_clear)).collect();
         let (slope, margin) = match clear {
             _ if points.len() < 2 => return without(Shortfall::OnePoint),
             None => return without(Shortfall::NearZero),
+            Some(all) if all.iter().any(|(x, y, _)| (x + y).is_infinite()) => {
+                return without(Shortfall::Infinite);
+            }
             Some(all) if all.iter().map(|point| point.0).all_equal() => {
                 return without(Shortfall::OnePoint);
             }

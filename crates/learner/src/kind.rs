@@ -18,6 +18,8 @@ pub struct SampleSize {
     pub points: usize,
     /// How many of them can differ. It is 0 if only the learner's proofs are wanted.
     pub distinct: usize,
+    /// The largest ‖x‖₂, if the labels have their usual scale, on which [`ZERO`](crate::ZERO) is rounding.
+    pub radius: Option<f64>,
 }
 
 pub(crate) const LAMBDA: Key = Key::real("lambda", "0.01", POSITIVE, "the penalty");

@@ -57,7 +57,7 @@ mod tree;
 pub use descent::{Order, Rule, Schedule, Slope};
 pub use extent::Extent;
 pub use kernel::{Kernel, is_narrow};
-pub use kernel_ridge::KernelRidge;
+pub use kernel_ridge::{FAINT_SIGNS, KernelRidge, NarrowKernelRidge};
 pub use kind::{LearnerKind, SampleSize};
 pub use knn::Knn;
 pub use langevin::Langevin;

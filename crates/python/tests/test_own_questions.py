@@ -105,11 +105,15 @@ def test_a_swept_parameter_gives_what_the_estimator_with_it_gives(learner, name,
 
 def test_a_parameter_called_beta_is_not_taken_for_the_stability():
     study = {"measure": ["beta"], "claim": [{"id": "same", "mean": "beta <= 1"}]}
-    result = run({**study, "family": {"kind": "singleton", "learner": {"beta": 0.75}}}, learner=Shrunk())
+    result = run(
+        {**study, "family": {"kind": "singleton", "learner": {"beta": 0.75}}}, learner=Shrunk()
+    )
     assert result.claims.set_index("claim").measured["same"] == result.summary.estimate[0] < 0.1
 
 
-@pytest.mark.parametrize(("learner", "words"), [(SVR(), "Invalid parameter"), (Mean(), "set_params")])
+@pytest.mark.parametrize(
+    ("learner", "words"), [(SVR(), "Invalid parameter"), (Mean(), "set_params")]
+)
 def test_an_unknown_parameter_is_refused_before_anything_is_written(learner, words, tmp_path):
     with pytest.raises(ValueError, match=words):
         run({**GAP, "sweep": {"family.learner.K": [1, 2]}}, learner=learner, out=tmp_path / "run")
@@ -119,7 +123,13 @@ def test_an_unknown_parameter_is_refused_before_anything_is_written(learner, wor
 def test_falsify_takes_a_quantity_and_a_free_constant():
     study = {"m": 4, "claim": [{"id": "guess", "mean": "square <= C"}]}
     found = stabilab.falsify(
-        study, "guess", data=(X, Y > 0), learner=Shrunk(), quantities=SQUARE, candidates=32, quiet=True
+        study,
+        "guess",
+        data=(X, Y > 0),
+        learner=Shrunk(),
+        quantities=SQUARE,
+        candidates=32,
+        quiet=True,
     )
     assert found.needed_constant == pytest.approx(1, rel=1e-6)
     assert found.replay().claims.set_index("claim").verdict["guess"] == "fitted"

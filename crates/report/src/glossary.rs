@@ -25,7 +25,7 @@ pub(crate) const LETTERS: [(&str, &str); 13] = [
 ];
 
 /// The words of the output that nothing else declares.
-const WORDS: [(&str, &str); 28] = [
+const WORDS: [(&str, &str); 29] = [
     ("m", "The sample size."),
     (
         "delta",
@@ -97,6 +97,10 @@ const WORDS: [(&str, &str); 28] = [
     (
         "posteriors",
         "A key of a study: how many posteriors a trial makes for each bracket of an information. More make the brackets narrower. It is 256 unless a study sets it.",
+    ),
+    (
+        "gap_quantile",
+        "In a figure's formula, the value that the gap stays below with probability 1 − δ. A tail bound is compared with this.",
     ),
     ("trial", "One sample of m points, with everything that is measured of it."),
     ("cell", "One sample size with one value of each swept setting."),

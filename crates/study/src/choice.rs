@@ -11,11 +11,9 @@ impl Study {
         self.measure.iter().flatten().any(|name| name == quantity.name)
     }
 
-    /// Whether it asks for this quantity by name: under `measure`, in a figure or in a claim of its own.
+    /// Whether it asks for this quantity by name: under `measure`, or in a figure.
     pub fn asks_for(&self, quantity: &Quantity) -> bool {
-        self.names(quantity)
-            || self.draws(Named::Quantity(quantity.name))
-            || self.own_claims().any(|claim| claim.needs(quantity))
+        self.names(quantity) || self.draws(Named::Quantity(quantity.name))
     }
 
     /// Whether it asks for this claim by name.
@@ -64,7 +62,10 @@ impl Study {
         let is_asked = |quantity: &Quantity| {
             (self.has_by_default(quantity) && self.measure.is_none())
                 || self.asks_for(quantity)
-                || about().filter(is_verified).any(|claim| claim.needs(quantity))
+                || about()
+                    .filter(is_verified)
+                    .chain(self.own_claims())
+                    .any(|claim| claim.needs(quantity))
                 || (quantity.name == names::GAP_SUP && self.precision.is_some())
         };
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use stabilab_estimator::{Constants, Witness, names};
-use stabilab_learner::is_narrow;
+use stabilab_learner::{FAINT_SIGNS, is_narrow};
 use stabilab_settings::Value;
 use stabilab_table::TableReport;
 
@@ -12,8 +12,6 @@ use crate::Nature;
 
 /// The trait of a cell whose trials each draw the family's seed anew.
 pub(crate) const FRESH: &str = "randomness=fresh";
-/// The setting of a cell whose narrow kernel keeps the signs of its faint predictions.
-pub(crate) const FAINT_SIGNS: &str = "faint_signs";
 /// The setting along which cells can share a training path.
 pub const STEPS: &str = "family.learner.steps";
 
@@ -129,7 +127,8 @@ impl CellPlan {
     /// all the same, and a mean of several does not.
     pub fn may_lose_faint_signs(&self) -> bool {
         let width = self.settings.get("bandwidth").zip(self.constants.get(names::R));
-        let keeps_them = self.written.contains_key(FAINT_SIGNS) && self.has("singleton");
+        let keeps_them =
+            self.written.keys().any(|key| key.ends_with(FAINT_SIGNS)) && self.has("singleton");
         let is_narrow = width.is_some_and(|(bandwidth, r)| is_narrow(bandwidth, r));
         is_narrow && self.has("learner=kernel-ridge") && !keeps_them
     }

@@ -27,8 +27,7 @@ fn a_free_constant_gets_the_instance_that_needs_the_largest() {
     let screen = search(&sandbox, "free", &["--any-family", "--candidates", "448"], 0).stdout;
     assert!(screen.contains("needs the largest C") && screen.contains("at m = "), "{screen}");
 
-    // No fixed hypothesis has E|gap| above 1/(2√m), and a fair coin has about 0.4/√m.
+    // Without a long sample, C would stay below 4: no fixed hypothesis has E|gap| above 1/(2√m).
     let row = replayed(&sandbox, "free");
-    let share = row.number("least_c") / row.number("m").sqrt();
-    assert!(row.number("m") > 1000.0 && (0.2..0.5).contains(&share), "{row:?}");
+    assert!((10.0..=0.5 * row.number("m").sqrt()).contains(&row.number("least_c")), "{row:?}");
 }

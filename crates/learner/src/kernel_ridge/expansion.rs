@@ -16,6 +16,8 @@ pub(super) struct Expansions {
     pub centres: Vec<Row>,
     /// A row for each predictor and a column for each centre.
     pub coefficients: Matrix,
+    /// Whether a faint value is raised to one with a sign.
+    pub keeps_signs: bool,
     centre_features: Matrix,
     point_features: Matrix,
     kernel_values: Matrix,
@@ -67,7 +69,7 @@ impl Expansions {
             }
             kernel.between(&self.centre_features, &self.point_features, &mut self.kernel_values);
             product(&self.coefficients, &self.kernel_values, &mut self.values);
-            if kernel.is_narrow(fits.population.radius()) {
+            if self.keeps_signs {
                 self.keep_signs(kernel);
             }
             for i in 0..self.values.rows() {

@@ -7,13 +7,15 @@ use crate::{Kernel, ZERO};
 
 /// The least size that the zero-one loss takes for a sign.
 const LEAST_SIGNED: f64 = ZERO * (1.0 + 1e-6);
+/// How far that can be from the prediction that it replaces.
+pub(super) const LARGEST_MOVE: f64 = ZERO + LEAST_SIGNED;
 /// A coefficient below this share of the largest is rounding.
 const NEGLIGIBLE: f64 = 1e-12;
 /// A term that is smaller than the nearest centre's by e to this power adds nothing.
 const FAINTEST: f64 = 60.0;
 
 /// What to predict in place of a `value` that is within [`ZERO`] of 0. `terms` has each centre's
-/// coefficient and squared distance. It moves no value by more than about twice [`ZERO`].
+/// coefficient and squared distance.
 pub(super) fn signed(
     kernel: Kernel,
     value: f64,

@@ -19,6 +19,9 @@ use crate::{Extent, FitError, Fits, Kernel, Learner, Scratch, least_squares};
 /// How many related samples share one evaluation of the kernel at the points.
 const GROUP: usize = 64;
 
+/// The setting that marks a [`NarrowKernelRidge`]. Stored trials without it lost their faint signs.
+pub const FAINT_SIGNS: &str = "faint_signs";
+
 /// A fit holds a square matrix of this side at most.
 const MOST_POINTS: usize = 20_000;
 
@@ -58,7 +61,12 @@ fn build(table: &Reader<'_>, size: SampleSize) -> Built {
         let bandwidth = table.real(BANDWIDTH)?;
         if name == "rbf" { Kernel::Rbf { bandwidth } } else { Kernel::Laplace { bandwidth } }
     };
-    Ok(Arc::new(KernelRidge { lambda: table.real(LAMBDA)?, kernel }))
+    let learner = KernelRidge { lambda: table.real(LAMBDA)?, kernel };
+    if size.radius.is_some_and(|r| kernel.is_narrow(r)) {
+        table.record(FAINT_SIGNS, "kept");
+        return Ok(Arc::new(NarrowKernelRidge(learner)));
+    }
+    Ok(Arc::new(learner))
 }
 
 /// Minimises (1/n) Σ (f(x) − y)² + λ‖f‖² over the kernel's Hilbert space, without an intercept.
@@ -76,6 +84,10 @@ pub struct KernelRidge {
     pub kernel: Kernel,
 }
 
+/// The same, whose predictions keep their signs under the zero-one loss however faint they are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NarrowKernelRidge(pub KernelRidge);
+
 #[derive(Default)]
 struct Buffers {
     dual: Dual,
@@ -83,10 +95,11 @@ struct Buffers {
     sample: Vec<Row>,
 }
 
-impl Learner for KernelRidge {
-    fn fit_predict(
+impl KernelRidge {
+    fn predict(
         &self,
         fits: &Fits<'_>,
+        keeps_signs: bool,
         predictions: &mut Matrix,
         scratch: &mut Scratch,
     ) -> Result<(), FitError> {
@@ -96,6 +109,7 @@ impl Learner for KernelRidge {
         let tiny = is_tiny(self.lambda, r.ok_or(FitError::NoConvergence)?);
 
         scratch.with(|Buffers { dual, expansions, sample: buffer }, _| {
+            expansions.keeps_signs = keeps_signs;
             let mut fit = |dual: &mut Dual, index: usize| {
                 dual.fit((self.kernel, self.lambda), population, fits.batch.sample(index, buffer))?;
                 if tiny { dual.check_condition() } else { Ok(()) }
@@ -138,6 +152,17 @@ impl Learner for KernelRidge {
             Ok(())
         })
     }
+}
+
+impl Learner for KernelRidge {
+    fn fit_predict(
+        &self,
+        fits: &Fits<'_>,
+        predictions: &mut Matrix,
+        scratch: &mut Scratch,
+    ) -> Result<(), FitError> {
+        self.predict(fits, false, predictions, scratch)
+    }
 
     fn numbers_held(&self, extent: Extent) -> f64 {
         let centres = extent.distinct() * if extent.mixed > 0.0 { 2.0 } else { 1.0 };
@@ -149,6 +174,30 @@ impl Learner for KernelRidge {
 
     fn sensitivity(&self, n: usize, r: f64) -> Option<f64> {
         Some(least_squares::sensitivity(self.lambda, n, self.kernel.radius(r)?))
+    }
+
+    fn ignores_order(&self) -> bool {
+        true
+    }
+}
+
+impl Learner for NarrowKernelRidge {
+    fn fit_predict(
+        &self,
+        fits: &Fits<'_>,
+        predictions: &mut Matrix,
+        scratch: &mut Scratch,
+    ) -> Result<(), FitError> {
+        self.0.predict(fits, true, predictions, scratch)
+    }
+
+    fn numbers_held(&self, extent: Extent) -> f64 {
+        self.0.numbers_held(extent)
+    }
+
+    /// Keeping a sign moves each of two predictions by a little.
+    fn sensitivity(&self, n: usize, r: f64) -> Option<f64> {
+        Some((self.0.sensitivity(n, r)? + 2.0 * faint::LARGEST_MOVE).min(2.0))
     }
 
     fn ignores_order(&self) -> bool {

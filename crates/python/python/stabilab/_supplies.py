@@ -36,7 +36,9 @@ class Supplies:
             draft.place_learners(list(learners))
         self._quantities = quantities_by_name(quantities)
         if self._quantities and not learners:
-            raise ValueError("`quantities` are taken from a learner of your own; pass `learner` too")
+            raise ValueError(
+                "`quantities` are taken from a learner of your own; pass `learner` too"
+            )
         draft.place_quantities(
             {name: own.declaration(identity) for name, own in self._quantities.items()}
         )
@@ -61,7 +63,9 @@ class Supplies:
         )
 
     def host(self, workers: int, quiet: bool) -> Host:
-        return Host(self._learners, self._quantities, self._family, self._populations, workers, quiet)
+        return Host(
+            self._learners, self._quantities, self._family, self._populations, workers, quiet
+        )
 
 
 def _check(family: object, learners: dict[str, Learner]) -> None:

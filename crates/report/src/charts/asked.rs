@@ -106,6 +106,7 @@ fn exponent(curve: &Curve<'_>) -> Option<String> {
     let slope = curve.slope?;
     let why = match slope.note {
         Some(Shortfall::OnePoint) => "none, as x has one value",
+        Some(Shortfall::Infinite) => "none, as a value is infinite",
         _ => "none, as not every value is well clear of 0",
     };
     Some(fitted_power(slope.exponent, slope.interval).unwrap_or_else(|| why.to_owned()))

@@ -10,7 +10,7 @@ use stabilab_estimator::{
 };
 use stabilab_hypothesis_set::families::FAMILIES;
 use stabilab_hypothesis_set::{Family, Loss, Site, localised_gap};
-use stabilab_learner::{LEARNERS, SampleSize, is_narrow};
+use stabilab_learner::{LEARNERS, SampleSize};
 use stabilab_memory::Footprint;
 use stabilab_sampler::{Population, Purpose, stream};
 use stabilab_settings::{
@@ -22,7 +22,7 @@ use crate::extensions::{Place, read_kind};
 use crate::family_files::FamilyFiles;
 use crate::keys::{MODE, POSTERIORS, RANDOMNESS, SIGMAS, SWAPS};
 use crate::losses::{LOSS, LOSSES, check_sets, check_signs, loss_keys};
-use crate::plan::{FAINT_SIGNS, FRESH};
+use crate::plan::FRESH;
 use crate::sampling::{SAMPLING, SCALING, Scaling, sampling_of};
 use crate::spec_at::SpecAt;
 use crate::{Nature, Selection, randomness};
@@ -57,7 +57,6 @@ fn build(cell: &SpecAt<'_>, context: &mut Context<'_>) -> Read<Draft> {
         cell.fault("family", format!("at m = {m} the family needs {shortage}"), fix)
     })?;
 
-    mark_narrow_kernels(&cell.scope, &population);
     let draws = draws(cell, context.mode)?;
     if loss.scores_signs() {
         check_signs(places, &context.populations.plans[data], &population)?;
@@ -99,17 +98,6 @@ fn build(cell: &SpecAt<'_>, context: &mut Context<'_>) -> Read<Draft> {
     };
     let runner = Box::new(setup);
     Ok(Draft { traits, nature, named_tables: NAMED_TABLES, constants, data: Some(data), runner })
-}
-
-/// A narrow kernel keeps the signs of its faint predictions. Stored trials without this mark lost them.
-fn mark_narrow_kernels(scope: &Scope, population: &Population) {
-    let has_one = scope.settings.borrow().iter().any(|(key, setting)| {
-        let bandwidth = setting.value.number().filter(|_| key.ends_with(".bandwidth"));
-        bandwidth.is_some_and(|bandwidth| is_narrow(bandwidth, population.radius()))
-    });
-    if has_one {
-        scope.record(FAINT_SIGNS, "kept");
-    }
 }
 
 /// What a trial draws beside its sample.
@@ -163,7 +151,9 @@ fn build_model(
         read_kind(
             table,
             LEARNERS,
-            |build| build(table, SampleSize { points, distinct }),
+            |build| {
+                build(table, SampleSize { points, distinct, radius: Some(population.radius()) })
+            },
             &extensions.learners,
             Place::new(study_seed, loss),
         )
