@@ -33,7 +33,8 @@ def totals_of(samples: Array, losses: Array) -> Array:
     rows = len(losses)
     places = samples + rows * np.arange(len(samples))[:, None]
     counts = np.bincount(places.ravel(), minlength=rows * len(samples))
-    return counts.reshape(len(samples), rows).astype(float) @ losses
+    totals: Array = counts.reshape(len(samples), rows).astype(float) @ losses
+    return totals
 
 
 def group_means(totals: Array, eta: float) -> tuple[Array, float]:

@@ -7,10 +7,8 @@ use stabilab_settings::{Fault, Read, nearest};
 
 use crate::claim_checks::Vocabulary;
 use crate::figures::{BOUND_PREFIX, Objection, as_name};
+use crate::reserved::D;
 use crate::{CellPlan, FigureRequest, FigureSpec, GAP_QUANTILE, Study};
-
-/// The short name of the population's dimension.
-const D: &str = "d";
 
 /// What a name in a figure stands for, if it is no number of the cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

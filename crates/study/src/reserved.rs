@@ -10,6 +10,8 @@ use stabilab_learner::LEARNERS;
 
 /// What a figure calls the 1 − δ quantile of the gap.
 pub const GAP_QUANTILE: &str = "gap_quantile";
+/// What a figure calls the population's dimension, for short.
+pub(crate) const D: &str = "d";
 /// The columns that the files of trials have besides those of the quantities.
 const COLUMNS: [&str; 7] =
     ["cell", "trial", "status", "weight", "loss_rise", "set_distance", "norm_product"];
@@ -29,7 +31,7 @@ pub(crate) fn is_reserved(name: &str) -> bool {
         let quantities = Setup::MEASUREMENTS.iter().flat_map(|of| of.quantities);
         let quantities = quantities.chain(Setup::declared()).map(|quantity| quantity.name);
         (of_claims.filter(|name| !keys.contains(name)).chain(quantities).chain(COLUMNS))
-            .chain([FREE_CONSTANT, GAP_QUANTILE, names::M, names::DELTA])
+            .chain([FREE_CONSTANT, GAP_QUANTILE, D, names::M, names::DELTA])
             .collect()
     });
 

@@ -151,8 +151,9 @@ def falsify(
     supplied = _used(kinds, learner, sensitivity, family)
     if quantities and "quantities" in keys:
         supplied["quantities"] = {name: quantities[name] for name in keys["quantities"]}
-    described = (m, kinds, dict(settings), left, right)
-    return Falsification(refuted, *counts, *described, files, needed, supplied)
+    return Falsification(
+        refuted, *counts, m, kinds, dict(settings), left, right, files, needed, supplied
+    )
 
 
 def _read_files(folder: Path, keys: dict[str, Any]) -> dict[str, str]:
