@@ -95,8 +95,8 @@ impl Template<'_> {
         passes: &[Pass<Setup>],
     ) -> f64 {
         let (samples, losses) = setup.enumeration_cost(rows, m, passes);
-        let fitting = if self.bench.claim.has_free_constant() { FITTING } else { 0.0 };
-        self.expense * losses + fitting * samples
+        let fitting = if self.bench.claim.has_free_constant() { FITTING * samples } else { 0.0 };
+        self.expense * losses + fitting
     }
 
     /// The work of one sampled trial.

@@ -68,7 +68,9 @@ impl StoredCell {
         let mut found: Vec<String> = keys.into_iter().map(describe).collect();
         let is_rescaled = self.settings.contains_key(SCALING) != new.settings.contains_key(SCALING);
         if found.is_empty() && !is_rescaled && (self.m, &self.line) == (new.m, &new.line) {
-            found.push("which settings there are".to_owned());
+            let added = new.settings.keys().filter(|key| !self.settings.contains_key(*key));
+            let added: String = added.map(|key| format!(" (`{key}` is new)")).collect();
+            found.push(format!("which settings there are{added}"));
         }
         found
     }

@@ -145,7 +145,7 @@ fn nature(findings: &Findings, formula: &Formula) -> Nature {
 }
 
 /// What a name stands for, and where it is taken.
-fn definition(findings: &Findings, name: &str) -> Option<String> {
+fn definition(findings: &Findings, plot: &Plot<'_>, name: &str) -> Option<String> {
     Some(match named(findings, name)? {
         Named::GapQuantile => format!("{name} is the {} quantile of Ψ.", level(&findings.cells)),
         Named::Bound(id) => {
@@ -161,14 +161,18 @@ fn definition(findings: &Findings, name: &str) -> Option<String> {
             let quantity = estimates(findings, own).next()?.quantity;
             let meaning = quantity.meaning.replace("true risk", findings.risk_name());
             let is_unsolved = estimates(findings, own).any(|row| row.basis == Basis::BestFound);
+            let is_outside_moments = plot
+                .spec
+                .formulas()
+                .any(|(_, formula)| formula.names().iter().any(|of| of == name));
             let taken = match nature_of_name(findings, name) {
                 Nature::Witness => {
                     "at the worst case found, a lower bound, and ranging up to what is proved"
                 }
                 Nature::Bracket => "at the low end of a bracket",
                 _ if is_unsolved => "for the best member found",
-                _ if quantity.kind == QuantityKind::Sample => {
-                    "as a mean over samples outside E, Var and P"
+                _ if quantity.kind == QuantityKind::Sample && is_outside_moments => {
+                    "as a mean over samples"
                 }
                 _ => return Some(format!("{own}: {meaning}.")),
             };
@@ -179,7 +183,7 @@ fn definition(findings: &Findings, name: &str) -> Option<String> {
 
 fn caption(findings: &Findings, plot: &Plot<'_>) -> String {
     let names = plot.spec.formulas().flat_map(|(_, formula)| formula.plain_names()).unique();
-    let mut sentences = names.filter_map(|name| definition(findings, name)).collect_vec();
+    let mut sentences = names.filter_map(|name| definition(findings, plot, name)).collect_vec();
     if let Ok(m) = findings.cells.iter().map(|cell| cell.plan.m).all_equal_value() {
         sentences.push(format!("Here m = {m}."));
     }
