@@ -3,7 +3,7 @@
 use stabilab_hypothesis_set::{Body, Bracket, Loss, LossPolytope, Lottery, Ranges, Sets, Solver};
 use stabilab_learner::FitError;
 use stabilab_linalg::dot;
-use stabilab_sampler::{Batch, Points, Row, Swap};
+use stabilab_sampler::{Batch, Points, Row, Run, Swap};
 
 use crate::workspace::Counted;
 use crate::{Setup, WeightedSwaps, Workspace, definitions};
@@ -19,6 +19,7 @@ pub(crate) struct Asked {
     pub(crate) unseen_risk: bool,
     pub(crate) error_rate: bool,
     pub(crate) diameter: bool,
+    pub(crate) diameter_max: bool,
     pub(crate) swaps: bool,
     pub(crate) gap_swaps: bool,
 }
@@ -97,18 +98,14 @@ impl Neighbourhood {
         self.error_rate = dot(probabilities, losses);
     }
 
-    fn add_diameters(&mut self, ranges: &Ranges, counted: Counted<'_>, shares: &[f64]) {
+    fn add_diameter(&mut self, ranges: &Ranges, counted: Counted<'_>, shares: &[f64]) {
         let Counted { sample, runs } = counted;
-        if runs.is_empty() {
-            let points = || sample.iter().map(|row| row.index());
-            self.diameter = definitions::diameter(ranges, points());
-            self.diameter_max = definitions::largest_width(ranges, points());
+        let part = |(row, _): &Run| shares[row.index()] * definitions::width(ranges, row.index());
+        self.diameter = if runs.is_empty() {
+            definitions::diameter(ranges, sample.iter().map(|row| row.index()))
         } else {
-            let rows = || runs.iter().map(|(row, _)| row.index());
-            let part = |row: usize| shares[row] * definitions::width(ranges, row);
-            self.diameter = rows().map(part).sum();
-            self.diameter_max = definitions::largest_width(ranges, rows());
-        }
+            runs.iter().map(part).sum()
+        };
     }
 
     fn add_gap_change(&mut self, after: Bracket, swap: usize, weight: f64) {
@@ -198,7 +195,7 @@ impl Workspace<'_> {
         let probabilities = &*setup.risk_weights(sample);
         let solver = &mut self.solver;
         let share = 1.0 / sample.len() as f64;
-        let ranged = asked.diameter || asked.swaps;
+        let ranged = asked.diameter || asked.diameter_max || asked.swaps;
         let made = if asked.swaps || asked.gap_swaps { swaps.swaps.as_slice() } else { &[] };
         let mut found = Neighbourhood { loss_rise: -1.0, ..Neighbourhood::default() };
 
@@ -254,7 +251,11 @@ impl Workspace<'_> {
                         }
                         if ranged {
                             solver.loss_ranges(body, at, *loss, before)?;
-                            found.add_diameters(before, counted, shares);
+                            found.add_diameter(before, counted, shares);
+                        }
+                        if asked.diameter_max {
+                            let drawn = (0..shares.len()).filter(|&row| shares[row] > 0.0);
+                            found.diameter_max = definitions::largest_width(before, drawn);
                         }
                     }
                     Ok(())

@@ -22,7 +22,8 @@ pub fn write_results(folder: &mut RunFolder) -> Result<Findings, Error> {
     let mut undrawn = Vec::new();
     for request in folder.plots()? {
         if let Err(why) = study.add_plot(&request, &plan.cells) {
-            let (name, file) = (request.name, Output::PLOTS.name);
+            let name = request.name;
+            let file = Output::PLOTS.name;
             undrawn.push(format!("The figure `{name}` of {file} is not drawn: {why}."));
         }
     }

@@ -71,7 +71,8 @@ fn binomial_coefficients_are_pascals_and_an_interval_holds_them_all() {
     let formula = Formula::parse("ln_choose(x, y)").unwrap();
     for (n, row) in pascal.iter().enumerate() {
         for (k, ways) in row.iter().enumerate() {
-            let (n, k) = (n as f64, k as f64);
+            let n = n as f64;
+            let k = k as f64;
             assert!((at("ln_choose(x, y)", n, k).unwrap() - ways.ln()).abs() < 1e-12, "{n} {k}");
 
             let around = [Interval::new(n - 2.5, n + 1.0), Interval::new(k - 1.0, k + 3.5)];

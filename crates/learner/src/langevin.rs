@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use rand::SeedableRng;
-use stabilab_linalg::{Matrix, combine_rows, dot, product, products_with, vectorised};
+use stabilab_linalg::{Matrix, combine_rows, dot, products_with, vectorised};
 use stabilab_sampler::{Points, Population, Row, Stream, normal};
 use stabilab_settings::{About, Key, OwnQuantity, POSITIVE};
 
 use crate::descent::{MOST_STEPS, Memory, OBJECTIVE, Path, numbers_kept};
-use crate::linear::{fit_and_score, to_expected_labels};
+use crate::linear::fit_and_expect_labels;
 use crate::own_quantities::{GRADIENT_SPREAD, WEIGHT_SHIFT, weight_shift};
 use crate::{Extent, FitError, Fits, Learner, LearnerKind, Probe, Rule, Scratch};
 
@@ -153,7 +153,8 @@ impl Langevin {
             let size = self.rule.size(taken);
             buffers.on_sample.find(&self.rule, weights, &buffers.own, &buffers.shares);
             if let Some(spread) = spread {
-                let (everywhere, chances) = (population.points(), population.weights());
+                let everywhere = population.points();
+                let chances = population.weights();
                 buffers.on_population.find(&self.rule, weights, everywhere, chances);
                 *spread += size * buffers.spread();
             }
@@ -216,11 +217,9 @@ impl Learner for Langevin {
         predictions: &mut Matrix,
         scratch: &mut Scratch,
     ) -> Result<(), FitError> {
-        fit_and_score(fits, predictions, scratch, product, |weights, scratch| {
+        fit_and_expect_labels(fits, predictions, scratch, |weights, scratch| {
             self.fit(fits, weights, scratch)
-        })?;
-        to_expected_labels(predictions);
-        Ok(())
+        })
     }
 
     fn measure(

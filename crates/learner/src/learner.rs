@@ -202,6 +202,21 @@ impl<'a> Fits<'a> {
         self.seeds[index % self.seeds.len()]
     }
 
+    /// Calls `fit(its rows with their counts, its row of out)` on each sample in turn.
+    pub(crate) fn for_each_counted(
+        &self,
+        out: &mut Matrix,
+        scratch: &mut Scratch,
+        mut fit: impl FnMut(&[Run], &mut [f64]) -> Result<(), FitError>,
+    ) -> Result<(), FitError> {
+        scratch.with(|runs: &mut Vec<Run>, _| {
+            (0..self.batch.count()).try_for_each(|index| {
+                self.batch.runs(index, self.runs, runs);
+                fit(runs, out.row_mut(index))
+            })
+        })
+    }
+
     /// Calls `fit(sample, seed, its predictions)` on each sample in turn: the plain path.
     pub fn for_each(
         &self,

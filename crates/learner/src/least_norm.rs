@@ -1,7 +1,7 @@
 //! Least squares without a penalty, which is ridge regression in the limit λ → 0.
 
 use stabilab_linalg::{Matrix, add_scaled, clipped_product, dot, norm, orthonormal_span};
-use stabilab_sampler::{Population, Run};
+use stabilab_sampler::Population;
 use stabilab_settings::OwnQuantity;
 
 use crate::linear::{fit_and_score, gather_rows};
@@ -59,11 +59,10 @@ impl Learner for LeastNorm {
 }
 
 fn fit(fits: &Fits<'_>, weights: &mut Matrix, scratch: &mut Scratch) -> Result<(), FitError> {
-    scratch.with(|(sites, runs): &mut (Sites, Vec<Run>), _| {
-        (0..fits.batch.count()).try_for_each(|index| {
-            fits.batch.runs(index, fits.runs, runs);
+    scratch.with(|sites: &mut Sites, scratch| {
+        fits.for_each_counted(weights, scratch, |runs, weights| {
             sites.gather_runs(fits.population, runs.iter().copied());
-            solve(fits.population, sites, weights.row_mut(index))
+            solve(fits.population, sites, weights)
         })
     })
 }

@@ -1,6 +1,6 @@
 //! What the learners of a weight vector share.
 
-use stabilab_linalg::{Matrix, add_lower_gram, lower_gram, tanh, vectorised};
+use stabilab_linalg::{Matrix, add_lower_gram, lower_gram, product, tanh, vectorised};
 use stabilab_sampler::{Population, Row};
 
 use crate::conditioning::check_finite;
@@ -26,8 +26,20 @@ pub(crate) fn fit_and_score(
     })
 }
 
+/// The same for weights whose w·x is a log-odds. It predicts the expected label.
+pub(crate) fn fit_and_expect_labels(
+    fits: &Fits<'_>,
+    predictions: &mut Matrix,
+    scratch: &mut Scratch,
+    fit: impl FnOnce(&mut Matrix, &mut Scratch) -> Result<(), FitError>,
+) -> Result<(), FitError> {
+    fit_and_score(fits, predictions, scratch, product, fit)?;
+    to_expected_labels(predictions);
+    Ok(())
+}
+
 /// Turns each log-odds into the expected label, 2P(+1) − 1.
-pub(crate) fn to_expected_labels(scores: &mut Matrix) {
+fn to_expected_labels(scores: &mut Matrix) {
     vectorised(
         #[inline(always)]
         || {

@@ -35,11 +35,8 @@ impl Learner for Mean {
         scratch: &mut Scratch,
     ) -> Result<(), FitError> {
         if !fits.runs.is_empty() {
-            return scratch.with(|runs: &mut Vec<Run>, _| {
-                for index in 0..fits.batch.count() {
-                    fits.batch.runs(index, fits.runs, runs);
-                    predictions.row_mut(index).fill(mean_label(fits.population, runs));
-                }
+            return fits.for_each_counted(predictions, scratch, |runs, out| {
+                out.fill(mean_label(fits.population, runs));
                 Ok(())
             });
         }

@@ -3,13 +3,13 @@
 use std::f64::consts::LN_2;
 use std::sync::Arc;
 
-use stabilab_linalg::{Matrix, add_scaled, dot, norm, product};
+use stabilab_linalg::{Matrix, add_scaled, dot, norm};
 use stabilab_sampler::{Population, Row};
 use stabilab_settings::{About, Key, NOT_NEGATIVE, OwnQuantity, POSITIVE, Reader};
 
 use crate::descent::{MOST_STEPS, Memory, OBJECTIVE, Path, Visits, numbers_kept};
 use crate::kind::Built;
-use crate::linear::{fit_and_score, to_expected_labels};
+use crate::linear::fit_and_expect_labels;
 use crate::own_quantities::{GRADIENT_SUM, LOSS_SUM, WEIGHT_SHIFT, weight_shift};
 use crate::{Extent, FitError, Fits, Learner, LearnerKind, Order, Probe, Rule, SampleSize};
 use crate::{Schedule, Scratch, Slope};
@@ -263,11 +263,9 @@ impl Learner for Sgd {
         predictions: &mut Matrix,
         scratch: &mut Scratch,
     ) -> Result<(), FitError> {
-        fit_and_score(fits, predictions, scratch, product, |weights, scratch| {
+        fit_and_expect_labels(fits, predictions, scratch, |weights, scratch| {
             self.fit(fits, weights, scratch)
-        })?;
-        to_expected_labels(predictions);
-        Ok(())
+        })
     }
 
     fn measure(

@@ -151,7 +151,9 @@ fn column_kernels_equal_plain_loops() {
 
         let least = least_of_columns(&a);
         let [sums, products] = weighted_sums_of_columns(&a, &b);
-        let (mut scaled, mut subtracted, mut shifted) = (a.clone(), a.clone(), Matrix::default());
+        let mut scaled = a.clone();
+        let mut subtracted = a.clone();
+        let mut shifted = Matrix::default();
         add_scaled_columns(&mut scaled, by_column, &b);
         subtract_from_rows(by_row.row(0), &mut subtracted);
         add_offsets(&a, by_column, |row| by_row[(0, row)], &mut shifted);

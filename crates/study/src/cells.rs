@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use sha2::{Digest, Sha256};
-use stabilab_estimator::{Constants, Mode, Setup};
-use stabilab_settings::{Fault, Read, Value};
+use stabilab_estimator::{Constants, Mode};
+use stabilab_settings::{Read, Value};
 
 use crate::analysis::{Context, Draft, named_numbers};
 use crate::keys::DELTA;
 use crate::places::Places;
 use crate::populations::Populations;
 use crate::precision::COARSEST_PRECISION;
+use crate::reported::check_reported;
 use crate::sampling::{SAMPLING, SCALING};
 use crate::{CellPlan, CellSpec, Error, Extensions, Plan, ReadyCell, Study};
 
@@ -163,35 +164,11 @@ impl Study {
                 .and_then(|setup| Some(setup.weights_behind_rare_samples()?.to_vec())),
         };
 
-        self.check_reported(&plan, runner.setup())?;
+        check_reported(&self.reported, &plan, runner.setup())?;
         let selection = self.selection(&plan);
         plan.trials = runner.prepare(&cell, &selection, context)?.unwrap_or(plan.trials);
         let footprint = runner.footprint(&selection);
         Ok((plan, ReadyCell { runner, footprint, settings }))
-    }
-
-    /// Refuses a quantity that the cell's learner cannot report, or whose name the cell uses.
-    fn check_reported(&self, plan: &CellPlan, setup: Option<&Setup>) -> Read<()> {
-        let can_report = plan.written.contains_key("family.learner.identity")
-            && setup.is_some_and(|setup| setup.family.sole_learner().is_some());
-
-        for (reported, span) in &self.reported {
-            let name = reported.quantity.name;
-            let (cause, fix) = if plan.settings.get(name).or(plan.constants.get(name)).is_some() {
-                (format!("`{name}` is already a number of this study"), "choose another name")
-            } else if can_report {
-                continue;
-            } else if plan.written.contains_key(SCALING.name) {
-                let cause =
-                    format!("`{name}` cannot be taken where each sample scales the features");
-                (cause, "remove it, or set scaling = \"table\"")
-            } else {
-                let fix = "run the study from Python or Rust, with your learner as a singleton or a teacher";
-                (format!("`{name}` needs one fit of a learner of your own on each sample"), fix)
-            };
-            return Err(Fault { span: span.clone(), cause, fix: fix.into() });
-        }
-        Ok(())
     }
 
     fn refuse_unused(&self, places: &Places, extensions: &Extensions) -> Read<()> {

@@ -27,7 +27,7 @@ impl Study {
         let column = name.strip_prefix("mean_").unwrap_or(name);
         let id = name.strip_prefix(BOUND_PREFIX).unwrap_or(name);
         let quantity = self.quantities().find(|quantity| quantity.name == column);
-        let claim = || self.every_claim().find(|claim| as_name(&claim.id) == id);
+        let claim = || self.every_claim().find(|claim| as_name(&claim.id).eq(id.chars()));
 
         (quantity.map(|quantity| Named::Quantity(quantity.name)))
             .or((name == GAP_QUANTILE).then_some(Named::GapQuantile))

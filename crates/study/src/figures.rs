@@ -202,25 +202,26 @@ impl Plotted {
     }
 }
 
-/// How a formula spells a claim's id.
-pub(crate) fn as_name(id: &str) -> String {
-    id.replace(|c: char| !c.is_alphanumeric(), "_")
+/// The letters by which a formula spells a claim's id.
+pub(crate) fn as_name(id: &str) -> impl Iterator<Item = char> {
+    id.chars().map(|c| if c.is_alphanumeric() { c } else { '_' })
 }
 
 /// The text with a name in place of each id that is none, such as `thm10-sharp`.
 fn with_bound_names(text: &str, ids: &[&str]) -> String {
     let is_within_name = |c: char| c.is_alphanumeric() || c == '_';
-    let odd_ids = ids.iter().filter(|id| as_name(id) != **id);
+    let odd_ids = ids.iter().filter(|id| !as_name(id).eq(id.chars()));
     let mut text = text.to_owned();
 
     for id in odd_ids.sorted_by_key(|id| Reverse(id.len())) {
+        let name: String = BOUND_PREFIX.chars().chain(as_name(id)).collect();
         let is_whole = |&start: &usize| {
             !text[..start].ends_with(is_within_name)
                 && !text[start + id.len()..].starts_with(is_within_name)
         };
         let starts = text.match_indices(id).map(|(start, _)| start).filter(is_whole).collect_vec();
         for start in starts.into_iter().rev() {
-            text.replace_range(start..start + id.len(), &format!("{BOUND_PREFIX}{}", as_name(id)));
+            text.replace_range(start..start + id.len(), &name);
         }
     }
     text

@@ -2,10 +2,13 @@
 
 use sha2::{Digest, Sha256};
 use stabilab_bounds::Formula;
+use stabilab_estimator::Setup;
 use stabilab_estimator::measurements::Reported;
 use stabilab_settings::{Content, Entry, Fault, Node, Read, Section, Span};
 
+use crate::CellPlan;
 use crate::reserved::is_reserved;
+use crate::sampling::SCALING;
 
 pub(crate) const QUANTITIES: &str = "quantities";
 const EXAMPLE: &str = "write it like norm = [0, 10], with \"inf\" for an open end";
@@ -56,4 +59,32 @@ fn read_range(name: &str, node: &Node) -> Read<[f64; 2]> {
         [Some(least), Some(most)] if least < most => Ok([least, most]),
         _ => Err(node.fault(format!("the range of `{name}` must be two rising numbers"), EXAMPLE)),
     }
+}
+
+/// Refuses a quantity that the cell's learner cannot report, or whose name the cell uses.
+pub(crate) fn check_reported(
+    all: &[(&Reported, Span)],
+    plan: &CellPlan,
+    setup: Option<&Setup>,
+) -> Read<()> {
+    let can_report = plan.written.contains_key("family.learner.identity")
+        && setup.is_some_and(|setup| setup.family.sole_learner().is_some());
+
+    for (reported, span) in all {
+        let name = reported.quantity.name;
+        let (cause, fix) = if plan.settings.get(name).or(plan.constants.get(name)).is_some() {
+            (format!("`{name}` is already a number of this study"), "choose another name")
+        } else if can_report {
+            continue;
+        } else if plan.written.contains_key(SCALING.name) {
+            let cause = format!("`{name}` cannot be taken where each sample scales the features");
+            (cause, "remove it, or set scaling = \"table\"")
+        } else {
+            let fix =
+                "run the study from Python or Rust, with your learner as a singleton or a teacher";
+            (format!("`{name}` needs one fit of a learner of your own on each sample"), fix)
+        };
+        return Err(Fault { span: span.clone(), cause, fix: fix.into() });
+    }
+    Ok(())
 }

@@ -79,7 +79,7 @@ pub(super) const AT_THE_WIDEST_POINT: Measurement<Setup> = Measurement {
             .value(names::DIAMETER_MAX, 0.0..=1.0, |found| found.diameter_max)
             .finish()
             .by_counts()
-            .announcing(|trial| trial.shared.asked.diameter = true)
+            .announcing(|trial| trial.shared.asked.diameter_max = true)
             .free_beside("diameter")
     },
 };

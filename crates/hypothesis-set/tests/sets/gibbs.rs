@@ -123,7 +123,8 @@ fn a_posterior_and_its_mean_losses_are_those_of_the_definition() {
             assert_close(chance, weight(member) / mass, 1e-10);
         }
 
-        let (buffers, mut losses) = (&mut LotteryBuffers::default(), Vec::new());
+        let buffers = &mut LotteryBuffers::default();
+        let mut losses = Vec::new();
         let lottery = case.gibbs.class().lottery(&chances, case.population.points(), buffers);
         case.loss.of_lottery(lottery, case.population.labels(), &mut losses);
         for (row, found) in case.population.rows().zip_eq(losses) {

@@ -5,13 +5,13 @@ mod newton;
 
 use std::sync::Arc;
 
-use stabilab_linalg::{Matrix, product};
+use stabilab_linalg::Matrix;
 use stabilab_sampler::{Batch, Row};
 use stabilab_settings::About;
 
 use self::newton::{Iterate, Newton};
 use crate::kind::{LAMBDA, LearnerKind};
-use crate::linear::{fit_and_score, is_wide, to_expected_labels};
+use crate::linear::{fit_and_expect_labels, is_wide};
 use crate::{Extent, FitError, Fits, Learner, Objective, Scratch};
 
 pub(crate) const KIND: LearnerKind = LearnerKind {
@@ -54,11 +54,9 @@ impl Learner for Logistic {
         predictions: &mut Matrix,
         scratch: &mut Scratch,
     ) -> Result<(), FitError> {
-        fit_and_score(fits, predictions, scratch, product, |weights, scratch| {
+        fit_and_expect_labels(fits, predictions, scratch, |weights, scratch| {
             scratch.with(|buffers: &mut Buffers, _| self.fit(fits, weights, buffers))
-        })?;
-        to_expected_labels(predictions);
-        Ok(())
+        })
     }
 
     fn objective(&self) -> Option<Objective> {

@@ -2,7 +2,7 @@
 //! sample that is given by its counts.
 
 use stabilab_linalg::{Matrix, add_scaled, solve_positive_definite};
-use stabilab_sampler::{Row, Run};
+use stabilab_sampler::Row;
 
 use super::system::Problem;
 use crate::conditioning::check_condition;
@@ -38,11 +38,10 @@ pub(super) fn fit_by_counts(
     weights: &mut Matrix,
     scratch: &mut Scratch,
 ) -> Result<(), FitError> {
-    scratch.with(|(buffers, runs): &mut (Buffers, Vec<Run>), _| {
-        (0..fits.batch.count()).try_for_each(|index| {
-            fits.batch.runs(index, fits.runs, runs);
+    scratch.with(|buffers: &mut Buffers, scratch| {
+        fits.for_each_counted(weights, scratch, |runs, weights| {
             buffers.sites.gather_runs(problem.population, runs.iter().copied());
-            buffers.solve(problem, None, weights.row_mut(index))
+            buffers.solve(problem, None, weights)
         })
     })
 }

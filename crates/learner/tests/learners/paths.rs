@@ -39,7 +39,8 @@ fn predictions(population: &Population, w: &[f64]) -> Vec<f64> {
 fn sgd_with_replacement_a_schedule_and_a_penalty_takes_the_steps_of_its_definition() {
     for seed in 0..60 {
         let mut case = Case::draw(seed, 30, 6);
-        let (slope, lambda) = (case.pick(&SLOPES), case.pick(&[0.0, 0.1]));
+        let slope = case.pick(&SLOPES);
+        let lambda = case.pick(&[0.0, 0.1]);
         let steps = case.pick(&[1, 7, 90]);
         let Case { population, sample, .. } = &case;
 
@@ -64,7 +65,8 @@ fn sgd_with_replacement_a_schedule_and_a_penalty_takes_the_steps_of_its_definiti
 fn langevin_takes_the_steps_of_its_definition() {
     for seed in 0..60 {
         let mut case = Case::draw(seed, 30, 6);
-        let (slope, gamma) = (case.pick(&SLOPES), case.pick(&[2.0, 500.0]));
+        let slope = case.pick(&SLOPES);
+        let gamma = case.pick(&[2.0, 500.0]);
         let steps = case.pick(&[1, 7, 30]);
         let Case { population, sample, .. } = &case;
 
@@ -87,14 +89,17 @@ fn langevin_takes_the_steps_of_its_definition() {
 /// The values are those of `tests/exact/atlas.py`. Here the noise is integrated on an even grid.
 #[test]
 fn langevin_has_the_mean_gap_and_the_path_kl_of_the_exact_case() {
-    let (m, gamma) = (3, 6.0);
-    let (features, labels) = (array![[1.0], [0.5], [0.25]], array![1.0, -1.0, 1.0]);
+    let m = 3;
+    let gamma = 6.0;
+    let features = array![[1.0], [0.5], [0.25]];
+    let labels = array![1.0, -1.0, 1.0];
     let population = Population::new(features, labels, Some(array![5.0, 3.0, 2.0])).unwrap();
     let langevin = Langevin::new(falling(1.0, 2, Slope::Logistic), 2, gamma);
 
     let nodes = (-20..=20).map(|node| 0.4 * f64::from(node));
     let mass = |z: f64| 0.4 * (-z * z / 2.0).exp() / std::f64::consts::TAU.sqrt();
-    let (mut gap, mut spread) = (0.0, 0.0);
+    let mut gap = 0.0;
+    let mut spread = 0.0;
 
     for sample in (0..m).map(|_| 0..3).multi_cartesian_product().map(rows) {
         let chance: f64 = sample.iter().map(|row| population.weights()[row.index()]).product();
