@@ -34,6 +34,7 @@
 
 mod conditioning;
 mod descent;
+mod design;
 mod extent;
 mod kernel;
 mod kernel_ridge;
@@ -55,6 +56,7 @@ mod sites;
 mod tree;
 
 pub use descent::{Order, Rule, Schedule, Slope};
+pub use design::{Design, to_probabilities};
 pub use extent::Extent;
 pub use kernel::{Kernel, is_narrow};
 pub use kernel_ridge::{FAINT_SIGNS, KernelRidge, NarrowKernelRidge};

@@ -45,26 +45,31 @@ impl Groups {
     }
 
     /// The number of groups.
+    #[inline]
     pub fn count(&self) -> usize {
         self.starts.len() - 1
     }
 
     /// The number of rows.
+    #[inline]
     pub fn rows(&self) -> usize {
         self.of_row.len()
     }
 
     /// Whether no two rows share a group.
+    #[inline]
     pub fn are_single(&self) -> bool {
         self.count() == self.rows()
     }
 
     /// The group of a row.
+    #[inline]
     pub fn of(&self, row: Row) -> usize {
         self.of_row[row.index()]
     }
 
     /// The rows of a group.
+    #[inline]
     pub fn members(&self, group: usize) -> &[Row] {
         &self.members[self.starts[group]..self.starts[group + 1]]
     }

@@ -79,15 +79,20 @@ impl Points {
         let rows = &self.rows;
         let d = features.len() / labels.len();
         self.features.set_columns(d, rows.len(), |j| &features[rows[j].index() * d..]);
-        self.labels.clear();
-        self.labels.extend(rows.iter().map(|row| labels[row.index()]));
-        self.binary = binary;
         self.shared.clear();
         if rows.iter().any(|&row| sites[row.index()] != row) {
             self.shared.extend(rows.iter().map(|row| sites[row.index()]).zip(0..));
             self.shared.sort_unstable();
             keep_repeated_sites(&mut self.shared);
         }
+        self.set_labels(labels, binary);
+    }
+
+    /// Takes its own of a population's labels.
+    pub(crate) fn set_labels(&mut self, labels: &[f64], binary: bool) {
+        self.labels.clear();
+        self.labels.extend(self.rows.iter().map(|row| labels[row.index()]));
+        self.binary = binary;
     }
 
     /// The number of points.

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use ndarray::{Array1, Array2, ArrayView2};
 use rand::RngExt;
 use sha2::{Digest, Sha256};
-use stabilab_linalg::{Aligned, OVERHANG, norm};
+use stabilab_linalg::{Aligned, OVERHANG, Order, norm};
 
 use crate::{Groups, Points, Preparation, Row, Stream, Swap};
 
@@ -100,6 +100,16 @@ impl Population {
             population.rows().map(|row| norm(population.x(row))).fold(0.0, f64::max);
         population.sites = population.find_sites();
         Ok(population)
+    }
+
+    /// Gives its rows other labels, in [-1, 1]. All that is known of their features is kept.
+    pub fn relabel(&mut self, labels: Vec<f64>) {
+        assert!(labels.len() == self.size() && labels.iter().all(|label| label.abs() <= 1.0));
+        self.binary = labels.iter().all(|label| label.abs() == 1.0);
+        if let Some(points) = self.points.get_mut() {
+            points.set_labels(&labels, self.binary);
+        }
+        self.labels = labels;
     }
 
     /// The same rows, in these groups.
@@ -260,9 +270,9 @@ impl Population {
     /// The rows in rising order of one feature; equal values keep the order of their rows.
     pub fn order_by(&self, feature: usize) -> &[Row] {
         let sorted = |feature: usize| {
-            let mut keyed: Vec<_> = self.rows().map(|row| (self.x(row)[feature], row)).collect();
-            keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
-            keyed.iter().map(|&(_, row)| row).collect()
+            let mut order = Order::default();
+            order.find(&self.rows().map(|row| self.x(row)[feature]).collect::<Vec<_>>());
+            order.places().map(Row::new).collect()
         };
         &self.orders.get_or_init(|| (0..self.dimension).map(sorted).collect())[feature]
     }

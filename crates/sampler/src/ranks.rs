@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use stabilab_linalg::Order;
+
 const RUN: usize = 32;
 
 /// The rank of each value among those of its chunk.
@@ -40,13 +42,13 @@ impl Ranks {
         let mut high = vec![0; values.len()];
         let mut low = vec![0; values.len()];
         let mut sorted = Vec::with_capacity(values.len());
+        let mut order = Order::default();
 
         for (chunk, start) in values.chunks(Self::CHUNK).zip((0..).step_by(Self::CHUNK)) {
-            let mut keyed: Vec<(f64, usize)> = chunk.iter().copied().zip(start..).collect();
-            keyed.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-            for (&(value, place), rank) in keyed.iter().zip(0..) {
+            order.find(chunk);
+            for (place, rank) in order.places().map(|place| start + place).zip(0..) {
                 Cut { high: high[place], low: low[place] } = Cut::after(rank);
-                sorted.push(value);
+                sorted.push(values[place]);
             }
         }
 

@@ -70,6 +70,11 @@ impl Tree {
         scratch.with(|Buffers { rows, grower, pairwise, sorted, nodes }, _| {
             for index in 0..fits.batch.count() {
                 let sample = fits.batch.sample(index, rows);
+                sorted.is_population_sorted = Sorted::repays_sorting(
+                    fits.population.size(),
+                    fits.batch.count(),
+                    sample.len(),
+                );
                 let is_small = Pairwise::suits(sample.len(), fits.population.dimension());
                 let search: &mut dyn Search = if is_small { pairwise } else { sorted };
                 grower.grow(fits.population, sample, self.max_depth, search, nodes);
@@ -118,7 +123,9 @@ impl Learner for Tree {
 
     fn numbers_shared(&self, extent: Extent) -> f64 {
         let is_ranked = extent.rows >= LEAST_RANKED as f64;
-        if is_ranked { Ranks::NUMBERS_FOR_EACH * extent.rows * extent.dimension } else { 0.0 }
+        // The population's orders take half a number for each cell.
+        let each = 0.5 + if is_ranked { Ranks::NUMBERS_FOR_EACH } else { 0.0 };
+        each * extent.rows * extent.dimension
     }
 
     fn sensitivity(&self, _n: usize, _r: f64) -> Option<f64> {

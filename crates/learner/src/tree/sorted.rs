@@ -1,8 +1,9 @@
 //! The usual search for a split: sort by each feature once, and scan running sums.
 
 use std::hint::select_unpredictable;
+use std::mem::replace;
 
-use stabilab_linalg::{Matrix, greater, lesser};
+use stabilab_linalg::{Matrix, Order, greater, vectorised};
 use stabilab_sampler::{Population, Row};
 
 use super::grow::{Labels, Open, Search};
@@ -17,7 +18,7 @@ struct Entry {
 }
 
 /// A way to divide a node's points in order, whatever the feature.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Cut {
     /// The sum of labels on the left that would gain nothing.
     neutral_sum: f64,
@@ -25,17 +26,35 @@ struct Cut {
     weight: f64,
 }
 
+/// A cut that was the best, or tied with the best, when it was met.
+#[derive(Clone, Copy)]
+struct Contender {
+    merit: f64,
+    feature: usize,
+    /// The position of the last point on its left.
+    position: u32,
+}
+
 #[derive(Default)]
 pub(super) struct Sorted {
+    /// Whether so many samples come from this population that its own orders are worth finding.
+    pub is_population_sorted: bool,
     /// A row for each feature and a column for each position.
     values: Matrix,
     /// Each feature's order, grouped by node. Even depths use the first and odd ones the second.
     orders: [Vec<Entry>; 2],
     cuts: Vec<Cut>,
-    best_merits: Vec<f64>,
+    contenders: Vec<Contender>,
     goes_left: Vec<bool>,
-    keys: Vec<u64>,
+    sorter: Order,
+    /// For each row of the population, its position in the sample or [`ABSENT`].
+    positions: Vec<u32>,
+    sifted: Vec<u32>,
 }
+
+const ABSENT: u32 = u32::MAX;
+/// To pass over this many rows of a sorted population takes as long as to sort one.
+const PASSED_FOR_ONE_SORTED: usize = 12;
 
 impl Search for Sorted {
     fn load(&mut self, population: &Population, sample: &[Row], _: &Labels) {
@@ -44,31 +63,47 @@ impl Search for Sorted {
         for order in &mut self.orders {
             order.resize(n * population.dimension(), Entry::default());
         }
-        for (feature, order) in self.orders[0].chunks_exact_mut(n).enumerate() {
-            sort(self.values.row(feature), order, &mut self.keys);
+
+        let is_sifted = self.is_population_sorted && self.find_positions(population, sample);
+        let Self { values, orders, sorter, positions, sifted, .. } = self;
+        for (feature, order) in orders[0].chunks_exact_mut(n).enumerate() {
+            let values = values.row(feature);
+            if is_sifted {
+                sift(population.order_by(feature), positions, sifted);
+                rank(values, sifted.iter().map(|&position| position as usize), order);
+            } else {
+                sorter.find(values);
+                rank(values, sorter.places(), order);
+            }
         }
         self.goes_left.resize(n, false);
     }
 
     fn best_split(&mut self, node: Open, _: &[u32], labels: &Labels) -> Option<(usize, f64)> {
-        let size = node.size as f64;
-        let mean = node.label_sum as f64 / size;
-        self.cuts.clear();
-        self.cuts.extend((1..node.size as u32).map(f64::from).map(|left| Cut {
-            neutral_sum: left * mean,
-            weight: (size / (left * (size - left))).sqrt(),
-        }));
-        self.best_merits.clear();
-        for feature in 0..self.values.rows() {
-            let best = self.merits(node, feature, labels).fold(f64::NEG_INFINITY, greater);
-            self.best_merits.push(best);
+        let Self { values, orders, cuts, contenders, .. } = self;
+        find_cuts(node, cuts);
+        contenders.clear();
+        let tolerance = node.tolerance() * labels.largest;
+        let labels = labels.fixed.as_slice();
+        let mut least_tied = -tolerance;
+
+        for (feature, all) in orders[node.depth % 2].chunks_exact(values.columns()).enumerate() {
+            let order = &all[node.start..][..node.size];
+            let mut left_sum = 0;
+            for ((last, next), cut) in order.iter().zip(&order[1..]).zip(&*cuts) {
+                left_sum += labels[last.position as usize];
+                let merit = (left_sum as f64 - cut.neutral_sum).abs() * cut.weight;
+
+                // Few cuts come near the best, so this branch is well predicted.
+                if merit >= least_tied && last.rank != next.rank {
+                    contenders.push(Contender { merit, feature, position: last.position });
+                    least_tied = greater(least_tied, merit - tolerance);
+                }
+            }
         }
 
-        let best = self.best_merits.iter().copied().fold(0.0, greater);
-        let least_tied = best - node.tolerance() * labels.largest;
-        let feature = self.best_merits.iter().position(|&merit| merit >= least_tied)?;
-        let cut = self.merits(node, feature, labels).position(|merit| merit >= least_tied)?;
-        Some((feature, self.values[(feature, self.order(node, feature)[cut].position as usize)]))
+        let first = contenders.iter().find(|of| of.merit >= least_tied)?;
+        Some((first.feature, values[(first.feature, first.position as usize)]))
     }
 
     fn divide(&mut self, node: Open, members: &[u32], left_size: usize) {
@@ -94,48 +129,55 @@ impl Search for Sorted {
 }
 
 impl Sorted {
-    /// A node's points in the order of one feature.
-    fn order(&self, node: Open, feature: usize) -> &[Entry] {
-        &self.orders[node.depth % 2][feature * self.values.columns() + node.start..][..node.size]
+    /// Whether it is quicker to sort a population once than each of so many samples of `n` points.
+    pub fn repays_sorting(rows: usize, samples: usize, n: usize) -> bool {
+        rows * (PASSED_FOR_ONE_SORTED + samples) < PASSED_FOR_ONE_SORTED * samples * n
     }
 
-    /// The merit of each cut in one feature's order, or far below 0 where it parts equal values.
-    #[inline(always)]
-    fn merits(&self, node: Open, feature: usize, labels: &Labels) -> impl Iterator<Item = f64> {
-        let order = self.order(node, feature);
-        let labels = labels.fixed.as_slice();
-        let mut left_sum = 0;
-        order.iter().zip(&order[1..]).zip(&self.cuts).map(move |((last, next), cut)| {
-            left_sum += labels[last.position as usize];
-            let merit = (left_sum as f64 - cut.neutral_sum).abs() * cut.weight;
-            // Arithmetic, since a branch on ties would be mispredicted.
-            lesser(merit, (f64::from(next.rank - last.rank) - 0.5) * 1e100)
-        })
+    /// Returns false if a row repeats, and so has no one position.
+    fn find_positions(&mut self, population: &Population, sample: &[Row]) -> bool {
+        self.positions.clear();
+        self.positions.resize(population.size(), ABSENT);
+        self.sifted.resize(sample.len() + 1, 0);
+        let mut rows = sample.iter().zip(0..);
+        rows.all(|(row, position)| replace(&mut self.positions[row.index()], position) == ABSENT)
     }
 }
 
-/// Sorts integers that hold a value's leading bits and its position, then settles the near ties.
-fn sort(values: &[f64], order: &mut [Entry], keys: &mut Vec<u64>) {
-    let leading_bits = |value: f64| {
-        let bits = (value.to_bits() >> 32) as u32;
-        u64::from(if value < 0.0 { !bits } else { bits | 1 << 31 })
-    };
-    let value_of = |key: u64| values[key as u32 as usize];
-    keys.clear();
-    keys.extend(values.iter().zip(0..).map(|(&value, at)| leading_bits(value) << 32 | at));
-    keys.sort_unstable();
+fn find_cuts(node: Open, cuts: &mut Vec<Cut>) {
+    let size = node.size as f64;
+    let mean = node.label_sum as f64 / size;
+    cuts.resize(node.size - 1, Cut::default());
 
-    if !keys.is_sorted_by_key(|&key| value_of(key)) {
-        for close in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
-            close.sort_unstable_by(|&a, &b| value_of(a).total_cmp(&value_of(b)));
-        }
+    vectorised(
+        #[inline(always)]
+        || {
+            for (cut, left) in cuts.iter_mut().zip(1..node.size as i32) {
+                let left = f64::from(left);
+                let weight = (size / (left * (size - left))).sqrt();
+                *cut = Cut { neutral_sum: left * mean, weight };
+            }
+        },
+    );
+}
+
+/// Writes the positions of the sample's rows in this order of the population's, without a branch.
+/// `sifted` has room for one more.
+fn sift(order: &[Row], positions: &[u32], sifted: &mut [u32]) {
+    let mut count = 0;
+    for row in order {
+        sifted[count] = positions[row.index()];
+        count += usize::from(sifted[count] != ABSENT);
     }
+}
 
+/// Writes an entry for each of the positions, which are in the order of their `values`.
+fn rank(values: &[f64], positions: impl Iterator<Item = usize>, entries: &mut [Entry]) {
     let mut rank = 0;
     let mut previous = f64::NEG_INFINITY;
-    for ((entry, &key), index) in order.iter_mut().zip(&*keys).zip(0..) {
-        rank = select_unpredictable(value_of(key) > previous, index, rank);
-        previous = value_of(key);
-        *entry = Entry { position: key as u32, rank };
+    for ((entry, position), index) in entries.iter_mut().zip(positions).zip(0..) {
+        rank = select_unpredictable(values[position] > previous, index, rank);
+        previous = values[position];
+        *entry = Entry { position: position as u32, rank };
     }
 }
