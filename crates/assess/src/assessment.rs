@@ -2,63 +2,22 @@
 
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
-use stabilab_findings::Ranged;
 use stabilab_study::Error;
 
-use crate::schedule::{BLOCKS, HALF, MOST};
-use crate::scorer::Scorer;
-use crate::{
-    CONSTANT, Certificate, Fit, Fitted, LAST_VALUE, Metric, Outcome, Predictions, Role, Schedule,
-    Score, Stability, Task, baseline, cautions,
-};
-
-/// The chance that any certificate of an assessment is wrong.
-pub const DELTA: f64 = 0.05;
+use crate::baseline::{self, Constant};
+use crate::model::Outcomes;
+use crate::schedule::{BLOCKS, HALVINGS};
+use crate::{CONSTANT, DELTA, Fitted, LAST_VALUE, Metric, Model, Schedule, Task, cautions};
 
 const LEAST_ROWS: usize = 20;
-/// About what a model keeps of each row's stability and scores, and then writes of it.
-const ROW_BYTES: f64 = 500.0;
-/// What scoring holds for each row that a half leaves out.
-const TALLY_BYTES: f64 = 48.0;
-
-/// What is known of one model.
-#[derive(Clone, Debug)]
-pub struct Model {
-    /// Its name.
-    pub name: String,
-    /// Each metric at each size that could be fitted, from the least.
-    pub scores: Vec<Score>,
-    /// For each metric, its value at nine tenths of the rows less that at half of them.
-    pub changes: Vec<(Metric, Ranged)>,
-    /// Its guarantees, all about one fit. It has none in time order, or if that fit failed.
-    pub certificates: Vec<Certificate>,
-    /// Its rows. It has none in time order, or if a fit on a half failed.
-    pub stability: Option<Stability>,
-    /// Whether it gives probabilities.
-    pub has_probabilities: bool,
-}
-
-impl Model {
-    /// Whether it is one of ours that ignore the features.
-    pub fn is_baseline(&self) -> bool {
-        baseline::is_baseline(&self.name)
-    }
-
-    /// One metric at each size.
-    pub fn curve(&self, metric: Metric) -> impl Iterator<Item = &Score> {
-        self.scores.iter().filter(move |score| score.metric == metric)
-    }
-
-    /// One metric by tenfold cross-validation, or in time order by forward splits.
-    pub fn final_score(&self, metric: Metric) -> Option<&Score> {
-        self.curve(metric).find(|score| score.size == MOST)
-    }
-
-    /// One metric from the halves.
-    pub fn half_score(&self, metric: Metric) -> Option<&Score> {
-        self.curve(metric).find(|score| score.size == HALF)
-    }
-}
+/// One of two classes must be able to stand on both sides of a split. Of many, each counts alike in
+/// the balanced error, and a smaller one would be missing from most halves or most scores.
+const LEAST_OF_TWO_CLASSES: usize = 2;
+const LEAST_OF_MANY_CLASSES: usize = 5;
+/// About what a model keeps of each row's stability, scores and predictions, and then writes of it.
+const ROW_BYTES: f64 = 1000.0;
+/// The same for each probability of a row.
+const CHANCE_BYTES: f64 = 200.0;
 
 /// The models that have been added so far.
 #[derive(Debug)]
@@ -76,7 +35,7 @@ pub struct Assessment {
     /// The metric that the user has chosen to rank by.
     ranking: Option<Metric>,
     /// Each model's share of [`DELTA`].
-    delta: f64,
+    pub delta: f64,
 }
 
 impl Assessment {
@@ -98,59 +57,69 @@ impl Assessment {
     pub fn digest(&self, identity: &str) -> String {
         let release = env!("CARGO_PKG_VERSION");
         let mut hasher = Sha256::new_with_prefix(format!("{release} {} {identity}\n", self.seed));
-        self.task.labels.iter().for_each(|label| hasher.update(label.to_le_bytes()));
-        self.schedule.all_rows().for_each(|row| hasher.update((row.index() as u32).to_le_bytes()));
-        // The rows alone do not say where a block ends.
-        hasher.update(format!("{} {}", self.task.groups.count(), self.schedule.fits().len()));
+        let task = &self.task;
+        for row in task.rows() {
+            hasher.update(task.label(row).to_le_bytes());
+            hasher.update((task.groups.of(row) as u64).to_le_bytes());
+        }
+        hasher.update(format!("{} {:?}", task.classes.len(), task.timeline));
         format!("{:x}", hasher.finalize())
     }
 
     /// The bytes that are held while the last of so many models is scored.
     pub fn bytes_held(&self, models: usize) -> f64 {
         let rows = self.task.labels.len() as f64;
-        let arrays = if self.task.has_classes() { 2.0 } else { 1.0 };
-        let predictions = 8.0 * arrays * self.schedule.fits().len() as f64;
+        let chances = if self.task.has_classes() { self.task.chances_of_row() as f64 } else { 0.0 };
+        let predictions = 8.0 * (1.0 + chances) * self.schedule.fits().len() as f64;
 
         // Every model keeps each group's loss in each halving, by each metric. So does the constant.
-        let halvings =
-            self.schedule.fits().iter().filter(|fit| fit.size == HALF).count() as f64 / 2.0;
-        let of_metric = 9.0 * halvings * self.task.groups.count() as f64 / rows;
+        let of_metric = 4.0 * HALVINGS as f64 * self.task.groups.count() as f64 / rows;
+        let of_metrics = Metric::of(&self.task).len() as f64 * of_metric;
         let kept =
-            (models + 1) as f64 * (Metric::of(&self.task).len() as f64 * of_metric + ROW_BYTES);
-        rows * (predictions + kept + TALLY_BYTES * halvings)
+            (models + 1) as f64 * of_metrics + models as f64 * (ROW_BYTES + CHANCE_BYTES * chances);
+        let schedule = 5.0 * HALVINGS as f64;
+        rows * (predictions + kept + schedule)
     }
 
     fn add_baselines(&mut self) -> Result<(), Error> {
         let Self { task, schedule, .. } = &*self;
-        let constant = |fit| Ok(baseline::constant(task, &schedule.training_rows(fit)));
-        let mut baselines = vec![(CONSTANT, schedule.fits().iter().map(constant).collect())];
+        let constant = Constant::new(task);
+        let fitted = |fit| Ok(constant.fit(&schedule.training_rows(fit)));
+        let mut baselines = vec![(CONSTANT, schedule.fits().iter().map(fitted).collect())];
         if let Some(timeline) = &task.timeline {
             let carried = Ok(baseline::last_value(task, timeline));
             baselines.push((LAST_VALUE, vec![carried; schedule.fits().len()]));
         }
-        for (name, outcomes) in baselines {
-            let (model, _) = self.judge(name, outcomes)?;
-            self.models.push(Model { certificates: Vec::new(), stability: None, ..model });
-        }
+
+        let scored =
+            |(name, of_fits)| Outcomes { task, schedule, name, of_fits }.scored(&mut Vec::new());
+        self.models = baselines.into_iter().map(scored).try_collect()?;
         Ok(())
     }
 
     /// Ranks the models by the metric of this name.
     pub fn rank_by(&mut self, name: &str) -> Result<(), Error> {
         let metrics = Metric::of(&self.task);
-        self.ranking = metrics.iter().copied().find(|metric| metric.name() == name);
+        let named = metrics.iter().copied().find(|metric| metric.name() == name);
+        self.ranking = named.filter(|metric| metric.ranks());
+
         self.ranking.map(drop).ok_or_else(|| {
-            let names = metrics.iter().map(|metric| metric.name()).join(", ");
-            Error::Input(format!("this target has no metric `{name}`; choose one of {names}"))
+            let cause = match named {
+                Some(_) => "a calibration slope is best at 1, so it ranks no models".to_owned(),
+                None => format!("this target has no metric `{name}`"),
+            };
+            let names = metrics.iter().filter(|metric| metric.ranks()).map(|metric| metric.name());
+            Error::Input(format!("{cause}; choose one of {}", names.format(", ")))
         })
     }
 
     /// Adds a model, from each fit of the schedule. If it is refused, the others stay as they are.
     pub fn add(&mut self, name: &str, fits: Vec<Fitted>) -> Result<(), Error> {
         let remarks = cautions::of_remarks(name, &fits);
-        let outcomes = fits.into_iter().map(|fitted| fitted.outcome).collect();
-        let (model, cautions) = self.judge(name, outcomes)?;
-        // Only now, so that their predictions and the model's are never held together.
+        let Self { task, schedule, .. } = &*self;
+        let of_fits = fits.into_iter().map(|fitted| fitted.outcome?.checked(task)).collect();
+        let mut cautions = Vec::new();
+        let model = Outcomes { task, schedule, name, of_fits }.judged(self.delta, &mut cautions)?;
         if self.models.is_empty() {
             self.add_baselines()?;
         }
@@ -162,76 +131,6 @@ impl Assessment {
         }
         self.models.insert(self.assessed().count(), model);
         Ok(())
-    }
-
-    /// A model and its cautions. A size at which a fit failed is left out whole, since the fits
-    /// that did not fail would flatter it.
-    fn judge(&self, name: &str, outcomes: Vec<Outcome>) -> Result<(Model, Vec<String>), Error> {
-        let Self { task, schedule, .. } = self;
-        let outcomes =
-            outcomes.into_iter().map(|outcome| outcome?.checked(task.labels.len())).collect_vec();
-
-        let stage = |role: Role, size: usize| -> Result<Vec<(&Fit, &Predictions)>, String> {
-            let all = schedule.fits().iter().zip(&outcomes);
-            let own = all.filter(|(fit, _)| (fit.role, fit.size) == (role, size));
-            let failure =
-                |cause| format!("{name} failed on {} rows ({cause})", schedule.rows_at(size));
-            own.map(|(fit, outcome)| Ok((fit, outcome.as_ref().map_err(failure)?))).collect()
-        };
-
-        // Without its largest fits a model has nothing to say. Any other stage it can do without.
-        let folds = stage(Role::Scored, MOST).map_err(Error::Input)?;
-        let mut cautions = Vec::new();
-        let mut optional = |role, size, lost: &str| {
-            let fits = stage(role, size)
-                .map_err(|failure| cautions.push(format!("{failure}, so it has no {lost}.")));
-            fits.ok().filter(|fits| !fits.is_empty())
-        };
-
-        let of_size = |size: usize| match size {
-            HALF => {
-                optional(Role::Scored, size, "scores at that size, and no stability or influence")
-            }
-            _ => optional(Role::Scored, size, "scores at that size"),
-        };
-        let scored = Schedule::sizes().filter_map(of_size).collect_vec();
-        let halves = scored.iter().find(|fits| fits[0].0.size == HALF).map(Vec::as_slice);
-        let twins = halves.and_then(|_| optional(Role::Reseeded, HALF, "stability or influence"));
-        let certified = optional(Role::Certified, HALF, "certificate").map(|fits| fits[0]);
-
-        let scorer = |&metric: &Metric| Scorer::new(task, schedule, metric, halves);
-        let scorers = Metric::of(task).iter().map(scorer).collect_vec();
-        let scores = scored.iter().cartesian_product(&scorers);
-        let mut model = Model {
-            name: name.to_owned(),
-            scores: scores.filter_map(|(fits, scorer)| scorer.score(fits)).collect(),
-            changes: Vec::new(),
-            certificates: certified
-                .map_or(Vec::new(), |fit| Certificate::all(task, schedule, fit, self.delta)),
-            stability: (halves.zip(twins.as_deref()))
-                .map(|(halves, twins)| Stability::new(task, schedule, [halves, twins])),
-            has_probabilities: folds.iter().all(|(_, of)| of.probabilities.is_some()),
-        };
-
-        // What more rows would bring: the change from half of them to the most.
-        let change = |&metric| {
-            Some((metric, model.final_score(metric)?.change_from(model.half_score(metric)?, task)))
-        };
-        model.changes = Metric::of(task).iter().filter_map(change).collect();
-
-        if certified.is_some() && model.certificates.is_empty() {
-            cautions.push(format!(
-                "{name} has no certificate, as the labels of its fit are all equal."
-            ));
-        }
-        cautions.extend(model.certificates.iter().filter(|of| of.capped > 0).map(|of| {
-            format!(
-                "{} of the {} errors in the capped RMSE of {name} were larger than it counts them.",
-                of.capped, of.n_test
-            )
-        }));
-        cautions.extend(cautions::certain_mistakes(task, schedule, name, &folds));
-        Ok((model, cautions))
     }
 
     /// The models but for the baselines.
@@ -269,7 +168,42 @@ fn check(task: &Task, names: &[String]) -> Result<(), String> {
         Err(format!("`{name}` is the name of a baseline; give your model another name"))
     } else if let Some(name) = names.iter().duplicates().next() {
         Err(format!("two models are called `{name}`; name each once"))
+    } else if task.has_classes() {
+        check_classes(task)
     } else {
         Ok(())
     }
+}
+
+/// Refuses a class that is too small to split.
+fn check_classes(task: &Task) -> Result<(), String> {
+    let least = if task.has_many_classes() { LEAST_OF_MANY_CLASSES } else { LEAST_OF_TWO_CLASSES };
+    let counts = if task.has_groups() { task.groups_of_classes() } else { task.rows_of_classes() };
+    let small = counts.iter().positions(|&count| count < least).collect_vec();
+    let Some(&class) = small.first() else { return Ok(()) };
+
+    let unit = if task.has_groups() { "group" } else { "row" };
+    let others = match small.len() - 1 {
+        0 => String::new(),
+        1 => ", and one more class has too few".to_owned(),
+        more => format!(", and {more} more classes have too few"),
+    };
+    let cause = format!(
+        "the class {:?} of {} is in only {} {unit}{}{others}. To be split, each class needs {least}",
+        task.classes[class],
+        task.target,
+        counts[class],
+        if counts[class] == 1 { "" } else { "s" },
+    );
+
+    let say = task.spelling;
+    let mut fixes = vec!["get more rows".to_owned()];
+    if task.has_many_classes() {
+        fixes.push("merge or remove the small classes".to_owned());
+        fixes.push(format!("take one class against the rest with {}", say.key("positive")));
+        if task.classes.iter().all(|name| name.parse::<f64>().is_ok()) {
+            fixes.push(format!("predict an amount with {}", say.switch("classes", false)));
+        }
+    }
+    Err(format!("{cause}; {}", fixes.join(", or ")))
 }

@@ -1,38 +1,60 @@
-//! A bound on the risk of one fit, from rows that played no part in it. `docs/assess.md` has the proofs.
+//! Bounds on the risk of one fit, from rows that played no part in it.
 
 use itertools::Itertools;
+use rand::RngExt;
 use stabilab_estimator::statistics::rate_limits;
-use stabilab_sampler::{Groups, Purpose, Row, stream};
+use stabilab_sampler::{Purpose, Row, stream};
 
 use crate::interval::mean;
-use crate::{Fit, Metric, Predictions, Schedule, Task, baseline};
+use crate::limits::{MOST_ERRORS, betting_limit, bounding_rank};
+use crate::{Metric, Predictions, Task};
 
-/// No bet stakes more than this share of the wealth.
-const MOST_STAKED: f64 = 0.9;
-/// The share of the errors that [`Certified::MostErrors`] is about.
-const MOST_ERRORS: f64 = 0.9;
+/// The chance that any certificate of an assessment, or of a certification, is wrong.
+pub const DELTA: f64 = 0.05;
 
 /// What a certificate bounds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Certified {
     /// The error rate.
     ErrorRate,
+    /// From below, the share of one class's rows that get that class.
+    Found {
+        /// Its place among the classes.
+        class: usize,
+    },
+    /// The size that 90 % of the errors stay within.
+    MostErrors,
     /// The RMSE, if no error counts as more than the range of the fitted labels.
     CappedRmse {
         /// That range.
         cap: f64,
     },
-    /// The size that 90 % of the errors stay within.
-    MostErrors,
 }
 
 impl Certified {
-    /// The word that files use.
-    pub fn name(self) -> &'static str {
+    /// The metric that it is, if it is one.
+    pub fn metric(self, task: &Task) -> Option<Metric> {
         match self {
-            Self::ErrorRate => Metric::ErrorRate.name(),
-            Self::CappedRmse { .. } => Metric::Rmse.name(),
+            Self::ErrorRate => Some(Metric::ErrorRate),
+            Self::Found { class: 0 } if task.positive().is_some() => Some(Metric::Specificity),
+            Self::Found { .. } => Some(Metric::Sensitivity),
+            Self::MostErrors | Self::CappedRmse { .. } => None,
+        }
+    }
+
+    /// The word that files use.
+    pub fn name(self, task: &Task) -> &'static str {
+        match self {
             Self::MostErrors => "error_q90",
+            _ => self.metric(task).unwrap_or(Metric::Rmse).name(),
+        }
+    }
+
+    /// The class that it is about, if any.
+    pub fn class(self) -> Option<usize> {
+        match self {
+            Self::Found { class } => Some(class),
+            _ => None,
         }
     }
 
@@ -46,16 +68,14 @@ impl Certified {
 }
 
 /// If the groups are independent draws, then with probability at least 1 − `delta` the fit's true
-/// value, with each group counting alike, is at most `bound`.
+/// value, with each group counting alike, is no worse than `bound`.
 #[derive(Clone, Debug)]
 pub struct Certificate {
     /// What it bounds.
     pub certified: Certified,
-    /// The rows of the fit.
-    pub fitted: Vec<Row>,
-    /// How many rows it was scored on.
+    /// How many rows it was scored on: for one class, the rows of that class.
     pub n_test: usize,
-    /// Its value there.
+    /// Its value there. It is NaN if there are none.
     pub observed: f64,
     /// The constant's value there.
     pub of_constant: f64,
@@ -67,168 +87,124 @@ pub struct Certificate {
     pub capped: usize,
 }
 
-impl Certificate {
-    /// Those of one fit, which share `delta`. There are none if the fitted amounts are all equal.
-    pub(crate) fn all(
-        task: &Task,
-        schedule: &Schedule,
-        (fit, predictions): (&Fit, &Predictions),
-        delta: f64,
-    ) -> Vec<Self> {
-        let fitted = schedule.training_rows(fit);
-        let scored = schedule.unseen_rows(fit);
-        let groups = scored.chunk_by(|&a, &b| task.groups.of(a) == task.groups.of(b)).collect_vec();
-        let labels = fitted.iter().map(|&row| task.label(row));
-        let cap = labels.minmax().into_option().map_or(0.0, |(least, most)| most - least);
-        let kinds = match () {
-            _ if task.has_classes() => vec![Certified::ErrorRate],
-            _ if cap == 0.0 => Vec::new(),
-            _ if bounding_rank(groups.len(), delta / 2.0).is_none() => {
-                vec![Certified::CappedRmse { cap }]
-            }
-            _ => vec![Certified::CappedRmse { cap }, Certified::MostErrors],
-        };
-        let delta = delta / kinds.len() as f64;
-
-        let constant = baseline::constant(task, &fitted);
-        let errors_of = |predictions: &Predictions| {
-            let error = |&row: &Row| (predictions.decisions[row.index()] - task.label(row)).abs();
-            groups.iter().map(|rows| rows.iter().map(error).collect_vec()).collect_vec()
-        };
-        let errors = errors_of(predictions);
-        let errors_of_constant = errors_of(&constant);
-        let certificate = |certified: Certified| {
-            let (observed, bound) = measure(task, certified, &errors, fit.seed, delta);
-            let is_capped = |&&error: &&f64| certified.cap().is_some_and(|cap| error > cap);
-            Self {
-                certified,
-                fitted: fitted.clone(),
-                n_test: scored.len(),
-                observed,
-                of_constant: measure(task, certified, &errors_of_constant, fit.seed, delta).0,
-                bound,
-                delta,
-                capped: errors.iter().flatten().filter(is_capped).count(),
-            }
-        };
-        kinds.into_iter().map(certificate).collect()
-    }
-
-    /// Whether it guarantees less error than the constant had.
-    pub fn beats_constant(&self) -> bool {
-        self.bound < self.of_constant
-    }
+/// A fit's predictions, and the rows that it has not seen.
+pub(crate) struct HeldOut<'a> {
+    pub(crate) task: &'a Task,
+    /// The rows of each group. The order of the groups must not depend on their values.
+    pub(crate) groups: Vec<&'a [Row]>,
+    pub(crate) predictions: &'a Predictions,
+    pub(crate) of_constant: &'a Predictions,
+    /// For amounts, a limit on an error that those rows had no part in.
+    pub(crate) cap: Option<f64>,
+    pub(crate) seed: u64,
 }
 
-/// The observed value and its bound, from the errors of each group.
-fn measure(
-    task: &Task,
-    certified: Certified,
-    errors: &[Vec<f64>],
-    seed: u64,
-    delta: f64,
-) -> (f64, f64) {
-    let count = errors.len();
-    if certified == Certified::MostErrors {
-        // One row of each group, drawn at random, gives independent errors.
-        let mut stream = stream(seed, Purpose::Sample, 0, 0);
-        let drawn =
-            errors.iter().map(|own| own[Groups::singles(own.len()).shuffled(&mut stream)[0]]);
-        let sorted = drawn.sorted_by(f64::total_cmp).collect_vec();
-        let observed = sorted[(MOST_ERRORS * count as f64).ceil() as usize - 1];
-        return (
+impl HeldOut<'_> {
+    /// All its certificates, which share `delta`.
+    pub(crate) fn certificates(&self, delta: f64) -> Vec<Certificate> {
+        let shares = self.shares(delta).into_iter();
+        shares.map(|(certified, delta)| self.certificate(certified, delta)).collect()
+    }
+
+    /// What is bounded, each with its δ. That depends on no label and no prediction of these rows.
+    fn shares(&self, delta: f64) -> Vec<(Certified, f64)> {
+        let classes = self.task.classes.len();
+        if classes > 0 {
+            // Of two classes, the positive one comes first.
+            let order = (0..classes).map(|place| if classes == 2 { 1 - place } else { place });
+            let each = delta / 2.0 / classes as f64;
+            let of_classes = order.map(|class| (Certified::Found { class }, each));
+            return [(Certified::ErrorRate, delta / 2.0)].into_iter().chain(of_classes).collect();
+        }
+
+        let capped = self.cap.map(|cap| Certified::CappedRmse { cap });
+        let shared = if capped.is_some() { delta / 2.0 } else { delta };
+        match bounding_rank(self.groups.len(), shared) {
+            Some(_) => {
+                [Certified::MostErrors].into_iter().chain(capped).map(|of| (of, shared)).collect()
+            }
+            None => capped.map(|of| (of, delta)).into_iter().collect(),
+        }
+    }
+
+    fn certificate(&self, certified: Certified, delta: f64) -> Certificate {
+        let errors = self.errors(certified, self.predictions);
+        let errors_of_constant = self.errors(certified, self.of_constant);
+        let (observed, bound) = self.measure(certified, &errors, delta);
+        let is_capped = |&&error: &&f64| certified.cap().is_some_and(|cap| error > cap);
+
+        Certificate {
+            certified,
+            n_test: errors.iter().map(Vec::len).sum(),
             observed,
-            bounding_rank(count, delta).map_or(f64::INFINITY, |rank| sorted[rank - 1]),
-        );
+            of_constant: self.measure(certified, &errors_of_constant, delta).0,
+            bound,
+            delta,
+            capped: errors.iter().flatten().filter(is_capped).count(),
+        }
     }
 
-    let scale = certified.cap().unwrap_or(1.0);
-    let loss = |own: &Vec<f64>| mean(own.iter().map(|error| (error / scale).min(1.0).powi(2)));
-    let losses = errors.iter().map(loss).collect_vec();
-    let total: f64 = losses.iter().sum();
-    let are_coins = certified == Certified::ErrorRate && !task.has_groups();
+    /// The sizes of the errors in each group that has any of the rows which the bound is about.
+    fn errors(&self, certified: Certified, predictions: &Predictions) -> Vec<Vec<f64>> {
+        let task = self.task;
+        let counts = |row: &&Row| certified.class().is_none_or(|of| task.label(**row) == of as f64);
+        let error = |&row: &Row| {
+            let distance = (predictions.decision(row.index()) - task.label(row)).abs();
+            if task.has_classes() { f64::from(distance > 0.0) } else { distance }
+        };
 
-    let limit = if are_coins {
-        rate_limits(total as usize, count, delta).1
-    } else {
-        betting_limit(&losses, delta)
-    };
-    let in_units =
-        |loss: f64| if certified == Certified::ErrorRate { loss } else { scale * loss.sqrt() };
-    (in_units(total / count as f64), in_units(limit))
+        let of_group = |rows: &&[Row]| rows.iter().filter(counts).map(error).collect_vec();
+        self.groups.iter().map(of_group).filter(|errors| !errors.is_empty()).collect()
+    }
+
+    /// The observed value and its bound.
+    fn measure(&self, certified: Certified, errors: &[Vec<f64>], delta: f64) -> (f64, f64) {
+        match certified {
+            Certified::ErrorRate => self.rate(errors, delta),
+            Certified::Found { .. } => {
+                let (missed, at_most) = self.rate(errors, delta);
+                (1.0 - missed, 1.0 - at_most)
+            }
+            Certified::MostErrors => self.most_errors(errors, delta),
+            Certified::CappedRmse { cap } => {
+                let loss = |own: &Vec<f64>| mean(own.iter().map(|of| (of / cap).min(1.0).powi(2)));
+                let losses = errors.iter().map(loss).collect_vec();
+                let observed = mean(losses.iter().copied());
+                (cap * observed.sqrt(), cap * betting_limit(&losses, delta).sqrt())
+            }
+        }
+    }
+
+    /// The mean over groups of the share of mistakes, and its upper limit.
+    fn rate(&self, mistakes: &[Vec<f64>], delta: f64) -> (f64, f64) {
+        let shares = mistakes.iter().map(|own| mean(own.iter().copied())).collect_vec();
+        let total: f64 = shares.iter().sum();
+        let limit = if self.task.has_groups() {
+            betting_limit(&shares, delta)
+        } else {
+            rate_limits(total as usize, shares.len(), delta).1
+        };
+        (total / shares.len() as f64, limit)
+    }
+
+    fn most_errors(&self, errors: &[Vec<f64>], delta: f64) -> (f64, f64) {
+        // One row of each group, drawn at random, gives independent errors.
+        let mut stream = stream(self.seed, Purpose::Sample, 0, 0);
+        let drawn = errors.iter().map(|own| own[stream.random_range(0..own.len() as u32) as usize]);
+        let sorted = drawn.sorted_by(f64::total_cmp).collect_vec();
+
+        let observed = sorted[(MOST_ERRORS * sorted.len() as f64).ceil() as usize - 1];
+        let rank = bounding_rank(sorted.len(), delta);
+        (observed, rank.map_or(f64::INFINITY, |rank| sorted[rank - 1]))
+    }
 }
 
-/// The least k for which the k-th smallest of `count` errors is below their 90 % point with
-/// probability at most `delta`. That takes k hits in as many draws that each hit with 90 %.
-fn bounding_rank(count: usize, delta: f64) -> Option<usize> {
-    let least = (MOST_ERRORS * count as f64) as usize;
-    (least.max(1)..=count).find(|&rank| rate_limits(rank, count, delta).0 >= MOST_ERRORS)
-}
-
-/// An upper limit, wrong with probability at most `delta`, for the mean of independent losses in
-/// [0, 1] (Waudby-Smith and Ramdas). Each stake depends on earlier losses only.
-fn betting_limit(losses: &[f64], delta: f64) -> f64 {
-    let goal = -delta.ln();
-    let n = losses.len() as f64;
-    let mut total = 0.5;
-    let mut squares = 0.25;
-    let mut stakes = Vec::new();
-
-    for (seen, loss) in (1..).map(f64::from).zip(losses) {
-        let mean = total / seen;
-        let variance = squares / seen;
-        stakes.push(((1.0 - mean) * (2.0 * goal / (n * variance)).sqrt()).min(MOST_STAKED));
-        total += loss;
-        squares += (loss - total / (seen + 1.0)).powi(2);
-    }
-
-    let log_wealth = |risk: f64| {
-        let gain =
-            |(stake, loss): (&f64, &f64)| (stake * ((1.0 - loss) / (1.0 - risk) - 1.0)).ln_1p();
-        stakes.iter().zip(losses).map(gain).sum::<f64>()
-    };
-    let mut low = 0.0;
-    let mut high = 1.0;
-    for _ in 0..50 {
-        let middle = (low + high) / 2.0;
-        *(if log_wealth(middle) >= goal { &mut high } else { &mut low }) = middle;
-    }
-    high
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Both values are from a separate program.
-    #[test]
-    fn the_limits_have_their_known_values() {
-        let losses = (0..200).map(|t| f64::from(t % 10) / 20.0).collect_vec();
-        assert!((betting_limit(&losses, 0.05) - 0.25249).abs() < 5e-6);
-        assert!((rate_limits(30, 150, 0.05).1 - 0.261347).abs() < 5e-7);
-        assert_eq!(betting_limit(&[1.0; 20], 0.05), 1.0);
-    }
-
-    /// 0.9²⁹ is the first power below 0.05. Of 100 draws, 96 or more hit with 0.0237, and 95 with 0.0576.
-    #[test]
-    fn the_ranks_are_those_of_the_binomial_tail() {
-        assert_eq!(
-            [28, 29, 100].map(|count| bounding_rank(count, 0.05)),
-            [None, Some(29), Some(96)]
-        );
-    }
-
-    #[test]
-    fn betting_fails_no_more_often_than_it_may_over_every_sequence() {
-        for risk in [0.1f64, 0.3, 0.5, 0.8] {
-            let failures = (0..1u32 << 12).filter_map(|bits| {
-                let losses = (0..12).map(|place| f64::from(bits >> place & 1)).collect_vec();
-                let ones = bits.count_ones() as i32;
-                (betting_limit(&losses, 0.2) < risk)
-                    .then(|| risk.powi(ones) * (1.0 - risk).powi(12 - ones))
-            });
-            let chance: f64 = failures.sum();
-            assert!(chance <= 0.2 && (chance > 0.0 || risk < 0.2), "{risk}: {chance}");
+impl Certificate {
+    /// Whether it guarantees better than the constant had.
+    pub fn beats_constant(&self) -> bool {
+        match self.certified {
+            Certified::Found { .. } => self.bound > self.of_constant,
+            _ => self.bound < self.of_constant,
         }
     }
 }

@@ -1,10 +1,17 @@
 //! A model as the engine sees it: something that makes the fits of a schedule.
 
+use std::time::Duration;
+
 use stabilab_memory::Footprint;
 use stabilab_sampler::Row;
 use stabilab_study::Error;
 
 use crate::{Fit, Outcome, Predictions};
+
+/// About how long it takes to put one prediction into a journal.
+const TO_STORE_NUMBER: Duration = Duration::from_nanos(10);
+/// A fit with no more predictions than this is always stored.
+const FEW_NUMBERS: usize = 10_000;
 
 /// Makes the fits of one model, on any thread.
 pub trait Fitter: Sync {
@@ -44,12 +51,24 @@ impl From<Outcome> for Fitted {
 }
 
 impl Fitted {
+    /// Whether a fit that took this long is worth a journal's time. Writing should cost no more than
+    /// a tenth of the work that it may save.
+    pub fn is_worth_storing(&self, took: Duration) -> bool {
+        let numbers = self.outcome.as_ref().map_or(0, |of| {
+            of.decisions.len()
+                + of.probabilities.iter().chain(&of.scores).map(Vec::len).sum::<usize>()
+        });
+        numbers <= FEW_NUMBERS || took >= 10 * TO_STORE_NUMBER.mul_f64(numbers as f64)
+    }
+
     /// What a journal holds of it: its three arrays, each empty if it has none, and its remarks.
     /// A failure is not stored, since its cause may be gone by the next attempt.
     pub fn to_parts(&self) -> Option<Vec<Vec<u8>>> {
         let Predictions { decisions, probabilities, scores } = self.outcome.as_ref().ok()?;
         let bytes = |values: Option<&Vec<f64>>| {
-            values.into_iter().flatten().flat_map(|value| value.to_le_bytes()).collect()
+            let each =
+                values.map_or(&[][..], Vec::as_slice).iter().map(|value| value.to_le_bytes());
+            each.collect::<Vec<_>>().into_flattened()
         };
 
         let arrays = [Some(decisions), probabilities.as_ref(), scores.as_ref()].map(bytes);

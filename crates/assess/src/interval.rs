@@ -52,8 +52,8 @@ impl Spread {
 
     /// Few mistakes make few degrees of freedom, but Wilson's interval allows for that by itself.
     fn for_share(self, task: &Task, metric: Metric) -> Self {
-        let is_count = metric == Metric::ErrorRate && task.timeline.is_none();
-        let least = if is_count { LEAST_FREEDOM_OF_COUNT.min(task.groups.count() - 1) } else { 0 };
+        let is_count = metric.is_rate() && task.timeline.is_none();
+        let least = if is_count { LEAST_FREEDOM_OF_COUNT.min(metric.draws(task) - 1) } else { 0 };
         Self { freedom: self.freedom.max(least), ..self }
     }
 
@@ -79,13 +79,17 @@ impl Spread {
         1.0 + rate * self.lean.min(FULL_LEAN) / (task.groups.count() as f64).sqrt()
     }
 
-    /// The interval of a metric at a ratio of its sums: Wilson's for a share, and otherwise one in
-    /// the logarithm.
+    /// The interval of a metric at a ratio of its sums: Wilson's for a share, a plain one for a slope,
+    /// and otherwise one in the logarithm.
     pub(crate) fn about(self, task: &Task, metric: Metric, ratio: f64) -> Ranged {
         let slope = metric.slope(ratio);
         let std_error = self.variance.sqrt() / slope.abs();
-        let ends = if metric.is_share() {
-            wilson(task, metric, ratio, std_error, self.for_share(task, metric).factor())
+        let ends = if let Some(most) = metric.most(task) {
+            let factor = self.for_share(task, metric).factor();
+            of_share(task, metric, ratio / most, std_error / most, factor).map(|end| most * end)
+        } else if metric == Metric::CalibrationSlope {
+            let [down, up] = self.reaches();
+            [ratio - down * std_error, ratio + up * std_error]
         } else if ratio > 0.0 {
             // The ratio's long tail is its upper one, whichever way the metric runs.
             let [down, up] = Self { skewness: self.skewness * slope.signum(), ..self }.reaches();
@@ -104,24 +108,46 @@ impl Spread {
     /// The interval of a difference in a metric.
     pub(crate) fn about_difference(self, task: &Task, metric: Metric, value: f64) -> Ranged {
         // Two models that agree on every row may still differ on rows too rare to have been drawn.
-        let unseen_share = -SIDE.ln() / task.groups.count() as f64;
-        let least = if metric == Metric::ErrorRate { unseen_share } else { 0.0 };
+        let least = if metric.is_rate() { unseen_share(task, metric) } else { 0.0 };
         let unit = self.allowance(task, metric) * self.variance.sqrt();
         let mut margins = self.reaches().map(|reach| (reach * unit).max(least));
-        if !metric.is_share() && self.rests_on_few(metric) {
+        if metric.most(task).is_none() && self.rests_on_few(metric) {
             margins[usize::from(self.skewness > 0.0)] = f64::INFINITY;
         }
         Ranged { value, low: value - margins[0], high: value + margins[1] }
     }
 }
 
-fn wilson(task: &Task, metric: Metric, share: f64, std_error: f64, factor: f64) -> [f64; 2] {
+/// How far rows that are too rare to have been drawn may move a rate.
+fn unseen_share(task: &Task, metric: Metric) -> f64 {
+    -SIDE.ln() / metric.draws(task) as f64
+}
+
+fn of_share(task: &Task, metric: Metric, share: f64, std_error: f64, factor: f64) -> [f64; 2] {
     // The independent draws that would be as precise. With no mistake to go by, they are counted.
     let draws = match share * (1.0 - share) {
         spread if spread > 0.0 => spread / (std_error * std_error),
-        _ if metric == Metric::Auc => task.minority().min(task.groups.count()) as f64,
-        _ => task.groups.count() as f64,
+        _ => metric.draws(task) as f64,
     };
+
+    let reaching = |[low, high]: [f64; 2], least: f64| {
+        [low.min(share - least).max(0.0), high.max(share + least).min(1.0)]
+    };
+    match metric {
+        // A rare class's few rows may all be alike by chance, so they count for no more than they are.
+        // And where all are alike, the halves may still show that other fits would differ.
+        Metric::Sensitivity | Metric::Specificity => {
+            let rows = task.rows_of_classes()[usize::from(metric == Metric::Sensitivity)];
+            let least = if share * (1.0 - share) > 0.0 { 0.0 } else { factor * std_error };
+            reaching(wilson(share, draws.min(rows as f64), factor), least)
+        }
+        // A class in which every row is right, or every row wrong, adds nothing to the spread.
+        Metric::BalancedError => reaching(wilson(share, draws, factor), unseen_share(task, metric)),
+        _ => wilson(share, draws, factor),
+    }
+}
+
+fn wilson(share: f64, draws: f64, factor: f64) -> [f64; 2] {
     let pull = factor.powi(2) / draws;
     let margin = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt();
     [-margin, margin].map(|side| ((share + pull / 2.0 + side) / (1.0 + pull)).clamp(0.0, 1.0))

@@ -4,7 +4,8 @@
 //! A [`Task`] is the labels of a table, and an [`Assessment`] draws the [`Schedule`] of splits that
 //! all its models share. The engine has a [`Fitter`] make each [`Fit`] of that schedule, which gives
 //! [`Predictions`]; [`BuiltIn`] is that of our own learners. They become a [`Model`], with
-//! its scores, its [`Certificate`] and the [`Stability`] of each row.
+//! its scores, its [`Certificate`]s and the [`Stability`] of each row. A [`Certification`] needs no
+//! fits: it is of predictions that a model has already made.
 //!
 //! ```
 //! use stabilab_assess::{Assessment, BuiltIn, Metric, Task};
@@ -26,30 +27,43 @@ mod baseline;
 mod built_in;
 mod cautions;
 mod certificate;
+mod certification;
 mod features;
 mod fitter;
+mod halvings;
 mod interval;
+mod limits;
 mod losses;
 mod metric;
+mod model;
+mod prediction_table;
 mod predictions;
+mod reading;
+mod reliability;
 mod schedule;
 mod score;
 mod scorer;
 mod stability;
 mod tables;
 mod task;
+mod tenfold;
 mod tenths;
+mod terms;
 
-pub use assessment::{Assessment, DELTA, Model};
+pub use assessment::Assessment;
 pub use baseline::{CONSTANT, LAST_VALUE};
 pub use built_in::BuiltIn;
-pub use certificate::{Certificate, Certified};
+pub use certificate::{Certificate, Certified, DELTA};
+pub use certification::Certification;
 pub use features::Features;
 pub use fitter::{Fitted, Fitter};
+pub use limits::rows_for_most_errors;
 pub use metric::Metric;
+pub use model::Model;
 pub use predictions::{Outcome, Predictions};
+pub use reliability::{Bin, Reliability};
 pub use schedule::{Fit, Role, Schedule};
 pub use score::Score;
 pub use stability::{RowStability, Stability};
-pub use tables::TABLES;
+pub use tables::{CERTIFICATES, PREDICTIONS, TABLES};
 pub use task::{Average, Task};

@@ -1,21 +1,35 @@
 //! The CSV files of an assessment.
 
+use std::io;
+
 use itertools::Itertools;
-use stabilab_findings::{CsvTable, csv_row};
+use stabilab_findings::{CsvRow, csv_bytes, csv_row};
 use stabilab_store::Output;
 
-use crate::{Assessment, DELTA, Model, Score, Task};
+use crate::prediction_table::predictions;
+use crate::{Assessment, Certificate, Certification, DELTA, Model, Score, Task};
 
-type Content = fn(&Assessment) -> CsvTable;
+type Content = io::Result<Vec<u8>>;
+
+/// The file of an assessment that a certification writes too.
+pub const CERTIFICATES: Output<'_> =
+    Output::new("certificates.csv", "model,metric,n_train,n_test,");
+/// The file that an assessment of an earlier release lacks.
+pub const PREDICTIONS: Output<'_> = Output::new("predictions.csv", "row,model,repeat,label,");
 
 /// Each file, and what makes its content.
-pub const TABLES: [(Output<'_>, Content); 5] = [
+pub const TABLES: [(Output<'_>, fn(&Assessment) -> Content); 6] = [
     (Output::new("metrics.csv", "model,n_train,metric,estimate,"), metrics),
     (Output::new("comparisons.csv", "model,against,n_train,metric,"), comparisons),
-    (Output::new("certificates.csv", "model,metric,n_train,n_test,"), certificates),
+    (CERTIFICATES, certificates),
     (Output::new("rows.csv", "row,model,label,prediction,"), rows),
     (Output::new("changes.csv", "model,metric,n_from,n_to,"), changes),
+    (PREDICTIONS, predictions),
 ];
+
+fn content<R: CsvRow>(rows: impl Iterator<Item = R>) -> Content {
+    csv_bytes(R::COLUMNS, rows.map(|row| row.fields()))
+}
 
 csv_row! {
     struct MetricRow {
@@ -29,8 +43,8 @@ csv_row! {
     }
 }
 
-fn metrics(assessment: &Assessment) -> CsvTable {
-    CsvTable::of(assessment.models.iter().flat_map(|model| {
+fn metrics(assessment: &Assessment) -> Content {
+    content(assessment.models.iter().flat_map(|model| {
         model.scores.iter().map(|score| MetricRow {
             model: model.name.clone(),
             n_train: score.n_train,
@@ -55,10 +69,11 @@ csv_row! {
     }
 }
 
-fn comparisons(Assessment { task, models, .. }: &Assessment) -> CsvTable {
+fn comparisons(Assessment { task, models, .. }: &Assessment) -> Content {
     let pairs = models.iter().tuple_combinations();
-    CsvTable::of(pairs.flat_map(|(model, against)| {
-        model.scores.iter().filter_map(move |score| comparison(task, model, score, against))
+    content(pairs.flat_map(|(model, against)| {
+        let scores = model.scores.iter().filter(|score| score.metric.ranks());
+        scores.filter_map(move |score| comparison(task, model, score, against))
     }))
 }
 
@@ -81,7 +96,7 @@ csv_row! {
     struct CertificateRow {
         model: String,
         metric: &'static str,
-        n_train: usize,
+        n_train: Option<usize>,
         n_test: usize,
         observed: f64,
         bound: f64,
@@ -89,24 +104,43 @@ csv_row! {
         joint_delta: f64,
         cap: Option<f64>,
         of_constant: f64,
+        class: Option<String>,
+        threshold: Option<f64>,
     }
 }
 
-fn certificates(assessment: &Assessment) -> CsvTable {
-    CsvTable::of(assessment.models.iter().flat_map(|model| {
-        model.certificates.iter().map(|certificate| CertificateRow {
-            model: model.name.clone(),
-            metric: certificate.certified.name(),
-            n_train: certificate.fitted.len(),
-            n_test: certificate.n_test,
-            observed: certificate.observed,
-            bound: certificate.bound,
-            delta: certificate.delta,
+impl CertificateRow {
+    fn new(task: &Task, model: &str, n_train: Option<usize>, of: &Certificate) -> Self {
+        Self {
+            model: model.to_owned(),
+            metric: of.certified.name(task),
+            n_train,
+            n_test: of.n_test,
+            observed: of.observed,
+            bound: of.bound,
+            delta: of.delta,
             joint_delta: DELTA,
-            cap: certificate.certified.cap(),
-            of_constant: certificate.of_constant,
-        })
+            cap: of.certified.cap(),
+            of_constant: of.of_constant,
+            class: of.certified.class().map(|class| task.classes[class].clone()),
+            threshold: task.threshold,
+        }
+    }
+}
+
+fn certificates(Assessment { task, models, .. }: &Assessment) -> Content {
+    content(models.iter().flat_map(|model| {
+        let n_train = Some(model.certified_rows.len());
+        model.certificates.iter().map(move |of| CertificateRow::new(task, &model.name, n_train, of))
     }))
+}
+
+impl Certification {
+    /// The content of [`CERTIFICATES`].
+    pub fn table(&self) -> Content {
+        let row = |of| CertificateRow::new(&self.task, &self.model, None, of);
+        content(self.certificates.iter().map(row))
+    }
 }
 
 csv_row! {
@@ -124,17 +158,20 @@ csv_row! {
         influence_error: f64,
         mape: f64,
         in_certified_fit: bool,
+        influence_rank: usize,
     }
 }
 
-fn rows(Assessment { task, models, .. }: &Assessment) -> CsvTable {
-    CsvTable::of(models.iter().flat_map(|model| stability_rows(task, model)))
+fn rows(Assessment { task, models, .. }: &Assessment) -> Content {
+    content(models.iter().flat_map(|model| stability_rows(task, model)))
 }
 
 fn stability_rows(task: &Task, model: &Model) -> impl Iterator<Item = StabilityRow> {
     let mut is_fitted = vec![false; task.labels.len()];
-    for row in model.certificates.iter().flat_map(|certificate| &certificate.fitted) {
-        is_fitted[row.index()] = true;
+    model.certified_rows.iter().for_each(|row| is_fitted[row.index()] = true);
+    let mut ranks = vec![0; task.labels.len()];
+    for list in model.stability.iter().flat_map(|stability| stability.by_influence(task)) {
+        list.into_iter().zip(1..).for_each(|(row, rank)| ranks[row] = rank);
     }
 
     let rows = model.stability.iter().flat_map(|stability| &stability.rows);
@@ -152,6 +189,7 @@ fn stability_rows(task: &Task, model: &Model) -> impl Iterator<Item = StabilityR
         influence_error: found.influence_error,
         mape: found.mape,
         in_certified_fit: is_fitted[index],
+        influence_rank: ranks[index],
     })
 }
 
@@ -167,8 +205,8 @@ csv_row! {
     }
 }
 
-fn changes(assessment: &Assessment) -> CsvTable {
-    CsvTable::of(assessment.models.iter().flat_map(|model| {
+fn changes(assessment: &Assessment) -> Content {
+    content(assessment.models.iter().flat_map(|model| {
         model.changes.iter().map(|&(metric, change)| ChangeRow {
             model: model.name.clone(),
             metric: metric.name(),

@@ -78,16 +78,20 @@ impl AssessmentJob<'_> {
 
         for &model in self.models {
             observer.stage(&format!("timing {}", model.name()));
-            let stored = if options.fresh { Vec::new() } else { self.stored(model, options)? };
+            let journal = self.journal_name(model);
+            let stored = if options.fresh { Vec::new() } else { stored(&journal, options)? };
             let lacking = schedule.fits().iter().filter(|fit| !stored.contains(&fit.number));
 
-            // A half is the commonest size, and about the mean one.
+            // A half is the commonest size, and a fit's time is taken to follow its rows.
             let usual = &schedule.fits()[1];
+            let rows = schedule.training_rows(usual);
             let began = Instant::now();
-            model.make(usual, &schedule.training_rows(usual))?;
-            let rounds = lacking.clone().count().div_ceil(threads);
+            model.make(usual, &rows)?;
+            let each_row = began.elapsed().as_secs_f64() / rows.len() as f64;
+            let all_rows: usize =
+                lacking.clone().map(|fit| schedule.training_rows(fit).len()).sum();
 
-            found.seconds += began.elapsed().as_secs_f64() * rounds as f64;
+            found.seconds += each_row * all_rows as f64 / threads as f64;
             found.fits += lacking.count() as f64;
             found.stored += stored.len();
         }
@@ -115,22 +119,15 @@ impl AssessmentJob<'_> {
         format!("{}-{:.16}", self.subject.tag(), self.assessment.digest(&model.identity()))
     }
 
-    /// The numbers of the model's stored fits.
-    fn stored(&self, model: &dyn Fitter, options: &RunOptions) -> Result<Vec<usize>, Error> {
-        let mut numbers = Vec::new();
-        FitJournal::read(&options.out, &self.journal_name(model), |(number, _)| {
-            numbers.push(number)
-        })?;
-        Ok(numbers)
-    }
-
     fn add_models(
         &mut self,
         options: &RunOptions,
         observer: &dyn Observer,
     ) -> Result<Assessed, Error> {
         let all = self.models.len() * self.assessment.schedule.fits().len();
-        let stored = self.models.iter().map(|&model| Ok(self.stored(model, options)?.len()));
+        let journals: Vec<String> =
+            self.models.iter().map(|&model| self.journal_name(model)).collect();
+        let stored = journals.iter().map(|journal| Ok(stored(journal, options)?.len()));
         let stored = stored.sum::<Result<usize, Error>>()?;
         if stored > 0 {
             observer.notice(&format!("Going on from {stored} of {all} fits, which are stored."));
@@ -138,9 +135,9 @@ impl AssessmentJob<'_> {
         observer.expect(all.saturating_sub(stored) as u64);
 
         let mut assessed = Assessed::default();
-        for &model in self.models {
+        for (&model, journal) in self.models.iter().zip(&journals) {
             observer.stage(model.name());
-            let Some(fits) = self.fits_of(model, options, observer)? else {
+            let Some(fits) = self.fits_of(model, journal, options, observer)? else {
                 return Ok(Assessed { is_stopped: true, ..assessed });
             };
             if let Err(failure) = self.assessment.add(model.name(), fits) {
@@ -154,17 +151,15 @@ impl AssessmentJob<'_> {
     fn fits_of(
         &self,
         model: &dyn Fitter,
+        journal: &str,
         options: &RunOptions,
         observer: &dyn Observer,
     ) -> Result<Option<Vec<Fitted>>, Error> {
-        let schedule = &self.assessment.schedule;
+        let Assessment { task, schedule, .. } = &*self.assessment;
         let mut done: Vec<Option<Fitted>> = vec![None; schedule.fits().len()];
-        let journal =
-            FitJournal::open(&options.out, &self.journal_name(model), |(number, parts)| {
-                done.get_mut(number)
-                    .into_iter()
-                    .for_each(|slot| *slot = Fitted::from_parts(&parts));
-            })?;
+        let journal = FitJournal::open(&options.out, journal, |(number, parts)| {
+            done.get_mut(number).into_iter().for_each(|slot| *slot = Fitted::from_parts(&parts));
+        })?;
         let lacking: Vec<&Fit> =
             schedule.fits().iter().filter(|fit| done[fit.number].is_none()).collect();
 
@@ -172,10 +167,13 @@ impl AssessmentJob<'_> {
         // A model that fails an essential fit cannot be assessed, so its other fits are spared.
         let is_lost = AtomicBool::new(false);
         let make = |fit: &Fit| {
+            let began = Instant::now();
             let fitted = model.make(fit, &schedule.training_rows(fit))?;
-            is_lost.fetch_or(fit.is_essential() && fitted.outcome.is_err(), Ordering::Relaxed);
+            let is_usable = || fitted.outcome.as_ref().is_ok_and(|of| of.check(task).is_ok());
+            is_lost.fetch_or(fit.is_essential() && !is_usable(), Ordering::Relaxed);
             let is_kept_apart = fit.role == Role::Certified && model.keeps_certified_fit();
-            let parts = fitted.to_parts().filter(|_| !is_kept_apart);
+            let is_stored = !is_kept_apart && fitted.is_worth_storing(began.elapsed());
+            let parts = is_stored.then(|| fitted.to_parts()).flatten();
 
             let (done, journal) = &mut *progress.lock().unwrap_or_else(PoisonError::into_inner);
             done[fit.number] = Some(fitted);
@@ -191,4 +189,11 @@ impl AssessmentJob<'_> {
             is_lost.into_inner().then(|| Fitted::from(Err("an earlier fit failed".to_owned())));
         Ok(done.into_iter().map(|fitted| fitted.or_else(|| spared.clone())).collect())
     }
+}
+
+/// The numbers of the fits in this journal.
+fn stored(journal: &str, options: &RunOptions) -> Result<Vec<usize>, Error> {
+    let mut numbers = Vec::new();
+    FitJournal::read(&options.out, journal, |(number, _)| numbers.push(number))?;
+    Ok(numbers)
 }

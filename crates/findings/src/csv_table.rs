@@ -1,5 +1,6 @@
 //! A small CSV file, held in memory.
 
+use std::io;
 use std::path::Path;
 
 use stabilab_store::Output;
@@ -59,14 +60,20 @@ impl CsvTable {
     }
 
     /// The content of its file.
-    pub fn bytes(&self) -> csv::Result<Vec<u8>> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        [&self.columns]
-            .into_iter()
-            .chain(&self.rows)
-            .try_for_each(|row| writer.write_record(row))?;
-        writer.into_inner().map_err(|error| error.into_error().into())
+    pub fn bytes(&self) -> io::Result<Vec<u8>> {
+        csv_bytes(&self.columns, &self.rows)
     }
+}
+
+/// The content of a file whose rows are too many to be held as a table.
+pub fn csv_bytes<Field: AsRef<[u8]>>(
+    columns: &[impl AsRef<str>],
+    rows: impl IntoIterator<Item = impl IntoIterator<Item = Field>>,
+) -> io::Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(columns.iter().map(AsRef::as_ref))?;
+    rows.into_iter().try_for_each(|row| writer.write_record(row))?;
+    writer.into_inner().map_err(|error| error.into_error())
 }
 
 /// A number, or an empty field.

@@ -31,7 +31,7 @@ mod tail;
 
 pub use caution::Topic;
 pub use csv_row::{CsvField, CsvRow, csv_text};
-pub use csv_table::{CsvTable, optional};
+pub use csv_table::{CsvTable, csv_bytes, optional};
 pub use findings::{CellFindings, Findings, reconcile_outlooks};
 pub use free_constants::{FreeConstant, Trend, free_constants};
 pub use plots::{Curve, Plot};

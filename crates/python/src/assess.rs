@@ -4,32 +4,16 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
 use stabilab_assess::{Fit, Fitted, Fitter, Task};
 use stabilab_engine::{AssessmentJob, RunOptions};
 use stabilab_report::assessment::Subject;
 use stabilab_sampler::Row;
 use stabilab_study::Error;
-use stabilab_table::Spelling;
 
 use crate::bridge::{Line, Message, Refit};
-use crate::columns::GivenColumns;
 use crate::convert::{raise, row_bytes};
 use crate::server::serve_work;
-
-/// The attributes of Python's `Task`.
-#[derive(FromPyObject)]
-pub(crate) struct GivenTask {
-    target: String,
-    positive: Option<String>,
-    labels: Vec<f64>,
-    label_texts: Vec<String>,
-    row_names: Vec<String>,
-    columns: GivenColumns,
-    /// The same for the same table.
-    content: PyBackedBytes,
-    notices: Vec<String>,
-}
+use crate::task::GivenTask;
 
 /// A model that Python fits.
 struct RemoteModel<'a> {
@@ -79,15 +63,18 @@ pub(crate) struct Assessment {
     /// Until it is run.
     inner: Option<stabilab_assess::Assessment>,
     subject: Subject,
-    /// How the rows were grouped or ordered.
+    /// How the target was read, and how the rows were grouped or ordered.
     #[pyo3(get)]
-    structure_notices: Vec<String>,
+    leading_notices: Vec<String>,
     /// Those about the table.
     #[pyo3(get)]
     cautions: Vec<String>,
     /// The group of each row.
     #[pyo3(get)]
     groups: Vec<usize>,
+    /// For each row, whether `predictions.csv` has it.
+    #[pyo3(get)]
+    are_scored: Vec<bool>,
     /// How many fits each model needs.
     #[pyo3(get)]
     fits: usize,
@@ -103,24 +90,8 @@ impl Assessment {
         metric: Option<&str>,
         average: &str,
     ) -> PyResult<Self> {
-        let structure = given.columns.structure().map_err(raise)?;
-        let task = Task {
-            name: "your table".to_owned(),
-            target: given.target,
-            positive: given.positive,
-            labels: given.labels,
-            label_texts: given.label_texts,
-            row_noun: "row",
-            row_names: given.row_names,
-            groups: structure.groups,
-            timeline: structure.timeline,
-            average: average.parse().map_err(raise)?,
-            loose_copies: structure.loose_copies,
-            structure_notices: structure.notices,
-            notices: given.notices,
-            spelling: Spelling::Keyword,
-        };
-        let subject = Subject::new(&task, None, &given.content);
+        let (task, subject) = given.read().map_err(raise)?;
+        let task = Task { average: average.parse().map_err(raise)?, ..task };
         let mut inner = stabilab_assess::Assessment::new(task, seed, &names).map_err(raise)?;
         if let Some(metric) = metric {
             inner.rank_by(metric).map_err(raise)?;
@@ -129,9 +100,10 @@ impl Assessment {
         let groups = &inner.task.groups;
         Ok(Self {
             subject,
-            structure_notices: inner.task.structure_notices.clone(),
+            leading_notices: inner.task.leading_notices.clone(),
             cautions: inner.cautions.clone(),
             groups: (0..groups.rows()).map(|row| groups.of(Row::new(row))).collect(),
+            are_scored: inner.schedule.are_scored(),
             fits: inner.schedule.fits().len(),
             inner: Some(inner),
         })

@@ -1,11 +1,11 @@
 //! The columns of a user's X, judged by the same rules as a file's.
 
-use pyo3::exceptions::{PyLookupError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use stabilab_study::Error;
 use stabilab_table::{
-    Cells, Evidence, Meaning, NoTarget, Spelling, Stated, Structure, TableError, Target,
+    Cells, Evidence, Meaning, NumericTarget, Spelling, Stated, Structure, TableError, Target,
     find_identifier,
 };
 
@@ -54,6 +54,7 @@ pub(crate) struct GivenColumns {
     features: Vec<GivenCells>,
     /// Those that may be an identifier or give the time.
     candidates: Vec<GivenCells>,
+    predictions: Option<GivenCells>,
     target: GivenCells,
     group: GivenStatement,
     order: GivenStatement,
@@ -80,7 +81,9 @@ impl GivenColumns {
         let all = features.iter().chain(&candidates);
         let dates = all.filter(|column| column.meaning == Meaning::Date).cloned().collect();
         let target = self.target.cells();
-        let evidence = Evidence { features, target, dates, group, identifier, order, spelling };
+        let predictions = self.predictions.as_ref().map(GivenCells::cells);
+        let evidence =
+            Evidence { features, predictions, target, dates, group, identifier, order, spelling };
         Structure::find(&evidence).map_err(refusal)
     }
 }
@@ -108,23 +111,37 @@ pub(crate) fn far_out_code(column: GivenCells) -> Option<f64> {
     column.cells().far_out_code()
 }
 
-/// The place of the positive class among so many different values, or `None` for amounts.
-///
-/// # Errors
-///
-/// A `LookupError` if they are more than two classes, which Python puts in its own words.
+/// How a target is read.
+#[pyclass(frozen, get_all)]
+pub(crate) struct TargetReading {
+    /// The name of each class, or none for amounts.
+    classes: Vec<String>,
+    /// The place of each value's class among those.
+    labels: Vec<f64>,
+    remark: Option<String>,
+}
+
+/// Of a target whose different values have these `names`, and are these `numbers` if they are any.
 #[pyfunction]
-pub(crate) fn positive_class(
-    values: usize,
-    may_be_amounts: bool,
-    named: Option<usize>,
-) -> PyResult<Option<usize>> {
-    match Target::of(values, may_be_amounts, named) {
-        Ok(Target::Classes { positive }) => Ok(Some(positive)),
-        Ok(Target::Amount) => Ok(None),
-        Err(NoTarget::ManyClasses) => Err(PyLookupError::new_err("no class is named")),
-        Err(NoTarget::Constant) => Err(PyValueError::new_err(
+pub(crate) fn read_target(
+    heading: &str,
+    names: Vec<String>,
+    numbers: Option<Vec<f64>>,
+    rows: usize,
+    stated: Option<bool>,
+    positive: Option<usize>,
+) -> PyResult<TargetReading> {
+    let numeric = numbers.as_deref().map(|values| NumericTarget { heading, values, rows, stated });
+    let are_amounts = numeric.is_some_and(|of| !of.has_classes());
+    let target = Target::of(names.len(), are_amounts, positive).ok_or_else(|| {
+        PyValueError::new_err(
             "y has fewer than two different values, so there is nothing to predict",
-        )),
-    }
+        )
+    })?;
+
+    Ok(TargetReading {
+        classes: target.class_names(names.len(), |place| names[place].clone()),
+        labels: (0..names.len()).filter_map(|place| target.label(place)).collect(),
+        remark: numeric.filter(|_| positive.is_none()).and_then(|of| of.remark(Spelling::Keyword)),
+    })
 }

@@ -8,6 +8,7 @@
 
 mod assess;
 mod bridge;
+mod certify;
 mod columns;
 mod convert;
 mod falsify;
@@ -15,6 +16,7 @@ mod forecast;
 mod run;
 mod server;
 mod study;
+mod task;
 
 use pyo3::prelude::*;
 
@@ -27,7 +29,9 @@ mod _native {
     #[pymodule_export]
     use crate::assess::{Assessed, Assessment};
     #[pymodule_export]
-    use crate::columns::{copies, far_out_code, identifiers, positive_class};
+    use crate::certify::certify;
+    #[pymodule_export]
+    use crate::columns::{copies, far_out_code, identifiers, read_target};
     #[pymodule_export]
     use crate::falsify::falsify;
     #[pymodule_export]

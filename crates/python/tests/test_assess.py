@@ -13,7 +13,7 @@ import scipy.sparse
 import scipy.stats
 import sklearn
 from sklearn.compose import make_column_transformer
-from sklearn.datasets import load_breast_cancer, load_diabetes, load_iris
+from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
@@ -80,7 +80,8 @@ def test_the_certified_fit_is_the_one_that_was_scored(tmp_path: Path) -> None:
         "1": LinearSVC(),
     }
     result = assess(models, frame, labels, positive="ill", out=tmp_path)
-    for name, row in result.certificates.set_index("model").iterrows():
+    of_errors = result.certificates[result.certificates["metric"] == "error_rate"]
+    for name, row in of_errors.set_index("model").iterrows():
         rows = result.rows[result.rows["model"] == name]
         assert (
             rows["row"].tolist() == frame.index.tolist()
@@ -91,9 +92,9 @@ def test_the_certified_fit_is_the_one_that_was_scored(tmp_path: Path) -> None:
         assert (again.predict(frame) == result.certified[name].predict(frame)).all()
         errors = (again.predict(frame[~seen]) != labels[~seen]).sum()
         assert row["observed"] == errors / 40
-        assert row["bound"] == pytest.approx(scipy.stats.beta.ppf(0.975, errors + 1, 40 - errors))
+        assert row["bound"] == pytest.approx(scipy.stats.beta.ppf(0.9875, errors + 1, 40 - errors))
         assert final(result, name).loc["auc", "estimate"] > 0.9
-    assert list(final(result, "1").index) == ["error_rate", "auc"]
+    assert not {"brier", "log_loss", "calibration_slope"} & set(final(result, "1").index)
     assert "ill" in repr(result) and "&lt;svg" in result._repr_html_() and result.folder == tmp_path
 
 
@@ -190,20 +191,6 @@ def test_a_model_that_fails_costs_the_others_nothing(tmp_path: Path) -> None:
         assess(Mean(), X + 1, Y > 0, out=tmp_path)
 
 
-def test_more_than_two_classes_need_a_positive() -> None:
-    features, labels = load_iris(return_X_y=True)
-    features = features + np.arange(150)[:, None] * 1e-6
-    for given in [labels, np.array(list("abc"))[labels]]:
-        with pytest.raises(ValueError, match="3 classes.*`positive`"):
-            assess(GaussianNB(), features, given)
-    assert (
-        final(assess({"it": GaussianNB()}, features, labels, positive=0), "it").loc[
-            "auc", "estimate"
-        ]
-        == 1
-    )
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -221,6 +208,13 @@ def test_more_than_two_classes_need_a_positive() -> None:
         ({"order": np.arange(80)}, "an array"),
         ({"features": "a"}, "a list"),
         ({"metric": "auc"}, "no metric"),
+        ({"threshold": "half"}, "a probability"),
+        ({"threshold": 0.5}, "needs two classes"),
+        ({"threshold": 0.5, "y": Y > 0}, "gives no probabilities"),
+        ({"classes": "yes"}, "True or False"),
+        ({"y": ["a"] * 40 + ["b"] * 38 + ["c"] * 2}, '"c" of y is in only 2 rows'),
+        ({"y": [0] * 79 + [1]}, "each class needs 2"),
+        ({"y": np.arange(80) % 3, "classes": True}, "none of the classes"),
         ({"positive": 7}, "never 7"),
         ({"seed": -1}, "seed"),
         ({"seed": None}, "seed"),

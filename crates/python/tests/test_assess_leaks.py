@@ -155,6 +155,6 @@ def test_the_built_in_ridge_is_scikit_learns_on_the_same_split(tmp_path: Path) -
         features, labels = frame[["size", "other"]], frame["y"]
         fit = make_pipeline(StandardScaler(), Ridge()).fit(features[seen], labels[seen])
         errors = np.abs(fit.predict(features[~seen]) - labels[~seen])
-        found = pd.read_csv(tmp_path / "o/certificates.csv").iloc[0]
+        found = pd.read_csv(tmp_path / "o/certificates.csv").set_index("metric").loc["rmse"]
         expected = np.sqrt(np.mean(np.minimum(errors, found["cap"]) ** 2))
         assert found["observed"] == pytest.approx(expected, rel=1e-9)

@@ -33,6 +33,11 @@ pub fn at_most(value: f64) -> String {
     brief((value / unit - 1e-9).ceil() * unit)
 }
 
+/// A lower bound that is not negative, likewise rounded down.
+pub(crate) fn at_least(value: f64) -> String {
+    at_most(-value).replace('−', "")
+}
+
 /// Text as it must be written in HTML or SVG.
 pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());

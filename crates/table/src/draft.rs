@@ -7,7 +7,7 @@ use crate::profile::{Survey, survey};
 use crate::report::counted;
 use crate::roles::Roles;
 use crate::rows::Rows;
-use crate::{Cells, TableOptions, evidence, notation, row_reader};
+use crate::{Cells, TableOptions, notation, row_reader, unused_columns};
 
 pub(crate) struct Draft {
     pub survey: Survey,
@@ -28,7 +28,7 @@ impl Draft {
         let mut notices = notices_of_skipped(grid, &survey);
 
         let (identifiers, cells): (Vec<_>, Vec<_>) =
-            evidence::identifiers(grid, profiles, options)?.into_iter().unzip();
+            unused_columns::identifiers(grid, profiles, options)?.into_iter().unzip();
         let mut roles = Roles::assign(grid, profiles, &identifiers, &inferences, options)?;
         notation::settle(grid, profiles, &mut roles, options, &mut notices)?;
         let rows = row_reader::read(grid, survey.rows, &roles, options, &mut notices)?;

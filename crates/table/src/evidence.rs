@@ -1,68 +1,29 @@
-//! The columns of a file from which its [`Structure`] is found.
-
-use std::collections::HashMap;
+//! The columns of a file from which its [`Structure`](crate::Structure) is found.
 
 use itertools::Itertools;
 
 use crate::cell::Cell;
+use crate::classes::Classes;
+use crate::draft::Draft;
 use crate::error::Result;
 use crate::grid::Grid;
-use crate::names::tidy;
-use crate::profile::{Kind, Profile};
+use crate::profile::Kind;
 use crate::report::quoted;
-use crate::roles::{Field, Roles};
-use crate::rows::Rows;
-use crate::structure::names_identifier;
+use crate::roles::Field;
 use crate::{
-    Cells, Evidence, Meaning, Order, Search, Stated, Structure, TableError, TableOptions,
-    find_identifier,
+    Cells, Evidence, Meaning, Order, Search, Stated, TableError, TableOptions, Target, labels,
 };
 
-/// The columns that are a repeating identifier, unless the user has spoken of groups or of them.
-pub(crate) fn identifiers(
+/// That of the rows which are kept.
+pub(crate) fn of_draft(
     grid: &Grid,
-    profiles: &[Profile],
-    options: &TableOptions,
-) -> Result<Vec<(usize, Cells)>> {
-    let Some(search) = options.search.as_ref().filter(|_| options.group == Stated::Nothing) else {
-        return Ok(Vec::new());
-    };
-    if search.order.named().is_some() {
-        return Ok(Vec::new());
-    }
-
-    let named = options.features.iter().flatten().chain(&options.categorical).chain(&options.as_is);
-    let named = named.chain(&options.weight).chain([&options.target]);
-
-    // A name that matches nothing is refused with its own key, later.
-    let taken = named.filter_map(|column| grid.directory.find(column, "").ok()).collect_vec();
-    let is_candidate = |column: &usize| {
-        let is_named = names_identifier(&grid.headings[*column]);
-        is_named && !taken.contains(column) && profiles[*column].may_identify()
-    };
-    let columns = (0..profiles.len()).filter(is_candidate).collect_vec();
-    let codes = |&column: &usize| {
-        let meaning = if profiles[column].is_whole() { Meaning::Amount } else { Meaning::Level };
-        Ok(Cells { meaning, ..levels(grid, column)? })
-    };
-    let cells = columns.iter().map(codes).collect::<Result<Vec<_>>>()?;
-    let places = find_identifier(&cells, options.spelling)?;
-    Ok(places.into_iter().map(|place| (columns[place], cells[place].clone())).collect())
-}
-
-/// The structure of the rows that are kept.
-pub(crate) fn structure(
-    (grid, profiles): (&Grid, &[Profile]),
-    (roles, rows): (&Roles, &Rows),
-    identifier: Option<Cells>,
+    draft: &Draft,
     options: &TableOptions,
     search: &Search,
-) -> Result<Structure> {
-    let kept = |cells: Cells| {
-        let all = cells.values.iter().enumerate();
-        let kept = all.filter(|(row, _)| rows.dropped.binary_search(row).is_err());
-        Cells { values: kept.map(|(_, &value)| value).collect(), ..cells }
-    };
+) -> Result<Evidence> {
+    let Draft { survey, roles, rows, .. } = draft;
+    let profiles = &survey.profiles;
+    let kept = |cells: Cells| rows.kept_of(cells);
     let cells = |field: &Field, values: Vec<f64>| Cells {
         name: field.name.clone(),
         meaning: meaning(field.kind),
@@ -93,12 +54,21 @@ pub(crate) fn structure(
             Stated::Nothing
         }
     };
-    Structure::find(&Evidence {
+
+    let mut target = cells(&roles.target, rows.target.values.clone());
+    let classes = Classes::of(&mut rows.target.clone(), roles.target.kind);
+    let reading = labels::decide(&classes, target.values.len(), &roles.target, options);
+    if reading == Ok(Some(Target::ManyClasses)) {
+        target.meaning = Meaning::Level;
+    }
+
+    Ok(Evidence {
         features: roles.features.iter().enumerate().map(feature).collect(),
-        target: cells(&roles.target, rows.target.values.clone()),
+        predictions: None,
+        target,
         dates,
         group,
-        identifier: identifier.map(kept),
+        identifier: draft.identifier.clone().map(kept),
         order,
         spelling: options.spelling,
     })
@@ -110,21 +80,6 @@ fn meaning(kind: Kind) -> Meaning {
         Kind::Date => Meaning::Date,
         Kind::Text | Kind::Empty => Meaning::Level,
     }
-}
-
-/// A column's texts, each as the count of different ones before its first row.
-fn levels(grid: &Grid, column: usize) -> Result<Cells> {
-    let mut codes = HashMap::new();
-    let mut values = Vec::new();
-    grid.for_each_row(|_, cells| {
-        let next = codes.len() as f64;
-        values.push(match grid.markers.parse(column, cells[column]) {
-            Cell::Missing => f64::NAN,
-            _ => *codes.entry(tidy(&cells[column].text()).into_owned()).or_insert(next),
-        });
-        Ok(())
-    })?;
-    Ok(Cells { name: grid.name(column), meaning: Meaning::Level, values })
 }
 
 /// A column of numbers or dates, under each convention that reads the most of it.

@@ -17,12 +17,25 @@ pub struct Given {
     pub features: Vec<f64>,
     /// The target: a number as written, or the place of a text in `texts`.
     pub targets: Vec<f64>,
-    /// Whether the population's labels say if a row is of the positive class. Otherwise they are amounts.
-    pub has_classes: bool,
+    /// What those are taken for.
+    pub reading: Reading,
     /// The target's different texts; empty if it is not text.
     pub texts: Vec<String>,
     /// For each of the table's columns, the numbers that stand for a missing cell there.
     pub codes: Vec<Vec<f64>>,
     /// How the rows belong together, if a [`Search`](crate::Search) asked for that.
     pub structure: Option<Structure>,
+}
+
+/// A target as classes, or as amounts in its own units.
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    /// The name of each class, or none for amounts. Of two, the second is the positive one.
+    pub classes: Vec<String>,
+    /// For each row, the place of its class among those, or its amount.
+    pub labels: Vec<f64>,
+    /// Each row's label as the file has it.
+    pub texts: Vec<String>,
+    /// How to ask for another reading, if one is likely too.
+    pub remark: Option<String>,
 }

@@ -1,19 +1,15 @@
 //! Turns the target into labels in [-1, 1].
 
-use std::collections::BTreeMap;
+use stabilab_settings::csv_number;
 
-use crate::cell::Cell;
+use crate::classes::Classes;
 use crate::error::Result;
-use crate::names::{fold, suggest};
 use crate::profile::Kind;
 use crate::report::{counted, listed, quoted};
 use crate::roles::Field;
 use crate::rows::TargetCells;
-use crate::spelling::Spelling;
-use crate::{LabelUnits, NoTarget, Scale, TableError, TableOptions, Target};
-
-/// Up to this many whole numbers are more often classes than amounts.
-const MOST_LIKELY_CLASSES: usize = 10;
+use crate::target::MOST_LIKELY_CLASSES;
+use crate::{LabelUnits, NumericTarget, Reading, Scale, TableError, TableOptions, Target};
 
 pub(crate) struct Labels {
     pub(crate) values: Vec<f64>,
@@ -26,24 +22,29 @@ pub(crate) struct Labels {
 
 /// Also notes the mapping on `field`.
 pub(crate) fn encode(
-    cells: TargetCells,
+    mut cells: TargetCells,
     field: &mut Field,
     options: &TableOptions,
     notices: &mut Vec<String>,
 ) -> Result<Labels> {
-    let TargetCells { mut values, levels } = cells;
-    let classes = match field.kind {
-        Kind::Text => Classes::of_text(&mut values, &levels.names),
-        kind => Classes::of_numbers(&values, kind),
-    };
+    let classes = Classes::of(&mut cells, field.kind);
+    let TargetCells { values, levels } = cells;
 
-    let mut labels = match decide(&classes, field, options)? {
-        Some(Target::Classes { positive }) => {
+    let mut labels = match decide(&classes, values.len(), field, options)? {
+        Some(Target::TwoClasses { positive }) => {
             let labels = of_classes(&values, &classes, positive, field);
             if levels.names.len() > classes.values.len() {
                 field.note += ", whatever their case";
             }
             return Ok(labels);
+        }
+        Some(Target::ManyClasses) => {
+            if levels.names.len() > classes.values.len() {
+                field.note = "its classes are told apart whatever their case".to_owned();
+            }
+            // A population has no label for these. Their user takes them from the `Reading`.
+            let values = vec![0.0; values.len()];
+            return Ok(Labels { values, whole_numbers: None, units: None, are_classes: false });
         }
         Some(Target::Amount) => of_amounts(&values, &classes, field, options),
         None => {
@@ -55,7 +56,9 @@ pub(crate) fn encode(
     let is_whole =
         field.kind == Kind::Number && classes.values.iter().all(|value| value.fract() == 0.0);
     labels.whole_numbers = (is_whole && !labels.are_classes).then_some(classes.values.len());
-    if labels.whole_numbers.is_some_and(|count| (2..=MOST_LIKELY_CLASSES).contains(&count)) {
+    let are_few =
+        labels.whole_numbers.is_some_and(|count| (2..=MOST_LIKELY_CLASSES).contains(&count));
+    if are_few && options.many_classes.is_none() {
         notices.push(format!(
             "The target {} has only the whole numbers {}, and is taken as an amount. If they are \
              classes, set {} to the one that is +1.",
@@ -68,7 +71,12 @@ pub(crate) fn encode(
 }
 
 /// `None` if the numbers are labels as they stand.
-fn decide(classes: &Classes, field: &Field, options: &TableOptions) -> Result<Option<Target>> {
+pub(crate) fn decide(
+    classes: &Classes,
+    rows: usize,
+    field: &Field,
+    options: &TableOptions,
+) -> Result<Option<Target>> {
     let say = options.spelling;
     let name = quoted(&field.name);
     let count = classes.values.len();
@@ -77,19 +85,19 @@ fn decide(classes: &Classes, field: &Field, options: &TableOptions) -> Result<Op
     let named =
         options.positive.as_ref().map(|wanted| classes.find(wanted, field, say)).transpose();
 
-    match Target::of(count, is_numeric, *named.as_ref().unwrap_or(&None)) {
+    let has_classes = numeric(classes, rows, field, options).is_some_and(|of| of.has_classes());
+
+    match Target::of(count, is_numeric && !has_classes, *named.as_ref().unwrap_or(&None)) {
         // A counterexample may well have one label.
-        Err(NoTarget::Constant)
-            if options.is_verbatim() && (is_as_written || options.positive.is_some()) =>
-        {
-            Ok(named?.map(|positive| Target::Classes { positive }))
+        None if options.is_verbatim() && (is_as_written || options.positive.is_some()) => {
+            Ok(named?.map(|positive| Target::TwoClasses { positive }))
         }
-        Err(NoTarget::Constant) => {
+        None => {
             let cause =
                 format!("the target {name} is {} in every row kept", quoted(&classes.name(0)));
             Err(TableError::new(cause, format!("choose another {}", say.key("target"))))
         }
-        Err(NoTarget::ManyClasses) => {
+        Some(Target::ManyClasses) if options.many_classes.is_none() => {
             named?;
             let cause =
                 format!("the target {name} has {count} classes: {}", listed(&classes.names()));
@@ -98,8 +106,54 @@ fn decide(classes: &Classes, field: &Field, options: &TableOptions) -> Result<Op
                 format!("set {} to the class that is +1", say.key("positive")),
             ))
         }
-        Ok(target) => named.map(|_| (!is_as_written).then_some(target)),
+        Some(target) => named.map(|_| (!is_as_written).then_some(target)),
     }
+}
+
+/// The target, if it is numbers that may be taken for many classes.
+fn numeric<'a>(
+    classes: &'a Classes,
+    rows: usize,
+    field: &'a Field,
+    options: &TableOptions,
+) -> Option<NumericTarget<'a>> {
+    let stated = options.many_classes?.stated;
+    (field.kind == Kind::Number && options.positive.is_none()).then_some(NumericTarget {
+        heading: &field.name,
+        values: &classes.values,
+        rows,
+        stated,
+    })
+}
+
+/// The target for one who keeps its classes and units.
+pub(crate) fn reading(
+    cells: &TargetCells,
+    field: &Field,
+    options: &TableOptions,
+) -> Result<Reading> {
+    let mut coded = cells.clone();
+    let classes = Classes::of(&mut coded, field.kind);
+    let rows = coded.values.len();
+    let target = decide(&classes, rows, field, options)?.unwrap_or(Target::Amount);
+
+    let text = |value: f64| match field.kind {
+        Kind::Text => cells.levels.names[value as usize].clone(),
+        Kind::YesNo => if value > 0.0 { "yes" } else { "no" }.to_owned(),
+        _ => csv_number(value),
+    };
+    let name = |class: usize| match field.kind {
+        Kind::Text => classes.name(class),
+        _ => text(classes.values[class]),
+    };
+    let label = |&value: &f64| classes.place_of(value).and_then(|class| target.label(class));
+
+    Ok(Reading {
+        classes: target.class_names(classes.values.len(), name),
+        labels: coded.values.iter().map(|value| label(value).unwrap_or(*value)).collect(),
+        texts: cells.values.iter().copied().map(text).collect(),
+        remark: numeric(&classes, rows, field, options).and_then(|of| of.remark(options.spelling)),
+    })
 }
 
 fn of_amounts(
@@ -157,72 +211,4 @@ pub(crate) fn two_classes(
 ) -> Option<Vec<f64>> {
     let labels = encode(target.clone(), &mut field.clone(), options, &mut Vec::new()).ok()?;
     labels.are_classes.then_some(labels.values)
-}
-
-/// The different values of the target, in rising order.
-struct Classes {
-    values: Vec<f64>,
-    /// Their names, unless they are numbers.
-    texts: Vec<String>,
-}
-
-impl Classes {
-    /// Merges spellings that differ in case, and recodes `values` by alphabetical rank.
-    fn of_text(values: &mut [f64], spellings: &[String]) -> Self {
-        let mut groups: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-        for (code, spelling) in spellings.iter().enumerate() {
-            groups.entry(fold(spelling)).or_default().push(code);
-        }
-
-        let mut ranks = vec![0.0; spellings.len()];
-        for (rank, codes) in groups.values().enumerate() {
-            codes.iter().for_each(|&code| ranks[code] = rank as f64);
-        }
-
-        values.iter_mut().for_each(|value| *value = ranks[*value as usize]);
-        Self {
-            values: (0..groups.len()).map(|rank| rank as f64).collect(),
-            texts: groups.values().map(|codes| spellings[codes[0]].clone()).collect(),
-        }
-    }
-
-    fn of_numbers(values: &[f64], kind: Kind) -> Self {
-        let mut values = values.to_vec();
-        values.sort_unstable_by(f64::total_cmp);
-        values.dedup();
-        let word = |&value: &f64| if value == 0.0 { "no/false" } else { "yes/true" }.to_owned();
-        let texts =
-            if kind == Kind::YesNo { values.iter().map(word).collect() } else { Vec::new() };
-        Self { values, texts }
-    }
-
-    fn name(&self, class: usize) -> String {
-        self.texts.get(class).cloned().unwrap_or_else(|| self.values[class].to_string())
-    }
-
-    fn names(&self) -> Vec<String> {
-        (0..self.values.len()).map(|class| self.name(class)).collect()
-    }
-
-    fn find(&self, wanted: &str, field: &Field, say: Spelling) -> Result<usize> {
-        let with_value = |wanted: f64| self.values.iter().position(|&value| value == wanted);
-        let with_text =
-            |wanted: &str| self.texts.iter().position(|text| fold(text) == fold(wanted));
-
-        let class = match (Cell::parse(wanted.trim()), field.kind) {
-            (Cell::YesNo(yes), Kind::YesNo) => with_value(yes.into()),
-            (Cell::Number(readings), Kind::Number) | (Cell::Date(readings), Kind::Date) => {
-                readings[field.convention].or(readings[0]).and_then(with_value)
-            }
-            // A class with a trailing dot may have been merged with the one without.
-            _ => with_text(wanted).or_else(|| with_text(wanted.strip_suffix('.')?)),
-        };
-
-        class.ok_or_else(|| {
-            let name = quoted(&field.name);
-            let class = quoted(wanted);
-            let fix = suggest(say, "positive", wanted, &self.names());
-            TableError::new(format!("the target {name} is {class} in no row kept"), fix)
-        })
-    }
 }

@@ -8,12 +8,13 @@
 //! follow, and once for the values of the `rows`. If `infer` finds that some column means
 //! something else, a second draft is read; if that is in doubt, it asks one of the `questions`.
 //! The rows then become `labels` and `features`. Where they will be split, they are also
-//! `evidence` of a `structure`.
+//! `evidence` of a `structure`. A table of a model's predictions is read as `predicted`.
 
 mod arff;
 mod book;
 mod cell;
 mod cell_value;
+mod classes;
 mod codes;
 mod date;
 mod date_pattern;
@@ -38,6 +39,7 @@ mod notation;
 mod numbers;
 mod options;
 mod parquet;
+mod predicted;
 mod profile;
 mod questions;
 mod read;
@@ -55,18 +57,20 @@ mod spelling;
 mod structure;
 mod target;
 mod text;
+mod unused_columns;
 mod workbook;
 
 pub use cell::is_missing;
 pub use error::TableError;
 pub use frame::{Frame, FrameCells};
-pub use given::Given;
+pub use given::{Given, Reading};
 pub use limits::MAX_TABLE_BYTES;
 pub use numbers::read_numbers;
-pub use options::{Column, Handover, Missing, Order, Scale, Search, TableOptions};
+pub use options::{Column, Handover, ManyClasses, Missing, Order, Scale, Search, TableOptions};
+pub use predicted::{Predicted, PredictionColumn, read_predicted};
 pub use read::{Table, read_table};
 pub use report::{ColumnReport, LabelKind, LabelUnits, TableReport, Warning};
 pub use spelling::Spelling;
 pub use structure::{Cells, Evidence, Meaning, Stated, Structure, find_identifier};
-pub use target::{NoTarget, Target};
+pub use target::{NumericTarget, Target};
 pub use text::decode;

@@ -59,6 +59,13 @@ pub struct Handover {
     pub named: Vec<String>,
 }
 
+/// Says that the target may be more than two classes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ManyClasses {
+    /// Whether the user has said that its numbers are classes, or that they are not.
+    pub stated: Option<bool>,
+}
+
 /// How numbers are scaled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Scale {
@@ -120,6 +127,8 @@ pub struct TableOptions {
     pub handover: Option<Handover>,
     /// What to look for, if the rows will be split.
     pub search: Option<Search>,
+    /// Without it, more than two classes are refused.
+    pub many_classes: Option<ManyClasses>,
     /// The name of each row, if the table is a data frame. That is handed over without encoding.
     pub row_names: Option<Vec<String>>,
 }
@@ -151,6 +160,7 @@ impl TableOptions {
             path: None,
             handover: None,
             search: None,
+            many_classes: None,
             row_names: None,
         }
     }

@@ -88,12 +88,13 @@ fn read(
     notices.append(&mut draft.notices);
 
     // Which rows belong together. That matters most to a reader, so it is said first.
-    let structure = structure(&grid, &mut draft, options)?;
+    let structure = structure(&grid, &draft, options)?;
     notices.splice(0..0, structure.iter().flat_map(|found| found.notices.clone()));
     let groups = groups(&draft, structure.as_ref());
     let undo = undoing_all(source, &grid, &draft, groups.is_some(), options);
     if let Some(given) = &mut given {
         note_rows(given, &grid, &draft);
+        given.reading = labels::reading(&draft.rows.target, &draft.roles.target, options)?;
         given.structure = structure;
     }
 
@@ -104,7 +105,6 @@ fn read(
     let (mut features, encoded) =
         features::encode(rows.features, &rows.levels, &mut roles, options)?;
     if let Some(given) = &mut given {
-        given.has_classes = labels.are_classes;
         given.columns = roles.features.iter().map(|feature| feature.column).collect();
     }
 
@@ -147,11 +147,9 @@ fn read(
 }
 
 /// `None` unless the rows will be split.
-fn structure(grid: &Grid, draft: &mut Draft, options: &TableOptions) -> Result<Option<Structure>> {
+fn structure(grid: &Grid, draft: &Draft, options: &TableOptions) -> Result<Option<Structure>> {
     let Some(search) = &options.search else { return Ok(None) };
-    let columns = (grid, &draft.survey.profiles[..]);
-    let identifier = draft.identifier.take();
-    evidence::structure(columns, (&draft.roles, &draft.rows), identifier, options, search).map(Some)
+    Structure::find(&evidence::of_draft(grid, draft, options, search)?).map(Some)
 }
 
 fn groups(draft: &Draft, structure: Option<&Structure>) -> Option<Groups> {

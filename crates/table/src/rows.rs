@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
+use crate::Cells;
 use crate::limits::MAX_LEVELS;
 use crate::names::{fold, tidy};
 use crate::profile::Kind;
@@ -120,6 +121,13 @@ impl Rows {
     /// Likewise.
     pub fn feature_mut(&mut self, place: usize) -> impl Iterator<Item = &mut f64> {
         self.features[place..].iter_mut().step_by(self.levels.len())
+    }
+
+    /// Of a whole column, the cells of the rows that are kept.
+    pub fn kept_of(&self, cells: Cells) -> Cells {
+        let all = cells.values.iter().enumerate();
+        let kept = all.filter(|(row, _)| self.dropped.binary_search(row).is_err());
+        Cells { values: kept.map(|(_, &value)| value).collect(), ..cells }
     }
 
     /// Whether the last row holds the sums of the others. Small whole numbers can add up by chance,

@@ -44,6 +44,15 @@ impl Spelling {
         }
     }
 
+    /// A setting that is on or off, and whose flag takes no value.
+    pub fn switch(self, key: &str, is_on: bool) -> String {
+        match self {
+            Self::Flag if is_on => self.key(key),
+            Self::Flag => self.key(&format!("no_{key}")),
+            Self::Key | Self::Keyword => self.setting(key, is_on),
+        }
+    }
+
     /// The setting with each of these values, as alternatives.
     pub fn either<V: Into<Value>>(self, key: &str, values: impl IntoIterator<Item = V>) -> String {
         values.into_iter().map(|value| self.setting(key, value)).join(" or ")

@@ -64,7 +64,9 @@ fn the_assessment_of_an_earlier_version_of_the_file_or_the_program_is_kept() {
 fn a_folder_in_use_or_with_a_file_in_the_way_is_refused_before_any_fit() {
     let sandbox = Sandbox::new();
     let words = [&FEATURES[..], &PRICE].concat();
-    for file in ["o/figures/scores.png", "o/figures/mape-1.csv", "o/report.html"] {
+    for file in
+        ["o/predictions.csv", "o/figures/scores.png", "o/figures/mape-1.csv", "o/report.html"]
+    {
         sandbox.write("t.csv", table()).write(file, "mine");
         assert!(refusal(&sandbox, &words).contains("left as it is"));
         std::fs::remove_file(sandbox.path(file)).unwrap();
@@ -141,7 +143,7 @@ fn a_plan_stores_nothing_and_an_assessment_too_large_for_memory_is_refused_first
             .contains("memory")
     );
 
-    let output = sandbox.command(&words).env("STABILAB_MEMORY_GB", "0.045").output().unwrap();
+    let output = sandbox.command(&words).env("STABILAB_MEMORY_GB", "0.04").output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(
         output.status.code() == Some(2) && message.contains("the assessment needs"),

@@ -1,5 +1,7 @@
 //! `stabilab assess`.
 
+mod certify;
+mod classes;
 mod folder;
 mod structure;
 
@@ -56,10 +58,15 @@ fn classes_get_five_answers_a_certificate_and_their_wrong_labels() {
         file("metrics").one(&[("model", "logistic"), ("n_train", "108"), ("metric", "error_rate")]);
     assert_eq!(error.number("estimate"), 3.0 / 120.0);
     for row in &file("certificates").0 {
+        // Each of two models has half of δ, and gives half of that to its two classes.
+        let is_of_class = !row.text("class").is_empty();
+        let wrong = |share: f64| if is_of_class { 1.0 - share } else { share };
+        let delta = if is_of_class { 0.00625 } else { 0.0125 };
+
         let n = row.number("n_test");
-        let errors = (row.number("observed") * row.number("n_test")).round();
-        let level = Beta::new(errors + 1.0, n - errors).unwrap().cdf(row.number("bound"));
-        assert!((level - 0.975).abs() < 1e-9 && row.number("delta") == 0.025);
+        let errors = (wrong(row.number("observed")) * n).round();
+        let level = Beta::new(errors + 1.0, n - errors).unwrap().cdf(wrong(row.number("bound")));
+        assert!((level + delta - 1.0).abs() < 1e-9 && row.number("delta") == delta);
     }
     let rows = file("rows").all(&[("model", "bagged-tree")]);
     let top = rows
@@ -137,12 +144,18 @@ fn the_constant_errs_on_half_of_a_balanced_table_and_a_proper_score_ranks() {
 
 #[test]
 fn groups_or_rows_count_alike_as_the_screen_says() {
-    // One group of 60 rows has the rarer class of the groups, and the commoner of the rows.
-    let rows =
-        (0..100).map(|row| format!("{row}.5,{},s{},{}\n", row * 37 % 100, row.max(59), row < 60));
+    // Two groups of 30 rows have the rarer class of the groups, and the commoner of the rows.
+    let rows = (0..100).map(|row| {
+        format!(
+            "{row}.5,{},s{},{}\n",
+            row * 37 % 100,
+            if row < 60 { row % 2 } else { row },
+            row < 60
+        )
+    });
     let sandbox = Sandbox::new();
     sandbox.write("t.csv", format!("a,b,shop,y\n{}", rows.collect::<String>()));
-    for (average, error) in [("groups", 1.0 / 41.0), ("rows", 0.4)] {
+    for (average, error) in [("groups", 2.0 / 42.0), ("rows", 0.4)] {
         let words = ["--target", "y", "--group", "shop", "--learner", "mean", "--average", average];
         assert!(flat(&assess(&sandbox, &words)).contains(&format!("a mean over {average}")));
         assert!((final_score(&sandbox, "constant", "error_rate") - error).abs() < 1e-12);
@@ -183,8 +196,8 @@ fn bad_input_is_refused_and_nothing_of_the_users_is_replaced() {
     );
     let before = sandbox.files(".");
     for (words, expected) in [
-        (&["--target", "shop"][..], "--positive"),
-        (&["--target", "price", "--learner", "logistic"], "needs two classes"),
+        (&["--target", "shop"][..], "each class needs 5"),
+        (&["--target", "price", "--learner", "logistic"], "needs classes"),
         (&["--target", "price", "--learner", "tre"], "`tree`"),
         (&["--target", "price", "--learner", "knn:k=0"], "from 1"),
         (&["--target", "price", "--learner", "knn:depth=2"], "depth"),
@@ -193,6 +206,11 @@ fn bad_input_is_refused_and_nothing_of_the_users_is_replaced() {
         (&["--target", "price", "--group", "class"], "in 2 groups"),
         (&["--target", "class", "--weight", "price"], "weights"),
         (&["--target", "price", "--metric", "brier"], "rmse, mae, r2"),
+        (&["--target", "class", "--metric", "calibration_slope"], "best at 1"),
+        (&["--target", "class", "--threshold", "5"], "between 0 and 1"),
+        (&["--target", "class", "--threshold", "0.1", "--learner", "ridge"], "no probabilities"),
+        (&["--target", "price", "--threshold", "0.1"], "needs two classes"),
+        (&["--target", "price", "--classes"], "--no-classes"),
         (&["--target", "price", "--average", "all"], "groups or rows"),
         (&["--target", "price", "--order", "class"], "neither dates nor numbers"),
         (&["--target", "price", "--order", "rows", "--group", "shop"], "not both"),

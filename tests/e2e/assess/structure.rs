@@ -41,7 +41,9 @@ fn a_repeating_identifier_and_exact_copies_are_groups() {
         let sandbox = Sandbox::new();
         let text = screen(sandbox.write("t.csv", table), "knn:k=1", &[]);
         assert!(
-            text.contains("240 rows in 60 groups. Grouped") && text.contains("mean over groups"),
+            text.contains("240 rows in 60 groups.")
+                && text.contains("Grouped")
+                && text.contains("mean over groups"),
             "{text}"
         );
         assert!(final_score(&sandbox, "knn:k=1", "error_rate") > 0.3);

@@ -1,57 +1,23 @@
 //! How often intervals and certificates hold, over tables drawn from a known population.
-//! `--nocapture` prints the shares, and `ROWS` sets the size of a table.
+//! `--nocapture` prints the shares, and `ROWS` sets the size of a table, and `TABLES` their number.
 
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use stabilab_assess::{BuiltIn, Certified, Metric, Predictions, Role, Task};
+use stabilab_assess::{BuiltIn, Metric, Role};
 use stabilab_findings::Ranged;
 use stabilab_sampler::{Generator, GeneratorKind, Purpose, Row, stream};
 
+use crate::risks::{holds, risk};
 use crate::{assess, table};
 
-const TABLES: u64 = 1000;
 /// The fresh samples over which a model's mean risk at one size is taken.
 const FRESH_SAMPLES: u64 = 200;
 
-/// A fit's metric on the whole population, from the definitions; for the RMSE, its square.
-pub(crate) fn risk(metric: Metric, world: &Task, fit: &Predictions, cap: f64) -> Option<f64> {
-    let labels = &world.labels;
-    let n = world.labels.len() as f64;
-    let mean = |values: &[f64], loss: &dyn Fn(f64) -> f64| {
-        values.iter().zip(labels).map(|(value, label)| loss((value - label).abs())).sum::<f64>() / n
-    };
-    Some(match metric {
-        Metric::ErrorRate | Metric::Mae => mean(&fit.decisions, &|error| error),
-        Metric::Rmse => mean(&fit.decisions, &|error| error.min(cap).powi(2)),
-        Metric::Brier => mean(fit.probabilities.as_ref()?, &|error| error * error),
-        Metric::LogLoss => {
-            mean(fit.probabilities.as_ref()?, &|error| -(1.0 - error).max(f64::EPSILON).ln())
-        }
-        Metric::R2 => {
-            let centre = vec![labels.iter().sum::<f64>() / n; labels.len()];
-            1.0 - mean(&fit.decisions, &|error| error * error)
-                / mean(&centre, &|error| error * error)
-        }
-        Metric::Auc => {
-            let scores = fit.probabilities.as_ref()?;
-            let of_class = |class| {
-                (0..labels.len()).filter(move |&row| labels[row] == class).map(|row| scores[row])
-            };
-            let negatives = of_class(0.0).sorted_by(f64::total_cmp).collect_vec();
-            let below = |score| {
-                negatives.partition_point(|&of| of < score)
-                    + negatives.partition_point(|&of| of <= score)
-            };
-            of_class(1.0).map(below).sum::<usize>() as f64
-                / (2 * negatives.len() * of_class(1.0).count()) as f64
-        }
-    })
-}
-
 fn check(kind: GeneratorKind, noise: f64, names: [&str; 3]) {
     let rows = std::env::var("ROWS").map_or(100, |rows| rows.parse().unwrap());
+    let tables = std::env::var("TABLES").map_or(1000, |tables| tables.parse().unwrap());
     let mut generator = Generator::new(kind);
     generator.size = 40 * rows;
     generator.dimension = 4;
@@ -70,10 +36,9 @@ fn check(kind: GeneratorKind, noise: f64, names: [&str; 3]) {
     {
         let fit = |trial| models[model].fit(&draw(Purpose::Ghost, size, trial), 0).unwrap();
         let fits: Vec<_> = (0..FRESH_SAMPLES).into_par_iter().map(fit).collect();
-        for &metric in Metric::of(&world) {
-            let mean =
-                fits.iter().filter_map(|fit| risk(metric, &world, fit, f64::MAX)).sum::<f64>()
-                    / fits.len() as f64;
+        for &metric in Metric::of(&world).iter().filter(|metric| metric.ranks()) {
+            let mean = fits.iter().map(|fit| risk(metric, &world, fit, f64::MAX)).sum::<f64>()
+                / fits.len() as f64;
             truths.insert(
                 (model, metric.name(), size),
                 if metric == Metric::Rmse { mean.sqrt() } else { mean },
@@ -81,7 +46,7 @@ fn check(kind: GeneratorKind, noise: f64, names: [&str; 3]) {
         }
     }
 
-    let holds = |Ranged { low, high, .. }, truth| (low..=high).contains(&truth);
+    let covers = |Ranged { low, high, .. }, truth| (low..=high).contains(&truth);
     let of_table = |trial| {
         let sample = draw(Purpose::Sample, rows, trial);
         let (task, features) = table(&population, &sample);
@@ -92,12 +57,12 @@ fn check(kind: GeneratorKind, noise: f64, names: [&str; 3]) {
         let mut certificates = Vec::new();
         for (index, model) in found.models[..3].iter().enumerate() {
             let truth = |metric: Metric, size| truths[&(index, metric.name(), size)];
-            for score in &model.scores {
+            for score in model.scores.iter().filter(|score| score.metric.ranks()) {
                 let metric = score.metric;
                 let size = score.n_train;
                 checks.push((
                     format!("{} {} at {size}", model.name, metric.name()),
-                    holds(score.estimate, truth(metric, size)),
+                    covers(score.estimate, truth(metric, size)),
                 ));
                 let next = found.models[(index + 1) % 3]
                     .curve(metric)
@@ -107,35 +72,21 @@ fn check(kind: GeneratorKind, noise: f64, names: [&str; 3]) {
                     truth(metric, size) - truths[&((index + 1) % 3, metric.name(), size)];
                 checks.push((
                     format!("{} {} at {size}, less the next", model.name, metric.name()),
-                    holds(score.less(next, &task), difference),
+                    covers(score.less(next, &task), difference),
                 ));
             }
             for &(metric, change) in &model.changes {
                 let truth = truth(metric, rows * 9 / 10) - truth(metric, rows / 2);
                 checks.push((
                     format!("{} {} change", model.name, metric.name()),
-                    holds(change, truth),
+                    covers(change, truth),
                 ));
             }
             let fitted: Vec<Row> =
-                model.certificates[0].fitted.iter().map(|row| sample[row.index()]).collect();
+                model.certified_rows.iter().map(|row| sample[row.index()]).collect();
             let fit = models[index].fit(&fitted, seed).unwrap();
             for of in &model.certificates {
-                let holds = match of.certified {
-                    Certified::ErrorRate => {
-                        risk(Metric::ErrorRate, &world, &fit, 1.0).unwrap() <= of.bound
-                    }
-                    Certified::CappedRmse { cap } => {
-                        risk(Metric::Rmse, &world, &fit, cap).unwrap().sqrt() <= of.bound
-                    }
-                    Certified::MostErrors => {
-                        let errors =
-                            fit.decisions.iter().zip(&world.labels).map(|(a, b)| (a - b).abs());
-                        10 * errors.filter(|&error| error <= of.bound).count()
-                            >= 9 * world.labels.len()
-                    }
-                };
-                certificates.push((of.bound, holds));
+                certificates.push((of.bound, holds(of, &world, &fit)));
             }
         }
         checks.push((
@@ -148,7 +99,7 @@ fn check(kind: GeneratorKind, noise: f64, names: [&str; 3]) {
         ));
         checks
     };
-    let all: Vec<(String, bool)> = (0..TABLES).into_par_iter().flat_map_iter(of_table).collect();
+    let all: Vec<(String, bool)> = (0..tables).into_par_iter().flat_map_iter(of_table).collect();
     let mut short = Vec::new();
     for (what, held) in all.into_iter().into_group_map().into_iter().sorted() {
         let share = held.iter().filter(|&&held| held).count() as f64 / held.len() as f64;

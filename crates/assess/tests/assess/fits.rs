@@ -1,7 +1,7 @@
 //! What a fit may see, and what follows from its predictions.
 
 use itertools::Itertools;
-use stabilab_assess::{Assessment, BuiltIn, Features, Metric, Predictions, Role};
+use stabilab_assess::{Assessment, BuiltIn, Features, Metric, Predictions, Role, Task};
 use stabilab_sampler::{Generator, GeneratorKind, Groups, Population, Row};
 
 use crate::{assess, table, task};
@@ -47,6 +47,24 @@ fn nothing_of_the_other_rows_touches_a_fit() {
 }
 
 #[test]
+fn no_class_of_the_other_rows_touches_a_fit() {
+    let population = population(GeneratorKind::Linear, 90, 0.2);
+    let (_, features) = table(&population, &population.rows().collect_vec());
+    let fitted = (0..45).map(Row::new).collect_vec();
+
+    for (classes, name) in
+        [2, 3].into_iter().cartesian_product(["logistic", "ridge", "bagged-tree"])
+    {
+        let fit = |shift: usize| {
+            let label = |row: usize| ((row + shift * usize::from(row >= 45)) % classes) as f64;
+            let task = task((0..90).map(label).collect(), classes);
+            BuiltIn::named(name, &task, &features).unwrap().fit(&fitted, 1).unwrap()
+        };
+        assert_eq!(fit(0), fit(1), "{name}");
+    }
+}
+
+#[test]
 fn a_group_stays_on_one_side_and_each_row_is_left_out_equally_often() {
     let population = population(GeneratorKind::Linear, 100, 0.2);
     let (mut task, _) = table(&population, &population.rows().collect_vec());
@@ -75,7 +93,7 @@ fn a_group_stays_on_one_side_and_each_row_is_left_out_equally_often() {
 fn folds_share_each_class_evenly_and_the_certified_split_ignores_the_labels() {
     let schedule = |every: usize| {
         let labels = (0..200).map(|row| f64::from(row % every == 0)).collect();
-        Assessment::new(task(labels, true), 0, &["one".into()]).unwrap().schedule
+        Assessment::new(task(labels, 2), 0, &["one".into()]).unwrap().schedule
     };
     let rare = schedule(20);
     let even = schedule(2);
@@ -86,10 +104,24 @@ fn folds_share_each_class_evenly_and_the_certified_split_ignores_the_labels() {
     }
 }
 
+/// Group g has g + 1 rows, of which all but one are positive, so no two have the same share.
+#[test]
+fn fits_on_seven_tenths_are_scored_on_groups_of_every_share_alike() {
+    let codes = (0..20).flat_map(|group| vec![group; group + 1]).collect_vec();
+    let labels = (0..codes.len()).map(|row| f64::from(row > 0 && codes[row - 1] == codes[row]));
+    let task = Task { groups: Groups::new(&codes), ..task(labels.collect(), 2) };
+    let schedule = Assessment::new(task, 0, &["one".into()]).unwrap().schedule;
+
+    let groups =
+        |fit| schedule.unseen_rows(fit).iter().map(|row| codes[row.index()]).dedup().collect_vec();
+    let scored = schedule.fits().iter().map(groups).filter(|groups| groups.len() == 6);
+    assert_eq!(scored.flatten().counts().into_values().collect_vec(), [3; 20]);
+}
+
 #[test]
 fn a_linear_learner_predicts_beyond_the_labels_that_it_has_seen() {
     let values = (0..40).map(f64::from).collect_vec();
-    let task = task(values.clone(), false);
+    let task = task(values.clone(), 0);
     let features = Features::new(values, 40, true);
     let fit = BuiltIn::named("ridge", &task, &features)
         .unwrap()
@@ -130,10 +162,7 @@ fn the_mean_has_the_instability_and_influence_of_the_formulas() {
     );
     let row = &stability.rows[7];
     assert!((row.influence - (10.0 - centre) / 200.0).abs() < 3.0 * row.influence_error);
-    assert_eq!(
-        (stability.by_influence().next(), stability.seed_share.unwrap().high),
-        (Some(7), 0.0)
-    );
+    assert_eq!((stability.by_influence(&task)[0][0], stability.seed_share.unwrap().high), (7, 0.0));
 }
 
 #[test]

@@ -1,30 +1,21 @@
 //! Assessments, held to populations whose risks are known.
 
+mod certificates;
 mod coverage;
 mod fits;
 mod grid;
+mod linear;
+mod risks;
 
-use stabilab_assess::{Assessment, Average, BuiltIn, Features, Task};
-use stabilab_sampler::{Groups, Population, Row};
+use stabilab_assess::{Assessment, BuiltIn, Features, Task};
+use stabilab_sampler::{Population, Row};
+use stabilab_table::{Reading, Structure};
 
-/// Independent rows with these labels.
-fn task(labels: Vec<f64>, has_classes: bool) -> Task {
-    Task {
-        name: "table".into(),
-        target: "y".into(),
-        positive: has_classes.then(|| "1".into()),
-        groups: Groups::singles(labels.len()),
-        labels,
-        label_texts: Vec::new(),
-        row_noun: "row",
-        row_names: Vec::new(),
-        timeline: None,
-        average: Average::Groups,
-        loose_copies: 0,
-        structure_notices: Vec::new(),
-        notices: Vec::new(),
-        spelling: Default::default(),
-    }
+/// Independent rows with these labels, of so many classes. Amounts have none.
+fn task(labels: Vec<f64>, classes: usize) -> Task {
+    let structure = Structure::independent(labels.len());
+    let classes = (0..classes).map(|class| class.to_string()).collect();
+    Task::new("table", "y", Reading { classes, labels, ..Reading::default() }, structure)
 }
 
 /// These rows of a population as a table.
@@ -32,7 +23,7 @@ fn table(population: &Population, rows: &[Row]) -> (Task, Features) {
     let label = |&row: &Row| {
         if population.is_binary() { f64::from(population.y(row) > 0.0) } else { population.y(row) }
     };
-    let task = task(rows.iter().map(label).collect(), population.is_binary());
+    let task = task(rows.iter().map(label).collect(), 2 * usize::from(population.is_binary()));
     let values = rows.iter().flat_map(|&row| population.x(row)).copied().collect();
     (task, Features::new(values, rows.len(), true))
 }

@@ -6,8 +6,8 @@ use stabilab_assess::{Assessment, BuiltIn, Fitter, Task};
 use stabilab_engine::{AssessmentJob, RunOptions};
 use stabilab_report::assessment::Subject;
 use stabilab_study::{Error, table_bytes};
-use stabilab_table::{Column, Missing, Order, Search, Stated, TableOptions};
 
+use super::labelled_table::LabelledTable;
 use super::table_keys::TableKeys;
 use crate::options::stop_on_signal;
 use crate::terminal::{self, BOLD, Progress, printable};
@@ -15,19 +15,14 @@ use crate::{Exit, Working};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Assess {
-    /// A table
-    file: PathBuf,
-    /// The column to predict: a name, or a number from 1
-    #[arg(long, value_name = "COLUMN")]
-    target: String,
+    #[command(flatten)]
+    table: LabelledTable,
     /// ridge, logistic, kernel-ridge, sgd, knn, tree, or one of those after bagged-, with any settings
     /// as in knn:k=1; may be repeated [default: ridge or logistic, and bagged-tree]
     #[arg(long, value_name = "KIND")]
     learner: Vec<String>,
-    /// The column of times, or rows if they are in time order as they stand, or none [default: found]
-    #[arg(long, value_name = "COLUMN")]
-    order: Option<String>,
-    /// What ranks the models: brier, error_rate, log_loss or auc; rmse, mae or r2
+    /// What ranks the models: brier, error_rate, log_loss, balanced_error, auc, sensitivity or
+    /// specificity; rmse, mae or r2
     /// [default: brier if all give probabilities, else error_rate or rmse]
     #[arg(long, value_name = "NAME")]
     metric: Option<String>,
@@ -53,33 +48,13 @@ pub(crate) struct Assess {
 }
 
 impl Assess {
-    fn table_options(&self, typed: &str) -> Result<TableOptions, Error> {
-        let mut options = self.keys.options(&self.target, typed)?;
-        options.path = Some(self.file.display().to_string());
-        if options.missing == Missing::Unstated {
-            options.missing = Missing::Mark;
-        }
-
-        let order = match self.order.as_deref() {
-            None => Stated::Nothing,
-            Some("none") => Stated::None,
-            Some("rows") => Stated::Is(Order::Rows),
-            Some(column) => Stated::Is(Order::By(Column::Name(column.to_owned()))),
-        };
-
-        options.search = Some(Search { order });
-        Ok(options)
-    }
-
     /// Refuses a folder in which a result would replace the table itself.
     fn run_options(&self) -> Result<RunOptions, Error> {
-        let stem = self.file.file_stem().unwrap_or_default().to_string_lossy();
-        let out =
-            self.out.clone().unwrap_or_else(|| Path::new("out").join(format!("{stem}-assessment")));
-        if let (Ok(file), Ok(folder)) = (self.file.canonicalize(), out.canonicalize())
+        let out = self.out.clone().unwrap_or_else(|| self.table.usual_out("assessment"));
+        if let (Ok(file), Ok(folder)) = (self.table.file.canonicalize(), out.canonicalize())
             && is_replaced(&file, &folder)
         {
-            let file = self.file.display();
+            let file = self.table.file.display();
             return Err(Error::Input(format!(
                 "a result would replace {file}; choose another --out"
             )));
@@ -93,17 +68,17 @@ impl Assess {
 }
 
 pub(super) fn assess(arguments: &Assess, typed: &str) -> Result<Exit, Error> {
-    let Assess { file, working, .. } = arguments;
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let bytes = table_bytes(file)?;
-    let (mut task, features) = Task::read(&name, &bytes, arguments.table_options(typed)?)?;
-    task.average = arguments.average.parse()?;
-    let subject = Subject::new(&task, Some(name.into_owned()), &bytes);
+    let Assess { table, keys, working, .. } = arguments;
+    let bytes = table_bytes(&table.file)?;
+    let (task, features) = Task::read(&table.name(), &bytes, table.options(keys, typed)?)?;
+    let task =
+        Task { average: arguments.average.parse()?, ..task.with_threshold(table.threshold)? };
+    let subject = Subject::new(&task, Some(table.name()), &bytes);
     drop(bytes);
 
     // The screen opens with these, if there is one.
     let is_unsaid = |_: &&String| working.quiet || arguments.plan;
-    task.structure_notices.iter().filter(is_unsaid).for_each(|notice| terminal::note(notice));
+    task.leading_notices.iter().filter(is_unsaid).for_each(|notice| terminal::note(notice));
     task.notices.iter().for_each(|notice| terminal::note(notice));
 
     let names = if arguments.learner.is_empty() {

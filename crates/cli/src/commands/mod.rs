@@ -2,10 +2,12 @@
 
 mod assess;
 mod bound;
+mod certify;
 mod data;
 mod explain;
 mod falsify;
 mod init;
+mod labelled_table;
 mod plot;
 mod replay;
 mod run;
@@ -58,8 +60,10 @@ enum Command<E: Experiments> {
     #[command(after_help = "\
 Examples:
   stabilab assess wine.csv --target quality
+  stabilab assess claims.csv --target fraud --threshold 0.02 --metric balanced_error
   stabilab assess visits.csv --target cured --group patient --learner logistic --learner knn:k=9")]
     Assess(assess::Assess),
+    Certify(certify::Certify),
     /// Runs the experiments that ship with stabilab, and draws their figures
     Reproduce(E),
     /// Prints a commented study, ready to run
@@ -148,6 +152,7 @@ fn execute<E: Experiments>(command: Command<E>, typed: &str) -> Result<Exit, Err
         Command::Data(arguments) => return data::data(&arguments, typed).map(|()| Exit::Done),
         Command::Replay { folder, witness } => return replay::replay(&folder, &witness),
         Command::Init(arguments) => init::init(&arguments, typed, &E::examples())?,
+        Command::Certify(arguments) => certify::certify(&arguments, typed)?,
         Command::Claims => bound::claims(),
         Command::Bound(arguments) => bound::bound(&arguments)?,
         Command::Report(arguments) => run::report(&arguments)?,

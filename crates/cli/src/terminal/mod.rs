@@ -11,7 +11,7 @@ pub(crate) mod overview;
 mod progress;
 mod ranking;
 
-pub use self::assessment::plain_assessment;
+pub use self::assessment::{plain_assessment, plain_certification};
 pub use self::grid::Grid;
 pub use self::output::{BOLD, note, print, wrapped};
 pub(crate) use self::output::{

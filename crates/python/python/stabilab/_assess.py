@@ -14,19 +14,22 @@ import numpy as np
 import pandas as pd
 
 from . import _native
-from ._estimator import checked, is_classifier, is_pairwise
+from ._columns import code_notices, refuse_copies
+from ._estimator import checked, is_pairwise
 from ._frames import take
 from ._identity import digest
 from ._learner import Estimator
 from ._progress import say
 from ._refitter import Refitter
-from ._result import framed, read_figures, read_table
+from ._result import framed, read_figures, read_table, unguarded
 from ._supplies import check_count
-from ._task import Reading, read
+from ._target import Classes
+from ._task import Reading, Table, Task, read
 from ._unseen import check_unfitted, check_unfrozen
 
 # Each worker gets so many fits at a time.
 _FITS_AT_ONCE = 4
+_FITTED = "To judge it as it is, on rows that it never saw, use stabilab.certify(fitted, X, y)"
 
 
 class Assessment:
@@ -36,8 +39,9 @@ class Assessment:
         metrics: Each metric of each model at each training size, on unseen and on fitted rows.
         comparisons: The paired difference between each two models.
         certificates: For each model, bounds on the error of one fit.
-        certified: That fit, by the model's name.
+        certified: That fit, by the model's name. Its own `predict` knows of no `threshold`.
         rows: For each model and row, how its prediction varies, and its influence.
+        predictions: What cross-validation predicted for each model, repeat and row.
         changes: How each metric changes from half of the rows to nine tenths.
         notices: All that was dropped or recoded, and the cautions.
         figures: Each figure's SVG text, by name.
@@ -53,18 +57,21 @@ class Assessment:
         notices: list[str],
         screen: str,
         names: list[str],
+        classes: list[str],
     ) -> None:
-        # A file guards a name that a spreadsheet would take for a formula with a quote.
-        unguarded = {f"'{name}": name for name in names if f"'{name}" not in names}
+        # Of many classes, a prediction is one of them.
+        of_classes = ["class", "decision", *(["prediction"] if len(classes) > 2 else [])]
 
         def table(name: str) -> pd.DataFrame:
-            read = read_table(folder, name, ["model", "against", "row", "label"])
-            return read.replace({"model": unguarded, "against": unguarded})
+            coded = of_classes if name in ("certificates", "predictions") else []
+            read = read_table(folder, name, ["model", "against", "row", "label", *coded])
+            return unguarded(unguarded(read, ["model", "against"], names), coded, classes)
 
         self.metrics: pd.DataFrame = table("metrics")
         self.comparisons: pd.DataFrame = table("comparisons")
         self.certificates: pd.DataFrame = table("certificates")
         self.rows: pd.DataFrame = table("rows")
+        self.predictions: pd.DataFrame = table("predictions")
         self.changes: pd.DataFrame = table("changes")
         self.certified: dict[str, Any] = certified
         self.notices: list[str] = notices
@@ -90,6 +97,8 @@ def assess(
     n_jobs: int | None = None,
     *,
     positive: Any = None,
+    classes: bool | None = None,
+    threshold: float | None = None,
     group: Any = None,
     order: Any = None,
     features: Sequence[Any] | None = None,
@@ -104,7 +113,7 @@ def assess(
         models: Anything with `fit` and `predict`, or a dict of those by name. Each is fitted about
             200 times, so put all preprocessing and tuning inside it.
         X: The features. The models get their rows in the same container, untouched.
-        y: Two classes, or numbers.
+        y: Classes, or amounts.
         groups: A value for each row. Rows with the same stay on one side of every split,
             and a `fit` that takes `groups` gets them.
         seed: Fixes the splits, and each `random_state` that is None.
@@ -113,6 +122,9 @@ def assess(
         n_jobs: joblib's number of workers.
         positive: The class whose probability is predicted, by default the greater of two. Of more
             than two, it is taken against the rest.
+        classes: Whether the numbers of y are classes. By default they are for a classifier, and
+            are not for a regressor; for any other model, the name of y decides.
+        threshold: The probability from which a row counts as positive, in place of `predict`.
         group: In place of `groups`, a column of X, or "none". By default a repeating identifier
             and exact copies are found.
         order: The column of X that gives the time, or "rows", or "none". By default it is found.
@@ -129,19 +141,23 @@ def assess(
     """
     check_count("seed", "None" if seed is None else seed, least=0)
     named = _by_name(models)
-    has_classifier = any(map(is_classifier, named.values()))
     pairwise = set(map(is_pairwise, named.values()))
     if len(pairwise) > 1:
         raise ValueError(
             "only some of the models take X as a precomputed kernel; assess them apart"
         )
-    reading = Reading(groups, group, order, features, positive, has_classifier, pairwise.pop())
-    task, table, labels = read(X, y, reading)
+    reading = Reading(groups, group, order, positive, classes, threshold, features, pairwise.pop())
+    task, table, labels = read(X, y, reading.for_models(list(named.values())))
+    if features is None:
+        refuse_copies(task.columns.features, task.columns.target)
+    table = _against_the_rest(task, table)
+    task.notices.extend(code_notices(task.columns.features))
     for name, model in named.items():
-        check_unfitted(model, take(table.features, np.arange(table.count)), f"the model `{name}`")
+        rows = take(table.features, np.arange(table.count))
+        check_unfitted(model, rows, f"the model `{name}`", _FITTED)
 
     engine = _native.Assessment(task, seed % 2**64, list(named), metric, average)
-    notices = [*engine.structure_notices, *task.notices]
+    notices = [*engine.leading_notices, *task.notices]
     for doubt in engine.cautions:
         warnings.warn(doubt, stacklevel=2)
     for notice in notices:
@@ -158,12 +174,14 @@ def assess(
         )
         notices += [*host.notices, *found.cautions, *kept]
         certified = {name: host.certified[name] for name in found.certified}
-        result = Assessment(folder, out is not None, certified, notices, found.screen, list(named))
+        is_kept = out is not None
+        result = Assessment(
+            folder, is_kept, certified, notices, found.screen, list(named), task.classes
+        )
 
-    # The files hold text, and the user's index and labels may be anything.
-    places = np.arange(len(result.rows)) % len(labels)
-    result.rows["row"] = labels.index.to_flat_index()[places]
-    result.rows["label"] = labels.array[places]
+    _restore_rows(result.rows, labels)
+    _restore_rows(result.predictions, labels[np.array(engine.are_scored)])
+    _restore_classes(result.predictions, labels, task)
 
     first_failure = len(found.cautions) - len(found.failures)
     for caution in [*found.cautions[len(engine.cautions) : first_failure], *kept]:
@@ -171,6 +189,29 @@ def assess(
     for failure in found.cautions[first_failure:]:
         warnings.warn(failure, stacklevel=2)
     return result
+
+
+def _against_the_rest(task: Task, table: Table) -> Table:
+    """Models get y as 0 and 1 where `positive` has made two classes of more."""
+    if table.classes is None or len(table.classes.places) == table.classes.count:
+        return table
+    task.notices.append(f"The models get y as 1 for {task.classes[1]}, and 0 for any other class.")
+    return replace(table, targets=np.array(task.labels, int), classes=Classes(2, {0: 0, 1: 1}))
+
+
+def _restore_rows(frame: pd.DataFrame, labels: "pd.Series[Any]") -> None:
+    """The files hold text, and the user's index and labels may be anything."""
+    places = np.arange(len(frame)) % len(labels)
+    frame["row"] = labels.index.to_flat_index()[places]
+    frame["label"] = labels.array[places]
+
+
+def _restore_classes(frame: pd.DataFrame, labels: "pd.Series[Any]", task: Task) -> None:
+    """Likewise for predicted classes. "The rest" is no value of y, and keeps its name."""
+    if task.classes:
+        given = dict(zip(task.label_texts, labels, strict=True))
+        column = "prediction" if len(task.classes) > 2 else "decision"
+        frame[column] = frame[column].map({name: given.get(name, name) for name in task.classes})
 
 
 def _run(
@@ -197,5 +238,6 @@ def _by_name(models: Any) -> dict[str, Any]:
         raise ValueError('give each model a name, as in {"svm": SVC()}')
     others = "or a dict of those by name"
     for name, model in named.items():
-        check_unfrozen(checked(model, f"the model `{name}` is", others), f"the model `{name}`")
+        subject = f"the model `{name}`"
+        check_unfrozen(checked(model, f"{subject} is", others), subject, _FITTED)
     return named

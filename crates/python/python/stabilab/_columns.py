@@ -32,6 +32,8 @@ class Columns:
     target: Cells
     group: Cells | bool
     order: Cells | bool
+    # What a fitted model has made of the features. The rows may be sorted by it.
+    predictions: Cells | None = None
 
 
 def cells(column: "pd.Series[Any]", name: object) -> Cells:

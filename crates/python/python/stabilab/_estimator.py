@@ -25,13 +25,21 @@ def checked(estimator: Any, subject: str, others: str) -> Any:
     return estimator
 
 
-def is_classifier(estimator: Any) -> bool:
+def _declared_kind(estimator: Any) -> Any:
     try:
-        kind = estimator.__sklearn_tags__().estimator_type
+        return estimator.__sklearn_tags__().estimator_type
     except AttributeError:
-        kind = getattr(estimator, "_estimator_type", None)
+        return getattr(estimator, "_estimator_type", None)
+
+
+def is_classifier(estimator: Any) -> bool:
     methods = ("predict_proba", "decision_function")
-    return kind == "classifier" or any(hasattr(estimator, name) for name in methods)
+    has_method = any(hasattr(estimator, name) for name in methods)
+    return has_method or _declared_kind(estimator) == "classifier"
+
+
+def is_regressor(estimator: Any) -> bool:
+    return bool(_declared_kind(estimator) == "regressor")
 
 
 def clone(estimator: Any) -> Any:

@@ -64,11 +64,13 @@ class Assessment:
         average: str,
     ) -> Assessment: ...
     @property
-    def structure_notices(self) -> list[str]: ...
+    def leading_notices(self) -> list[str]: ...
     @property
     def cautions(self) -> list[str]: ...
     @property
     def groups(self) -> list[int]: ...
+    @property
+    def are_scored(self) -> list[bool]: ...
     @property
     def fits(self) -> int: ...
     def run(
@@ -87,8 +89,33 @@ class Assessed:
     certified: list[str]
     earlier: PathLike[str] | None
 
+class Certified:
+    screen: str
+    leading_notices: list[str]
+    cautions: list[str]
+    earlier: PathLike[str] | None
+
+class TargetReading:
+    classes: list[str]
+    labels: list[float]
+    remark: str | None
+
+def certify(
+    task: Task,
+    model: str,
+    decisions: bytes,
+    probabilities: bytes | None,
+    out: str | PathLike[str],
+) -> Certified: ...
 def identifiers(columns: list[Cells]) -> list[int]: ...
-def positive_class(values: int, may_be_amounts: bool, named: int | None) -> int | None: ...
+def read_target(
+    heading: str,
+    names: list[str],
+    numbers: list[float] | None,
+    rows: int,
+    stated: bool | None,
+    positive: int | None,
+) -> TargetReading: ...
 def copies(column: Cells, target: Cells) -> bool: ...
 def far_out_code(column: Cells) -> float | None: ...
 def leaves_rows_out(sampling: str) -> bool: ...

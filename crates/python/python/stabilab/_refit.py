@@ -18,9 +18,10 @@ from ._estimator import (
 )
 from ._frames import take, take_columns
 from ._learner import summary
+from ._target import Classes
 from ._task import Table
 
-# Why a fit failed; or its decisions, and any probabilities or scores of the positive class.
+# Why a fit failed; or its decisions, and any probabilities, or scores of the positive class.
 Outcome = str | tuple[bytes, bytes | None, bytes | None]
 
 
@@ -59,16 +60,10 @@ def refit(prototype: Any, table: Table, fit: Fit) -> Refit:
             found = _predict(model, table, targets)
             found.estimator = model if fit.is_certified else None
         except Exception as error:
-            seen = set(np.asarray(targets).tolist())
-            if (
-                table.classes
-                and len(seen) == 1
-                and is_classifier(prototype)
-                and not fit.is_certified
-            ):
-                label = np.full(table.count, float(table.classes[1] in seen)).tobytes()
-                remark = "refused rows of a single class, and is taken to predict that class"
-                return Refit((label, label, None), remarks={remark})
+            seen = np.unique(np.asarray(targets))
+            is_excused = len(seen) == 1 and is_classifier(prototype) and not fit.is_certified
+            if table.classes and is_excused:
+                return _of_one_class(table.classes, seen, table.count)
             if not fit.is_essential:
                 return Refit(summary(error))
             error.add_note(f"stabilab: it was fitted on {len(fit.rows)} of the {table.count} rows.")
@@ -77,40 +72,44 @@ def refit(prototype: Any, table: Table, fit: Fit) -> Refit:
     return found
 
 
+def _of_one_class(classes: Classes, seen: Any, count: int) -> Refit:
+    decisions = np.full(count, classes.of(seen)[0])
+    certain = classes.chances(np.ones((count, 1)), seen)
+    remark = "refused rows of a single class, and is taken to predict that class"
+    return Refit((_bytes(decisions), _bytes(certain), None), remarks={remark})
+
+
 def _predict(model: Any, table: Table, targets: Any) -> Refit:
     def everywhere() -> Any:
         return take(table.features, np.arange(table.count))
 
     predicted = predictions(model, everywhere(), table.count)
-    if table.classes is None:
+    classes = table.classes
+    if classes is None:
         return Refit((_bytes(predicted), None, None))
-    negative, positive = table.classes
-    is_positive = predicted == positive
-    if not is_classifier(model) and not (is_positive | (predicted == negative)).all():
-        scores = _towards_positive(predicted, table.classes)
+    if classes.count == 2 and not is_classifier(model) and np.isnan(classes.of(predicted)).any():
+        scores = _towards_positive(predicted, classes)
         remark = "predicted numbers, each of which is taken for the nearer class"
         return Refit((_bytes(scores > 0.5), None, _bytes(scores)), remarks={remark})
-    strangers = predicted[~is_positive & (predicted != negative)]
-    if len(strangers):
-        raise ValueError(f"the prediction {strangers.tolist()[0]!r} is none of the classes of y")
 
-    classes = classes_of(model, targets)
+    decisions = _bytes(classes.checked(predicted))
+    columns = classes_of(model, targets)
     if hasattr(model, "predict_proba"):
-        given = chances(model, everywhere(), table.count, len(classes))
-        return Refit((_bytes(is_positive), _bytes(given[:, classes == positive].sum(axis=1)), None))
-    if not hasattr(model, "decision_function"):
-        return Refit((_bytes(is_positive), None, None))
+        given = chances(model, everywhere(), table.count, len(columns))
+        return Refit((decisions, _bytes(classes.chances(given, columns)), None))
+    if classes.count > 2 or not hasattr(model, "decision_function"):
+        return Refit((decisions, None, None))
+
     margins = np.asarray(model.decision_function(everywhere()), dtype=np.float64).ravel()
-    return Refit(
-        (_bytes(is_positive), None, _bytes(margins if classes[-1] == positive else -margins))
-    )
+    return Refit((decisions, None, _bytes(margins if classes.of(columns)[-1] else -margins)))
 
 
-def _towards_positive(predicted: Any, classes: tuple[Any, Any]) -> Floats:
+def _towards_positive(predicted: Any, classes: Classes) -> Floats:
     """0 at the negative class, and 1 at the positive."""
-    if predicted.dtype.kind not in "biuf" or any(isinstance(name, str) for name in classes):
-        raise ValueError(f"the model predicted something other than {classes}; use a classifier")
-    negative, positive = map(float, classes)
+    both = sorted(classes.places, key=classes.places.__getitem__)
+    if predicted.dtype.kind not in "biuf" or any(isinstance(name, str) for name in both):
+        raise ValueError(f"the model predicted something other than {both}; use a classifier")
+    negative, positive = map(float, both)
     return np.asarray((predicted - negative) / (positive - negative), dtype=np.float64)
 
 

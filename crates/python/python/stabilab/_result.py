@@ -26,6 +26,12 @@ def read_table(folder: Path, name: str, texts: Sequence[str] = ()) -> pd.DataFra
     return table
 
 
+def unguarded(table: pd.DataFrame, columns: Sequence[str], names: Sequence[str]) -> pd.DataFrame:
+    """A file guards a name that a spreadsheet would take for a formula with a quote."""
+    guarded = {f"'{name}": name for name in names if f"'{name}" not in names}
+    return table.replace({column: guarded for column in columns}) if columns and names else table
+
+
 def read_figures(folder: Path) -> dict[str, str]:
     return {path.stem: path.read_text("utf-8") for path in sorted(folder.glob("figures/*.svg"))}
 

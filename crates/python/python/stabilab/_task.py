@@ -1,5 +1,6 @@
 """The table of an assessment: what the engine is told of it, and what the models are given."""
 
+import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,12 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from . import _native
-from ._columns import Cells, Columns, cells, code_notices, columns_of, levels, refuse_copies
+from ._columns import Cells, Columns, cells, columns_of, levels
+from ._estimator import is_classifier, is_regressor
 from ._frames import aligned, column_of, fingerprints, indexable, is_frame, take, take_columns
-
-_LARGEST_AMOUNT = 1e50
-_MOST_NAMED_CLASSES = 12
+from ._target import Classes, read_target, some
 
 
 @dataclass(frozen=True)
@@ -20,9 +19,11 @@ class Task:
     """What the extension module reads."""
 
     target: str
-    positive: str | None
+    classes: list[str]
     labels: list[float]
     label_texts: list[str]
+    remark: str | None
+    threshold: float | None
     row_names: list[str]
     columns: Columns
     content: bytes
@@ -35,11 +36,16 @@ class Table:
 
     features: Any
     targets: Any
-    count: int
-    # The negative and the positive class among the targets; None for amounts.
-    classes: tuple[Any, Any] | None
+    # The place of each among all that were given.
+    kept: Any
+    # None for amounts.
+    classes: Classes | None
     # The engine's groups, once it has found them.
     groups: Any = None
+
+    @property
+    def count(self) -> int:
+        return len(self.kept)
 
 
 @dataclass(frozen=True)
@@ -49,33 +55,44 @@ class Reading:
     groups: Any
     group: Any
     order: Any
-    features: Sequence[Any] | None
     positive: Any
-    has_classifier: bool
-    is_pairwise: bool
+    classes: bool | None
+    threshold: float | None
+    features: Sequence[Any] | None = None
+    is_pairwise: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.classes, bool | np.bool_ | None):
+            raise ValueError(f"`classes` is {self.classes!r}; give True or False")
+        if not isinstance(self.threshold, numbers.Real | None):
+            raise ValueError(f"`threshold` is {self.threshold!r}; give a probability, such as 0.05")
+
+    def for_models(self, models: list[Any]) -> "Reading":
+        """Unless the user has spoken, numbers are what the models declare that they predict."""
+        if self.classes is not None:
+            return self
+        if any(map(is_classifier, models)):
+            return replace(self, classes=True)
+        return replace(self, classes=False) if any(map(is_regressor, models)) else self
 
 
 def read(features: Any, targets: Any, reading: Reading) -> tuple[Task, Table, "pd.Series[Any]"]:
     """Also returns the labels as they were given, under the user's index."""
-    features, positive = indexable(features), reading.positive
+    features = indexable(features)
     targets = aligned(targets, features, "y")
     groups = aligned(reading.groups, features, "groups")
     if not isinstance(features, pd.DataFrame | pd.Series):
         groups = aligned(groups, targets, "groups", "y")
+
     column = column_of(targets)
-    shape = (len(features),) if isinstance(features, list) else getattr(features, "shape", ())
-    if not shape or 0 in shape[1:]:
-        raise ValueError(f"X has shape {shape}; give an array or a data frame with some columns")
-    if shape[0] != len(column):
-        raise ValueError(f"X has {shape[0]} rows, and y has {len(column)}; give a label for each")
-    if reading.is_pairwise and shape != (len(column), len(column)):
-        raise ValueError(f"X has shape {shape}; a precomputed kernel needs a column for each row")
+    _check_shape(features, len(column), reading.is_pairwise)
     codes = _group_codes(groups, len(column))
     if isinstance(features, pd.DataFrame | pd.Series):
         column = column.set_axis(features.index)
     targets = indexable(targets) if np.ndim(targets) == 1 else column.to_numpy()
 
-    notices, kept = [], np.flatnonzero(column.notna())
+    notices = []
+    kept = np.flatnonzero(column.notna())
     if len(kept) < len(column):
         count, first = len(column) - len(kept), column.index[column.isna()][0]
         notices.append(f"Dropped {count} of the rows for a missing label (first in row {first}).")
@@ -84,42 +101,41 @@ def read(features: Any, targets: Any, reading: Reading) -> tuple[Task, Table, "p
         codes = None if codes is None else codes[kept]
         targets = np.asarray(column.tolist())
 
-    values = _values(column)
-    classes: tuple[Any, Any] | None = None
-    place = _positive_place(values, positive, reading.has_classifier)
-    if place is None:
-        labels = _amounts(column, values)
-    else:
-        positive = values[place]
-        labels = (column == positive).to_numpy(np.float64)
-        classes = (next(value for value in values if value != positive), positive)
-        if len(values) > 2:
-            targets, classes = labels.astype(int), (0, 1)
-            notices.append(f"The models get y as 1 for {positive!r}, and 0 for every other class.")
-
-    columns = _columns(features, column, replace(reading, groups=codes))
-    if reading.features is None:
-        refuse_copies(columns.features, columns.target)
-    else:
+    target = read_target(column, reading.positive, reading.classes)
+    # Many classes have no order, even if they are numbers.
+    as_cells = levels if len(target.names) > 2 else cells
+    columns = _columns(features, as_cells(column, "y"), replace(reading, groups=codes))
+    if reading.features is not None:
         features = take_columns(features, _places(features, reading.features, "features"))
-    notices += code_notices(columns.features)
 
     texts = list(map(str, column))
     content = fingerprints(pd.DataFrame({"x": fingerprints(features), "y": texts}))
     task = Task(
         "y" if column.name is None else str(column.name),
-        None if classes is None else str(positive),
-        labels.tolist(),
+        target.names,
+        target.labels.tolist(),
         texts,
+        target.remark,
+        reading.threshold,
         list(map(str, column.index)),
         columns,
         content.tobytes(),
         notices,
     )
-    return task, Table(features, targets, len(column), classes), column
+    return task, Table(features, targets, kept, target.classes), column
 
 
-def _columns(features: Any, labels: "pd.Series[Any]", reading: Reading) -> Columns:
+def _check_shape(features: Any, rows: int, is_pairwise: bool) -> None:
+    shape = (len(features),) if isinstance(features, list) else getattr(features, "shape", ())
+    if not shape or 0 in shape[1:]:
+        raise ValueError(f"X has shape {shape}; give an array or a data frame with some columns")
+    if shape[0] != rows:
+        raise ValueError(f"X has {shape[0]} rows, and y has {rows}; give a label for each")
+    if is_pairwise and shape != (rows, rows):
+        raise ValueError(f"X has shape {shape}; a precomputed kernel needs a column for each row")
+
+
+def _columns(features: Any, target: Cells, reading: Reading) -> Columns:
     if reading.groups is not None and reading.group is not None:
         raise ValueError("`groups` and `group` both give the groups; remove one")
     every = columns_of(features)
@@ -133,7 +149,7 @@ def _columns(features: Any, labels: "pd.Series[Any]", reading: Reading) -> Colum
         if value is None or (isinstance(value, str) and value == "none"):
             return value is None
         if keyword == "order" and isinstance(value, str) and value == "rows":
-            return cells(pd.Series(range(len(labels))), "rows")
+            return cells(pd.Series(range(len(np.frombuffer(target.values)))), "rows")
         of_index = [one for one in candidates if isinstance(value, str) and one.name == value]
         return of_index[0] if of_index else every[_places(features, [value], keyword)[0]]
 
@@ -144,7 +160,7 @@ def _columns(features: Any, labels: "pd.Series[Any]", reading: Reading) -> Colum
     used = every if reading.features is None else [every[place] for place in chosen]
     if reading.is_pairwise:
         used = [levels(pd.Series(fingerprints(features)), "X")]
-    return Columns(used, candidates, cells(labels, "y"), group, stated(reading.order, "order"))
+    return Columns(used, candidates, target, group, stated(reading.order, "order"))
 
 
 def _places(features: Any, columns: Sequence[Any], keyword: str) -> Any:
@@ -157,7 +173,7 @@ def _places(features: Any, columns: Sequence[Any], keyword: str) -> Any:
     for column in columns:
         if np.ndim(column) or column not in names:
             shown = "an array" if np.ndim(column) else repr(column)
-            raise ValueError(f"`{keyword}` has {shown}; name a column of X ({_some(names)})")
+            raise ValueError(f"`{keyword}` has {shown}; name a column of X ({some(names)})")
     return np.array([names.index(column) for column in columns])
 
 
@@ -172,38 +188,3 @@ def _group_codes(groups: Any, count: int) -> Any:
     if (codes < 0).any():
         raise ValueError("some rows have no group; give each one, or remove them")
     return codes
-
-
-def _values(column: "pd.Series[Any]") -> list[Any]:
-    """The different labels, in scikit-learn's order."""
-    try:
-        return sorted(set(column.tolist()))
-    except TypeError:
-        raise ValueError("y mixes kinds of value; give it all as numbers or all as text") from None
-
-
-def _positive_place(values: list[Any], positive: Any, has_classifier: bool) -> int | None:
-    """By the engine's rule for any target. None stands for amounts."""
-    if positive is not None and positive not in values:
-        raise ValueError(f"y is never {positive!r}; set `positive` to one of {_some(values)}")
-    named = None if positive is None else values.index(positive)
-    are_numbers = all(isinstance(value, int | float) for value in values)
-
-    try:
-        return _native.positive_class(len(values), are_numbers and not has_classifier, named)
-    except LookupError:
-        raise ValueError(
-            f"y has {len(values)} classes ({_some(values)}), and only two can be assessed; set "
-            "`positive` to one class to take it against the rest, or use regressors on numbers"
-        ) from None
-
-
-def _amounts(column: "pd.Series[Any]", values: list[Any]) -> Any:
-    if max(-values[0], values[-1]) > _LARGEST_AMOUNT:
-        raise ValueError("y is infinite or beyond ±1e50 in some row; correct or rescale it")
-    return column.to_numpy(np.float64)
-
-
-def _some(values: list[Any]) -> str:
-    shown = ", ".join(map(repr, values[:_MOST_NAMED_CLASSES]))
-    return shown + (", …" if len(values) > _MOST_NAMED_CLASSES else "")

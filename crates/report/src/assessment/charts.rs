@@ -1,10 +1,10 @@
 //! The figures of an assessment.
 
 use itertools::Itertools;
-use stabilab_assess::{Assessment, Certified, Metric, Model, RowStability, Score, Stability};
+use stabilab_assess::{Assessment, Bin, Model, RowStability, Score, Stability};
 
-use super::answers::{predicted, refitted};
 use super::numbers::is_open;
+use super::rows::{predicted, refitted};
 use crate::{Axis, Figure, Mark, Point, Series};
 
 /// A plot of rows shows at most so many.
@@ -14,7 +14,8 @@ const OPEN_END: &str = " One that reaches the edge has an open end.";
 
 /// The name of each figure that an assessment of so many models may have.
 pub(super) fn possible_names(models: usize) -> Vec<String> {
-    let of_models = ["instability", "mape", "flips"].into_iter().cartesian_product(1..=models);
+    let of_models =
+        ["instability", "mape", "flips", "calibration"].into_iter().cartesian_product(1..=models);
     let of_models = of_models.map(|(name, number)| format!("{name}-{number}"));
     ["scores", "learning-curves"].map(str::to_owned).into_iter().chain(of_models).collect()
 }
@@ -22,10 +23,10 @@ pub(super) fn possible_names(models: usize) -> Vec<String> {
 /// The figures of each of the five answers.
 pub(super) fn figures(assessment: &Assessment) -> [Vec<Figure>; 5] {
     let refitted = refitted(assessment);
-    let of_rows = refitted
-        .iter()
-        .enumerate()
-        .flat_map(|(index, (model, of))| rows(assessment, index, model, of));
+    let of_rows = refitted.iter().enumerate().flat_map(|(index, (model, of))| {
+        let plots = rows(assessment, index, model, of);
+        plots.into_iter().chain(calibration(assessment, index, model))
+    });
 
     [
         vec![scores(assessment)],
@@ -50,9 +51,9 @@ fn scores(assessment: &Assessment) -> Figure {
     let fitted = scores().filter_map(|(x, score)| Some(Point::new(x, score.train?)));
 
     let bounds = placed().filter_map(|(x, model)| {
-        let of = model.certificates.first()?;
-        let is_same = (of.certified, metric) == (Certified::ErrorRate, Metric::ErrorRate);
-        is_same.then(|| Point::new(x, of.bound))
+        let mut all = model.certificates.iter();
+        let of = all.find(|of| of.certified.metric(&assessment.task) == Some(metric))?;
+        Some(Point::new(x, of.bound))
     });
 
     let caption = format!(
@@ -132,7 +133,7 @@ fn rows(
     };
 
     let figure = |name: &str, title: &str, y: &str, caption: &str| {
-        let x = Axis::linear(format!("mean predicted {}", predicted(assessment, model)));
+        let x = Axis::linear(format!("mean predicted {}", predicted(&assessment.task, model)));
         Figure::new(
             format!("{name}-{}", index + 1),
             format!("{title}: {}", model.name),
@@ -165,10 +166,46 @@ fn rows(
             "flips",
             "Classification instability",
             "share of refits that flip",
-            "How often a refit gives a row the other class than most do.",
+            "How often a refit gives a row another class than most do.",
         )
         .with(dots("a row", &|row| row.flip_rate)),
     ];
 
     all.into_iter().filter(|figure| !figure.is_empty()).collect()
+}
+
+/// The calibration instability plot of one model.
+fn calibration(assessment: &Assessment, index: usize, model: &Model) -> Option<Figure> {
+    let curves = model.reliability.as_ref()?;
+    let class = assessment.task.positive()?;
+    let line = |label: String, mark: Mark, bins: &[Bin]| {
+        Series::new(label, mark, bins.iter().map(|bin| Point::new(bin.predicted, bin.observed)))
+    };
+
+    let refits = curves.refits.iter().enumerate().map(|(place, bins)| match place {
+        0 => line("a refit".to_owned(), Mark::Guide, bins).coloured(5),
+        _ => line(format!("refit {}", place + 1), Mark::Guide, bins).coloured(5).unlisted(),
+    });
+    let all = curves.refits.iter().flatten().chain(&curves.tenfold);
+    let (least, most) = all.map(|bin| bin.predicted).minmax().into_option()?;
+    let diagonal = [least, most].map(|end| Point::new(end, end));
+
+    let figure = Figure::new(
+        format!("calibration-{}", index + 1),
+        format!("Calibration instability: {}", model.name),
+        Axis::linear(format!("predicted probability of {class}")),
+        Axis::linear(format!("share of unseen rows that are {class}")),
+    );
+    let caption = format!(
+        "Each thin line is one of {} fits on half of the rows, scored on the others, so their spread holds the \
+         luck of both halves. A point stands for the rows with about the same prediction.",
+        curves.refits.len()
+    );
+    Some(
+        figure
+            .with_all(refits)
+            .with(Series::new("perfectly calibrated", Mark::Bound, diagonal).coloured(6))
+            .with(line("cross-validation".to_owned(), Mark::Line, &curves.tenfold).coloured(1))
+            .with_caption(caption),
+    )
 }

@@ -1,4 +1,5 @@
-//! The folder of an assessment, which is held from before the first fit and loses nothing.
+//! The folder of an assessment or a certification, which is held from before the first fit and
+//! loses nothing.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -6,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use stabilab_assess::{TABLES, Task};
+use stabilab_assess::{CERTIFICATES, PREDICTIONS, TABLES, Task};
 use stabilab_store::{Output, RunFolder, lock, remove_file};
 use stabilab_study::Error;
 
@@ -25,14 +26,37 @@ pub struct Subject {
     table_sha256: String,
     target: String,
     positive: Option<String>,
+    /// The model whose predictions are certified, unless it is an assessment.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    certified: Option<String>,
 }
 
 impl Subject {
     /// The task on a table with this content.
     pub fn new(task: &Task, file: Option<String>, content: &[u8]) -> Self {
         let target = task.target.clone();
-        let positive = task.positive.clone();
-        Self { file, table_sha256: digest(content), target, positive }
+        let positive = task.positive().map(str::to_owned);
+        Self { file, table_sha256: digest(content), target, positive, certified: None }
+    }
+
+    /// The same, for a certification of this model.
+    pub fn certifying(self, model: &str) -> Self {
+        Self { certified: Some(model.to_owned()), ..self }
+    }
+
+    fn is_assessed(&self) -> bool {
+        self.certified.is_none()
+    }
+
+    /// What its folder holds.
+    fn in_words(&self) -> &'static str {
+        if self.is_assessed() { "an assessment" } else { "a certificate" }
+    }
+
+    /// Its files, but for figures and the record.
+    fn outputs(&self) -> Vec<Output<'static>> {
+        let of_assessment = TABLES.iter().map(|(output, _)| *output).chain([Output::PAGE]);
+        if self.is_assessed() { of_assessment.collect() } else { vec![CERTIFICATES] }
     }
 
     /// A few digits that tell it from any other table or target.
@@ -55,7 +79,7 @@ struct Record {
 enum Earlier {
     /// These files of an unedited assessment of the same table and target, or none.
     Replaced(Vec<String>),
-    /// These files of an assessment that may be of other rows.
+    /// These files, which may be of other rows or of another model.
     Kept(Vec<String>),
 }
 
@@ -92,24 +116,27 @@ impl Folder {
             return Err(self.refusal("holds a run of a study"));
         }
 
+        let is_assessed = self.subject.is_assessed();
+        let is_there = |(output, _): &(Output<'_>, _)| {
+            *output == PREDICTIONS || output.written(path).is_some()
+        };
         let earlier = match RECORD.written(path) {
             Some(record) => self.recorded(&record)?,
             // Without a record, we cannot tell what an assessment was of, or whether it is edited.
-            None if TABLES.iter().all(|(output, _)| output.written(path).is_some()) => {
-                Earlier::Kept(self.own_files())
-            }
+            None if is_assessed && TABLES.iter().all(is_there) => Earlier::Kept(self.own_files()),
             None => Earlier::Replaced(Vec::new()),
         };
 
         let (Earlier::Replaced(files) | Earlier::Kept(files)) = &earlier;
-        let outputs = TABLES.iter().map(|(output, _)| *output).chain([Output::PAGE, RECORD]);
+        let outputs = self.subject.outputs().into_iter().chain([RECORD]);
         let figures = possible_files(&path.join(FIGURES), &possible_names(self.models));
+        let figures = figures.into_iter().filter(|_| is_assessed);
         let mut needed = outputs.map(|output| path.join(output.name)).chain(figures);
         let is_foreign = |needed: &PathBuf| {
             needed.symlink_metadata().is_ok()
                 && !files.iter().any(|file| path.join(file) == *needed)
         };
-        let is_blocked = path.join(FIGURES).exists() && !path.join(FIGURES).is_dir();
+        let is_blocked = is_assessed && path.join(FIGURES).exists() && !path.join(FIGURES).is_dir();
         match needed.find(is_foreign).or(is_blocked.then(|| path.join(FIGURES))) {
             Some(foreign) => Err(Error::in_the_way(&foreign)),
             None => Ok(earlier),
@@ -121,13 +148,16 @@ impl Folder {
         let Record { subject, files } =
             serde_json::from_slice(&text).map_err(|_| Error::in_the_way(record))?;
         let own = &self.subject;
-        if (&subject.target, &subject.positive) != (&own.target, &own.positive) {
-            return Err(self.refusal("holds an assessment of another target"));
+        let held = subject.in_words();
+        if subject.is_assessed() != own.is_assessed() {
+            return Err(self.refusal(&format!("holds {held}")));
+        } else if (&subject.target, &subject.positive) != (&own.target, &own.positive) {
+            return Err(self.refusal(&format!("holds {held} of another target")));
         }
 
         let is_same_table = subject.table_sha256 == own.table_sha256;
         if !is_same_table && (own.file.is_none() || subject.file != own.file) {
-            return Err(self.refusal("holds an assessment of another table"));
+            return Err(self.refusal(&format!("holds {held} of another table")));
         }
 
         // Only names that we would write are taken from the record.
@@ -135,15 +165,14 @@ impl Folder {
         for (name, sha256) in files.into_iter().filter(|(name, _)| is_own_name(name)) {
             match fs::read(self.path.join(&name)) {
                 Ok(content) if digest(&content) != sha256 => {
-                    return Err(
-                        self.refusal(&format!("holds an assessment whose {name} was edited"))
-                    );
+                    return Err(self.refusal(&format!("holds {held} whose {name} was edited")));
                 }
                 Ok(_) => unedited.push(name),
                 Err(_) => {}
             }
         }
-        Ok(if is_same_table { Earlier::Replaced(unedited) } else { Earlier::Kept(unedited) })
+        let is_same = is_same_table && subject.certified == own.certified;
+        Ok(if is_same { Earlier::Replaced(unedited) } else { Earlier::Kept(unedited) })
     }
 
     fn refusal(&self, cause: &str) -> Error {
@@ -153,9 +182,10 @@ impl Folder {
 
     /// The files that bear our marks or are listed as our figures.
     fn own_files(&self) -> Vec<String> {
-        let outputs = TABLES.iter().map(|(output, _)| *output).chain([Output::PAGE]);
+        let outputs = self.subject.outputs().into_iter();
         let marked = outputs.filter(|output| output.written(&self.path).is_some());
-        let figures = figures_in(&self.path).into_iter().filter(|path| path.is_file());
+        let is_own = |path: &PathBuf| self.subject.is_assessed() && path.is_file();
+        let figures = figures_in(&self.path).into_iter().filter(is_own);
         let figures =
             figures.filter_map(|path| Some(format!("{FIGURES}/{}", path.file_name()?.to_str()?)));
         marked.map(|output| output.name.to_owned()).chain(figures).collect()
@@ -173,9 +203,10 @@ impl Folder {
                 let mut places = (1u64..).map(|number| self.path.join(format!("earlier-{number}")));
                 let aside =
                     places.find(|place| place.symlink_metadata().is_err()).unwrap_or_default();
-                fs::create_dir_all(aside.join(FIGURES)).map_err(Error::writing(&aside))?;
                 for file in files.iter().rev() {
-                    fs::rename(self.path.join(file), aside.join(file))
+                    let moved = aside.join(file);
+                    fs::create_dir_all(moved.parent().unwrap_or(&aside))
+                        .and_then(|()| fs::rename(self.path.join(file), &moved))
                         .map_err(Error::writing(&aside))?;
                 }
                 Ok(Some(aside))

@@ -2,14 +2,19 @@
 
 mod answer;
 mod answers;
+mod bounds;
+pub mod certification;
 mod charts;
 mod folder;
 mod guarantees;
 mod numbers;
 mod quality;
+mod rows;
+mod subject;
 
 use std::path::PathBuf;
 
+use rayon::prelude::*;
 use stabilab_assess::{Assessment, TABLES};
 use stabilab_store::Output;
 use stabilab_study::Error;
@@ -17,6 +22,7 @@ use stabilab_study::Error;
 pub use self::answer::Answer;
 pub use self::answers::{answers, opening};
 pub use self::folder::{Folder, Subject};
+pub use self::subject::headline;
 use crate::report::FIGURES;
 use crate::{Drawn, Field, Page, write_figures};
 
@@ -27,7 +33,9 @@ pub fn write(folder: &Folder, assessment: &Assessment) -> Result<Option<PathBuf>
     let aside = folder.clear()?;
     let path = &folder.path;
     write_figures(&path.join(FIGURES), &drawn.concat())?;
-    TABLES.iter().try_for_each(|(output, table)| table(assessment).write(path, *output))?;
+    TABLES.par_iter().try_for_each(|(output, content)| {
+        output.write(path, content(assessment).map_err(Error::writing(path))?)
+    })?;
     Output::PAGE.write(path, page(assessment, &drawn))?;
     folder.seal()?;
     Ok(aside)
@@ -44,8 +52,9 @@ fn page(assessment: &Assessment, figures: &[Vec<Drawn>]) -> String {
     for (answer, figures) in answers(assessment).into_iter().zip(figures) {
         page.heading(answer.question);
         page.paragraph(&answer.lead);
-        let table = if answer.full_table.is_empty() { &answer.table } else { &answer.full_table };
-        if let [header, rows @ ..] = &table[..] {
+        let tables =
+            if answer.full_tables.is_empty() { &answer.tables } else { &answer.full_tables };
+        for (header, rows) in tables.iter().filter_map(|table| table.split_first()) {
             page.table(header, rows.iter().map(|row| row.iter().map(Field::from).collect()));
         }
         page.list(answer.findings.iter().filter(|_| !answer.is_all_in_table));

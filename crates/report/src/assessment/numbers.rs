@@ -43,23 +43,24 @@ pub(super) fn percent(share: Ranged) -> String {
 }
 
 pub(super) fn score(metric: Metric, value: Ranged) -> String {
-    if metric == Metric::ErrorRate { percent(value) } else { interval(value, 1.0, "") }
+    if metric.is_rate() { percent(value) } else { interval(value, 1.0, "") }
 }
 
 pub(super) fn plain(metric: Metric, value: f64) -> String {
-    match metric {
-        Metric::ErrorRate if value > 0.0 && value < 0.0005 => "below 0.1 %".to_owned(),
-        Metric::ErrorRate => format!("{:.1} %", 100.0 * value),
-        _ => brief(value),
+    if metric.is_rate() { plain_percent(value) } else { brief(value) }
+}
+
+/// A share that is not quite 0 or 1 is never shown as that.
+pub(super) fn plain_percent(share: f64) -> String {
+    match share {
+        _ if share > 0.0 && share < 0.0005 => "below 0.1 %".to_owned(),
+        _ if (0.9995..1.0).contains(&share) => "above 99.9 %".to_owned(),
+        _ => format!("{:.1} %", 100.0 * share),
     }
 }
 
 pub(super) fn difference(metric: Metric, value: Ranged) -> String {
-    if metric == Metric::ErrorRate {
-        interval(value, 100.0, " points")
-    } else {
-        interval(value, 1.0, "")
-    }
+    if metric.is_rate() { interval(value, 100.0, " points") } else { interval(value, 1.0, "") }
 }
 
 /// A difference in a metric, with the sign that makes an improvement positive.

@@ -130,7 +130,7 @@ fn legend(figure: &Figure, full: f64, top: f64) -> (Vec<Entry>, f64) {
     let labels = figure
         .series
         .iter()
-        .filter(|series| series.mark != Mark::Beyond)
+        .filter(|series| series.is_in_legend)
         .map(label)
         .chain(figure.rule.iter().map(|rule| rule.1.clone()));
 
@@ -294,10 +294,9 @@ impl Plot<'_, '_> {
             pen.draw(&run.iter().map(spots).collect::<Vec<_>>(), is_underlay)?;
         }
 
-        // What lies beyond the data continues another series, and has no entry of its own.
-        let entry = all[..index].iter().filter(|had| had.mark != Mark::Beyond).count();
+        let entry = all[..index].iter().filter(|had| had.is_in_legend).count();
         let key: &[_] = match series.mark {
-            Mark::Beyond => &[],
+            _ if !series.is_in_legend => &[],
             Mark::Region => &[(2.0, -5.0), (20.0, -5.0), (20.0, 5.0), (2.0, 5.0)],
             Mark::Points | Mark::Dots => &[(11.0, 0.0)],
             _ => &[(0.0, 0.0), (22.0, 0.0)],

@@ -47,6 +47,7 @@ pub struct Series {
     /// What follows the label in the legend.
     pub(super) remark: String,
     pub(super) slope: Option<Slope>,
+    pub(super) is_in_legend: bool,
 }
 
 /// How a series is drawn.
@@ -125,7 +126,21 @@ impl Series {
         points: impl IntoIterator<Item = Point>,
     ) -> Self {
         let points = points.into_iter().collect();
-        Self { label: label.into(), mark, points, colour: None, remark: String::new(), slope: None }
+        Self {
+            label: label.into(),
+            mark,
+            points,
+            colour: None,
+            remark: String::new(),
+            slope: None,
+            // What lies beyond the data continues another series.
+            is_in_legend: mark != Mark::Beyond,
+        }
+    }
+
+    /// The same series without an entry in the legend, where another stands for it.
+    pub(crate) fn unlisted(self) -> Self {
+        Self { is_in_legend: false, ..self }
     }
 
     /// The same series with a `remark` in the legend, and any fitted exponent in the CSV file.

@@ -10,6 +10,8 @@ use super::cells::{Cells, key};
 
 /// Chance explains up to this many times the equal pairs that independent columns would give.
 const ALLOWANCE: f64 = 4.0;
+/// It also explains a few pairs that it would give this often, as in Fisher's irises.
+const MOST_CHANCE: f64 = 0.01;
 /// A column with at most so many values is a category.
 const FEW_VALUES: usize = 12;
 /// Categories whose combinations come so often, on average, are a table of counts.
@@ -27,7 +29,16 @@ pub(super) fn find(columns: &[&Cells]) -> Option<Vec<u64>> {
     let is_category = |column: &&Cells| column.known().map(key).unique().nth(FEW_VALUES).is_none();
     let are_counts =
         columns.iter().all(is_category) && MANY_REPEATS * contents.iter().unique().count() <= rows;
-    (!are_counts && equal > ALLOWANCE * chance_pairs(columns, &contents, equal)).then_some(contents)
+    let is_beyond_chance = || {
+        let expected = chance_pairs(columns, &contents, equal);
+        equal > ALLOWANCE * expected && poisson_tail(equal, expected) < MOST_CHANCE
+    };
+    (!are_counts && is_beyond_chance()).then_some(contents)
+}
+
+/// Chernoff's bound on the chance of at least `count` rare events, where fewer are `expected`.
+fn poisson_tail(count: f64, expected: f64) -> f64 {
+    (count - expected + count * (expected / count).ln()).exp()
 }
 
 /// The equal pairs to expect, given those that differ in one column alone. Chance makes both kinds,

@@ -30,6 +30,8 @@ impl<T> Stated<T> {
 pub struct Evidence {
     /// The columns that models see.
     pub features: Vec<Cells>,
+    /// What a model has made of them, if the table has that. Its rows may be sorted by it.
+    pub predictions: Option<Cells>,
     /// The labels.
     pub target: Cells,
     /// Every column of dates, a feature or not.

@@ -81,12 +81,12 @@ pub(super) fn dependence(evidence: &Evidence, groups: &Groups) -> Option<f64> {
     let mut changes = 0;
 
     for run in sorted_runs(evidence).into_iter().filter(|run| run.len() > 2) {
-        let mean = labels[run.clone()].iter().sum::<f64>() / run.len() as f64;
+        let product = centred_product(&labels[run.clone()], evidence.target.meaning);
         for row in run.skip(1).filter(|&row| are_apart(row)) {
-            let above = labels[row - 1] - mean;
-            let own = labels[row] - mean;
-            products += above * own;
-            squares += (above * above + own * own) / 2.0;
+            let above = labels[row - 1];
+            let own = labels[row];
+            products += product(above, own);
+            squares += (product(above, above) + product(own, own)) / 2.0;
             pairs += 1.0;
             changes += usize::from(above != own);
         }
@@ -97,6 +97,21 @@ pub(super) fn dependence(evidence: &Evidence, groups: &Groups) -> Option<f64> {
     (changes >= FEWEST_CHANGES && correlation > least).then_some(correlation)
 }
 
+/// Multiplies the distances of two of these labels from their mean. Classes have no order, so each
+/// stands for a unit vector of its own.
+fn centred_product(labels: &[f64], meaning: Meaning) -> Box<dyn Fn(f64, f64) -> f64> {
+    let count = labels.len() as f64;
+    if meaning != Meaning::Level {
+        let mean = labels.iter().sum::<f64>() / count;
+        return Box::new(move |one, other| (one - mean) * (other - mean));
+    }
+
+    let counts = labels.iter().copied().map(key).counts();
+    let by_chance = counts.values().map(|own| own * own).sum::<usize>() as f64 / (count * count);
+    let share = move |label: f64| counts[&key(label)] as f64 / count;
+    Box::new(move |one, other| f64::from(one == other) - share(one) - share(other) + by_chance)
+}
+
 /// The runs of rows that tie in every column by which the table is sorted, first or among ties.
 fn sorted_runs(evidence: &Evidence) -> Vec<Range<usize>> {
     let tells_time = |column: &&Cells| {
@@ -104,7 +119,7 @@ fn sorted_runs(evidence: &Evidence) -> Vec<Range<usize>> {
             || words(&column.name).iter().any(|word| TIME_WORDS.contains(&word.as_str()))
     };
     let features = evidence.features.iter().filter(|column| !tells_time(column));
-    let mut unused = features.chain([&evidence.target]).collect_vec();
+    let mut unused = features.chain(&evidence.predictions).chain([&evidence.target]).collect_vec();
     let mut runs = Vec::from_iter(std::iter::once(0..evidence.target.values.len()));
 
     while let Some(place) =
