@@ -13,10 +13,12 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import assessments
 import studies
 from studies import Study
 from timing import (
@@ -47,6 +49,7 @@ class Bench:
     binary: Path
     earlier: Path | None
     rounds: int
+    seed: int
     # Multiply-adds a second.
     limit: float
 
@@ -202,12 +205,14 @@ def large(bench: Bench) -> None:
     print_table(["study", "time and memory"], zip(jobs, costs, strict=True))
 
 
-PARTS = {
+PARTS: dict[str, Callable[[Bench], None]] = {
     "side-by-side": side_by_side,
     "gibbs": gibbs,
     "slow": slow_corners,
     "growth": growth,
     "large": large,
+    "assess": lambda bench: assessments.side_by_side(bench.binary, bench.rounds, bench.seed),
+    "assess-large": lambda bench: assessments.large(bench.binary, bench.seed),
 }
 
 
@@ -216,6 +221,7 @@ def main() -> None:
     parser.add_argument("--binary", type=Path)
     parser.add_argument("--earlier", type=Path, help="a binary to hold the slow studies against")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--seed", type=int, default=0, help="of the first round's data and samples")
     parser.add_argument("parts", nargs="*", help="any of: " + ", ".join(PARTS))
     arguments = parser.parse_args()
     if not set(arguments.parts) <= set(PARTS) or arguments.rounds < 1:
@@ -223,7 +229,8 @@ def main() -> None:
     if arguments.binary is None:
         subprocess.run(["cargo", "build", "--release"], cwd=ROOT, check=True)
     binary = arguments.binary or ROOT / "target" / "release" / "stabilab"
-    bench = Bench(binary, arguments.earlier, arguments.rounds, peak_operations_a_second())
+    limit = peak_operations_a_second()
+    bench = Bench(binary, arguments.earlier, arguments.rounds, arguments.seed, limit)
     print(f"CPU: {processor()}. The limit is {bench.limit / 1e9:.1f}e9 multiply-adds a second.\n")
     for part in arguments.parts or PARTS:
         PARTS[part](bench)

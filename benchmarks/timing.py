@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -27,19 +27,24 @@ class Run:
         return max(int(row["trials"]) for row in self.summary.values()) / self.seconds
 
 
-def run_stabilab(binary: Path, study: Path, threads: int) -> Run:
-    with tempfile.TemporaryDirectory() as out:
+def run_process(binary: Path, *words: str | Path) -> Run:
+    """Its time and its peak memory. What it says is shown only if it fails."""
+    with tempfile.TemporaryFile() as said:
         start = time.perf_counter()
-        child = subprocess.Popen(
-            [binary, "run", study, "--threads", str(threads), "--quiet", "--out", out]
-        )
+        child = subprocess.Popen([binary, *words, "--quiet"], stderr=said)
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - start
         if status != 0:
-            sys.exit(f"stabilab failed on {study}")
+            said.seek(0)
+            sys.exit(f"stabilab failed on {words[1]}: {said.read().decode()}")
+    return Run(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), {})
+
+
+def run_stabilab(binary: Path, study: Path, threads: int, *words: str) -> Run:
+    with tempfile.TemporaryDirectory() as out:
+        run = run_process(binary, "run", study, "--threads", str(threads), "--out", out, *words)
         with Path(out, "summary.csv").open() as file:
-            summary = {row["quantity"]: row for row in csv.DictReader(file)}
-    return Run(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), summary)
+            return replace(run, summary={row["quantity"]: row for row in csv.DictReader(file)})
 
 
 def run_python(*words: str) -> str:
