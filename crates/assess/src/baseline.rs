@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use stabilab_sampler::Row;
 
+use crate::task::likeliest;
 use crate::{Predictions, Task};
 
 /// The name of the model that predicts the mean label, or the commonest class.
@@ -14,7 +15,8 @@ pub(crate) fn is_baseline(name: &str) -> bool {
     [CONSTANT, LAST_VALUE].contains(&name)
 }
 
-/// The model that predicts the same at every row.
+/// The model that predicts the same at every row. It ignores any threshold, at which it could pick
+/// the rarer class, and be too easy to beat.
 pub(crate) struct Constant<'a> {
     task: &'a Task,
     /// The class that it picks, unless that is left to each fit.
@@ -26,13 +28,15 @@ impl<'a> Constant<'a> {
         // Of two classes that are about as common, the commoner among the fitted rows is the rarer
         // among the others. That would make the constant worse than a coin, and too easy to beat.
         let is_by_table = task.has_classes() && task.timeline.is_none();
-        let of_table = || task.decide(&task.mean_prediction(&task.rows().collect_vec()));
+        let of_table = || likeliest(&task.mean_prediction(&task.rows().collect_vec()));
         Self { task, class: is_by_table.then(of_table) }
     }
 
     pub(crate) fn fit(&self, fitted: &[Row]) -> Predictions {
         let mut predictions = of_means(self.task, self.task.mean_prediction(fitted));
-        predictions.decisions[0] = self.class.unwrap_or(predictions.decisions[0]);
+        if let Some(chances) = &predictions.probabilities {
+            predictions.decisions[0] = self.class.unwrap_or_else(|| likeliest(chances));
+        }
         predictions
     }
 }

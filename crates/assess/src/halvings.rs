@@ -70,7 +70,11 @@ impl Collected {
             of.add_to(&mut shortfalls, -1.0);
             vectorised(
                 #[inline(always)]
-                || izip!(&mut is_first, sides).for_each(|(is, &side)| *is = f64::from(side)),
+                || {
+                    for (is_first, &side) in izip!(&mut is_first, sides) {
+                        *is_first = f64::from(side);
+                    }
+                },
             );
 
             let first = sum(&is_first);
@@ -118,7 +122,11 @@ impl Changes {
         let groups = izip!(totals, &self.multiples);
         vectorised(
             #[inline(always)]
-            || groups.for_each(|(total, &own)| *total += factor * f64::from(own)),
+            || {
+                for (total, &own) in groups {
+                    *total += factor * f64::from(own);
+                }
+            },
         );
     }
 

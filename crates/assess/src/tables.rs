@@ -10,6 +10,7 @@ use crate::prediction_table::predictions;
 use crate::{Assessment, Certificate, Certification, DELTA, Model, Score, Task};
 
 type Content = io::Result<Vec<u8>>;
+type Writer = fn(&Assessment) -> Content;
 
 /// The file of an assessment that a certification writes too.
 pub const CERTIFICATES: Output<'_> =
@@ -18,7 +19,7 @@ pub const CERTIFICATES: Output<'_> =
 pub const PREDICTIONS: Output<'_> = Output::new("predictions.csv", "row,model,repeat,label,");
 
 /// Each file, and what makes its content.
-pub const TABLES: [(Output<'_>, fn(&Assessment) -> Content); 6] = [
+pub const TABLES: [(Output<'_>, Writer); 6] = [
     (Output::new("metrics.csv", "model,n_train,metric,estimate,"), metrics),
     (Output::new("comparisons.csv", "model,against,n_train,metric,"), comparisons),
     (CERTIFICATES, certificates),

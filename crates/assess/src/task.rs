@@ -124,13 +124,12 @@ impl Task {
         if self.has_many_classes() { self.classes.len() } else { 1 }
     }
 
-    /// The class of a row with these probabilities. Of equal ones, the first wins.
+    /// The class of a row with these probabilities.
     #[inline]
     pub(crate) fn decide(&self, chances: &[f64]) -> f64 {
         match (chances, self.threshold) {
             ([chance], Some(threshold)) => f64::from(*chance >= threshold),
-            ([chance], None) => f64::from(*chance > 0.5),
-            _ => chances.iter().position_min_by(|a, b| b.total_cmp(a)).unwrap_or(0) as f64,
+            _ => likeliest(chances),
         }
     }
 
@@ -210,5 +209,14 @@ impl Task {
             }
         }
         counts
+    }
+}
+
+/// The likeliest class. Of equal ones, the first wins.
+#[inline]
+pub(crate) fn likeliest(chances: &[f64]) -> f64 {
+    match chances {
+        [chance] => f64::from(*chance > 0.5),
+        _ => chances.iter().position_min_by(|a, b| b.total_cmp(a)).unwrap_or(0) as f64,
     }
 }

@@ -157,3 +157,20 @@ fn what_cannot_be_certified_is_refused_and_nothing_is_lost() {
     }
     assert!(before == sandbox.files("."));
 }
+
+#[test]
+fn a_low_threshold_does_not_make_the_constant_easier_to_beat() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", table());
+
+    // One row in ten is ill, which is above the threshold.
+    let (screen, rows) = certify(&sandbox, &["--prediction", "risk", "--threshold", "0.05"]);
+    assert_eq!(rows.one(&[("metric", "error_rate")]).number("of_constant"), 0.1);
+    assert!(screen.contains("does not beat the constant"), "{screen}");
+
+    let words = "assess t.csv --target state --positive ill --features risk --threshold 0.05";
+    sandbox.ok(&words.split(' ').collect_vec());
+    let metrics = sandbox.csv("out/t-assessment/metrics.csv");
+    let of_constant = metrics.all(&[("model", "constant"), ("metric", "error_rate")]);
+    assert!((of_constant.last().unwrap().number("estimate") - 0.1).abs() < 1e-9);
+}

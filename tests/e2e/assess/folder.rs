@@ -143,7 +143,7 @@ fn a_plan_stores_nothing_and_an_assessment_too_large_for_memory_is_refused_first
             .contains("memory")
     );
 
-    let output = sandbox.command(&words).env("STABILAB_MEMORY_GB", "0.04").output().unwrap();
+    let output = sandbox.command(&words).env("STABILAB_MEMORY_GB", "0.03").output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(
         output.status.code() == Some(2) && message.contains("the assessment needs"),

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use stabilab_assess::Assessment;
 
 use super::answer::Answer;
-use super::numbers::{difference, gain};
+use super::numbers::{difference, gain, negated};
 use super::subject::rows_and_target;
 use super::{guarantees, quality, rows};
 
@@ -31,19 +31,17 @@ pub fn answers(assessment: &Assessment) -> [Answer; 5] {
 fn more_data(assessment: &Assessment) -> Answer {
     let metric = assessment.metric();
     let findings = assessment.assessed().filter_map(|model| {
-        let fall = gain(metric, model.changes.iter().find(|(of, _)| *of == metric)?.1);
+        let change = model.changes.iter().find(|(of, _)| *of == metric)?.1;
+        let gained = gain(metric, change);
         let verdict = match () {
-            _ if fall.low > 0.0 => "was still gaining",
-            _ if fall.high < 0.0 => "got worse",
+            _ if gained.low > 0.0 => "was still gaining",
+            _ if gained.high < 0.0 => "got worse",
             _ => "shows no clear gain",
         };
-        Some(format!(
-            "{} {verdict}: its {} {} by {}.",
-            model.name,
-            metric.title(),
-            if metric.is_gain() { "rose" } else { "fell" },
-            difference(metric, fall)
-        ))
+        let (way, size) =
+            if change.value > 0.0 { ("rose", change) } else { ("fell", negated(change)) };
+        let size = difference(metric, size);
+        Some(format!("{} {verdict}: its {} {way} by {size}.", model.name, metric.title()))
     });
 
     let constant = &assessment.models[assessment.assessed().count()];

@@ -65,8 +65,11 @@ pub(super) fn difference(metric: Metric, value: Ranged) -> String {
 
 /// A difference in a metric, with the sign that makes an improvement positive.
 pub(super) fn gain(metric: Metric, difference: Ranged) -> Ranged {
-    let Ranged { value, low, high } = difference;
-    if metric.is_gain() { difference } else { Ranged { value: -value, low: -high, high: -low } }
+    if metric.is_gain() { difference } else { negated(difference) }
+}
+
+pub(super) fn negated(Ranged { value, low, high }: Ranged) -> Ranged {
+    Ranged { value: -value, low: -high, high: -low }
 }
 
 #[cfg(test)]
