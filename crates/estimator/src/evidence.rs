@@ -211,7 +211,7 @@ impl Evidence {
             if seen_upper <= seen + SAME {
                 supremum =
                     Supremum { upper: seen, is_proved: true, basis: Basis::Exact, ..supremum };
-            } else if distance.is_none() {
+            } else if distance.is_none() || seen_upper < supremum.upper {
                 supremum = Supremum {
                     upper: seen_upper,
                     is_proved: true,

@@ -348,7 +348,7 @@ impl Workspace<'_> {
         let Setup { population, family, loss, meter, .. } = self.setup;
         let at = population.points();
         let solver = &mut self.solver;
-        let mut largest = 0.0;
+        let mut largest = Bracket::new(0.0, 0.0);
         let mut farthest = 0;
         let mut solved = true;
         let mut ranges_suffice = false;
@@ -368,7 +368,8 @@ impl Workspace<'_> {
                     solver.loss_ranges(body, at, *loss, after)?;
                     let [shift, _] =
                         definitions::largest_and_mean_shift(before, after, population.weights());
-                    let mut distance = shift.max(largest);
+                    let mut distance =
+                        Bracket::new(shift.max(largest.lower), shift.max(largest.upper));
                     if !(ranges_suffice && body.ranges_give_distance(at, *loss)) {
                         match (&polytope, solver.loss_polytope(body, at, *loss)?) {
                             (Some(own), Some(other)) if own.is_comparable(&other) => {
@@ -377,16 +378,16 @@ impl Workspace<'_> {
                             _ => solved = false,
                         }
                     }
-                    if distance > largest {
-                        largest = distance;
+                    if distance.lower > largest.lower {
                         farthest = first + index - 1;
                     }
+                    largest = distance;
                     Ok(())
                 })
             })
         })?;
 
-        let upper = if solved { largest } else { self.setup.beta().max(largest) };
-        Ok((Bracket::new(largest, upper), farthest))
+        let upper = if solved { largest.upper } else { self.setup.beta().max(largest.upper) };
+        Ok((Bracket::new(largest.lower, upper), farthest))
     }
 }

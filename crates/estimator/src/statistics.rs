@@ -92,7 +92,7 @@ impl Moments {
 
     /// A limit that is above the true mean with probability at most `alpha`, for independent draws
     /// from any distribution with no value below `least`. That is so even if the draws decided
-    /// when to stop. `docs/verdicts.md` has the proof.
+    /// when to stop. `docs/proofs/limits.md` has the proof.
     pub fn lower_limit(&self, least: f64, alpha: f64) -> f64 {
         let n = self.count as f64;
         let mean = self.mean - least;

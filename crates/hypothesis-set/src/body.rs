@@ -1,8 +1,12 @@
 //! A hypothesis set, seen as the predictions that it allows at some points.
 
+use std::sync::OnceLock;
+
+use stabilab_learner::FitError;
 use stabilab_linalg::{Matrix, greater, lesser};
 use stabilab_sampler::{Population, Row};
 
+use crate::starts::Starts;
 use crate::{Basis, Lottery};
 
 /// The predictions of one hypothesis set at some points.
@@ -111,6 +115,8 @@ pub struct Slab<'a> {
     pub(crate) normals: &'a Matrix,
     /// As many constraints as w has coordinates, with independent normals.
     pub(crate) independent: &'a [usize],
+    /// They depend on the normals alone, and are found when first wanted.
+    pub(crate) starts: &'a OnceLock<Result<Starts, FitError>>,
     pub(crate) middle: &'a [f64],
     pub(crate) half_width: f64,
 }

@@ -31,6 +31,7 @@ mod localised;
 mod loss;
 mod lottery;
 mod solve;
+mod starts;
 mod union;
 
 pub use basis::Basis;

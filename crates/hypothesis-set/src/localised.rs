@@ -1,5 +1,5 @@
 //! A bound on the gap of a penalised linear fit, from a ball around the population's own fit.
-//! `docs/guarantees.md` has the proof, in the same letters.
+//! `docs/proofs/guarantees.md` has the proof, in the same letters.
 
 use stabilab_learner::Objective;
 use stabilab_linalg::{Eigen, Matrix, combine_rows, dot, lower_gram, norm, product, sigmoid};

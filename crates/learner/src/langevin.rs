@@ -37,7 +37,7 @@ pub(crate) const KIND: LearnerKind = LearnerKind {
     },
 };
 
-/// That learner. `docs/learners.md` proves its sensitivity, and `docs/atlas.md` its bounds.
+/// That learner. `docs/proofs/constants.md` proves its sensitivity, and `docs/proofs/atlas.md` its bounds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Langevin {
     rule: Rule,

@@ -4,7 +4,7 @@
 //! answers with one row of predictions for each sample. Callers go through [`predict`], which
 //! checks the answer and clips it to [-1, 1]. A [`Network`] learns features instead of predictions.
 //!
-//! The learners trust their fields to be in range. `docs/learners.md` proves the sensitivities.
+//! The learners trust their fields to be in range. `docs/proofs/constants.md` proves the sensitivities.
 //!
 //! ```
 //! use stabilab_learner::{Fits, Learner, Ridge, Scratch, predict};

@@ -94,7 +94,7 @@ impl Length {
 /// From w = 0, takes a gradient step on f(y·w·x) + λ‖w‖² at each point that it visits, projects on
 /// ‖w‖₂ ≤ `radius` after each, and predicts tanh(w·x/2) with the last w.
 ///
-/// `docs/learners.md` proves its sensitivity, and `docs/atlas.md` the bounds that use its sums.
+/// `docs/proofs/constants.md` proves its sensitivity, and `docs/proofs/atlas.md` the bounds that use its sums.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sgd {
     rule: Rule,

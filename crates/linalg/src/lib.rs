@@ -53,7 +53,7 @@ pub use gram::{OVERHANG, add_lower_gram, lower_gram, lower_moments};
 pub use least_sums::LeastSums;
 pub use matrix::Matrix;
 pub use order::Order;
-pub use product::{clipped_product, combine_rows, combine_rows_in, product, transposed_product};
+pub use product::{clipped_product, combine_rows, product, transposed_product};
 pub use row_products::{add_lower_row_products, products_with};
 pub use sorting::{Lanes, SortingNetwork};
 pub use span::orthonormal_span;

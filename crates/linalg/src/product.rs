@@ -36,19 +36,6 @@ pub fn combine_rows(weights: &[f64], matrix: &Matrix, out: &mut Vec<f64>) {
     out.truncate(matrix.columns());
 }
 
-/// The same, in a `buffer` that starts on a cache line. Where a `Vec` starts is chance, and so is
-/// its speed in a hot loop.
-pub fn combine_rows_in<'a>(
-    weights: &[f64],
-    matrix: &Matrix,
-    buffer: &'a mut Matrix,
-) -> &'a mut [f64] {
-    buffer.reshape(1, matrix.columns().next_multiple_of(WIDTH));
-    let out = buffer.row_mut(0);
-    combine_padded_rows(weights, matrix, out);
-    &mut out[..matrix.columns()]
-}
-
 fn combine_padded_rows(weights: &[f64], matrix: &Matrix, out: &mut [f64]) {
     let (entries, stride) = matrix.raw();
 

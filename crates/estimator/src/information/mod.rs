@@ -1,4 +1,4 @@
-//! The information in a Gibbs posterior. `docs/atlas.md` says why each end lies on its side.
+//! The information in a Gibbs posterior. `docs/proofs/atlas.md` says why each end lies on its side.
 //!
 //! [`ends`] turns laws into the two ends of a bracket, `sampled` draws the laws of one trial, and
 //! [`exact`] lists them all.

@@ -116,7 +116,7 @@ impl Family for Drawn {
         Some(&self.gibbs)
     }
 
-    /// A swap multiplies each weight by a factor within e^±η. `docs/atlas.md` goes on from there.
+    /// A swap multiplies each weight by a factor within e^±η. `docs/proofs/atlas.md` goes on from there.
     fn proved(&self, _m: usize, _r: f64) -> Proved {
         let eta = self.gibbs.eta();
         let tv = (eta / 2.0).tanh();

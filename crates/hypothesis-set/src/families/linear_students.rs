@@ -4,9 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use stabilab_learner::{Extent, FitError, Learner, Scratch};
 use stabilab_linalg::{Matrix, add_scaled, combine_rows, dot, max_abs, norm};
-use stabilab_sampler::Population;
+use stabilab_sampler::{Points, Population};
 
 use crate::solve::simplex::Simplex;
+use crate::starts::Starts;
 use crate::{Body, Family, Holdings, Linear, Proved, Ranges, Sets, Shape, Slab, Visitor};
 
 /// Every x ↦ w·x that is within `gamma` of the teacher at every row. It may be empty.
@@ -31,8 +32,7 @@ struct StudentSpace {
     basis: Matrix,
     /// One row for each function, at which together they are independent.
     independent: Vec<usize>,
-    /// At each row, the most that a linear function reaches if it is within ±1 at every row.
-    reaches: OnceLock<Result<Vec<f64>, FitError>>,
+    starts: OnceLock<Result<Starts, FitError>>,
 }
 
 impl StudentSpace {
@@ -45,11 +45,12 @@ impl StudentSpace {
             (0..basis.columns()).map(|j| (0..basis.rows()).map(|i| basis[(i, j)]).collect());
         let independent =
             orthonormalise(at_rows.collect()).into_iter().map(|(row, _)| row).collect();
-        Self { basis, independent, reaches: OnceLock::new() }
+        Self { basis, independent, starts: OnceLock::new() }
     }
 
     fn slab<'a>(&'a self, middle: &'a [f64], half_width: f64) -> Slab<'a> {
-        Slab { normals: &self.basis, independent: &self.independent, middle, half_width }
+        let Self { basis, independent, starts } = self;
+        Slab { normals: basis, independent, starts, middle, half_width }
     }
 
     /// Whether these predictions are a student's. `buffer` gets the nearest student's, less them.
@@ -59,24 +60,6 @@ impl StudentSpace {
         combine_rows(&along, &self.basis, buffer);
         add_scaled(buffer, -1.0, predictions);
         max_abs(buffer) <= 1e-13
-    }
-
-    /// Around a linear teacher the set is always the same shape, so one program a row serves all.
-    fn reaches(&self) -> Result<&[f64], FitError> {
-        let solve = || {
-            let origin = vec![0.0; self.basis.columns()];
-            let mut simplex = Simplex::default();
-            let mut w = Vec::new();
-            let reach = |j| {
-                let direction: Vec<f64> =
-                    (0..self.basis.rows()).map(|i| self.basis[(i, j)]).collect();
-                simplex.maximise(&self.slab(&origin, 1.0), &direction, &mut w)?;
-                Ok(dot(&direction, &w))
-            };
-            (0..origin.len()).map(reach).collect()
-        };
-
-        self.reaches.get_or_init(solve).as_deref().map_err(Clone::clone)
     }
 }
 
@@ -105,10 +88,67 @@ fn orthonormalise(mut vectors: Vec<Vec<f64>>) -> Vec<(usize, Vec<f64>)> {
 struct Buffers {
     teachers: Matrix,
     basis_at_points: Matrix,
+    programs: Programs,
+    intervals: Ranges,
+}
+
+/// The room to solve the programs of a batch's sets.
+#[derive(Default)]
+struct Programs {
     simplex: Simplex,
     direction: Vec<f64>,
     vertex: Vec<f64>,
-    intervals: Ranges,
+    /// For both ends of each point's interval, the best basis in the first set that needed them.
+    /// The other sets of a batch are near that one.
+    first_bases: Vec<usize>,
+}
+
+impl Programs {
+    /// Any one program tells whether the set is empty.
+    fn check_not_empty(&mut self, slab: &Slab<'_>) -> Result<(), FitError> {
+        self.direction.clear();
+        self.direction.resize(slab.normals.rows(), 1.0);
+        self.simplex.restart();
+        self.simplex.maximise(slab, &self.direction, &mut self.vertex)
+    }
+
+    fn intervals(
+        &mut self,
+        slab: &Slab<'_>,
+        at: &Points,
+        out: &mut Ranges,
+    ) -> Result<(), FitError> {
+        let Self { simplex, direction, vertex, first_bases } = self;
+        let rank = slab.normals.rows();
+        let mut start = 0;
+        out.resize(at.count());
+
+        for ((low, high), row) in out.iter_mut().zip(at.rows()) {
+            direction.clear();
+            direction.extend((0..rank).map(|i| slab.normals[(i, row.index())]));
+            for (sign, end) in [(-1.0, low), (1.0, high)] {
+                let near = first_bases.get(start..start + rank);
+                *end = sign * simplex.reach(slab, (sign, direction), near, vertex)?;
+                if near.is_none() {
+                    first_bases.extend(simplex.basis());
+                }
+                start += rank;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Around a linear teacher the set is always the same shape, so one program a row serves all.
+fn intervals_around_linear(slab: &Slab<'_>, at: &Points, out: &mut Ranges) -> Result<(), FitError> {
+    let reaches = &slab.starts()?.reaches;
+    out.resize(at.count());
+    for ((low, high), row) in out.iter_mut().zip(at.rows()) {
+        let half = slab.half_width * reaches[row.index()];
+        *low = slab.middle[row.index()] - half;
+        *high = slab.middle[row.index()] + half;
+    }
+    Ok(())
 }
 
 impl Family for LinearStudents {
@@ -119,55 +159,41 @@ impl Family for LinearStudents {
         visit: &mut Visitor<'_>,
     ) -> Result<(), FitError> {
         let space = self.space.get_or_init(|| StudentSpace::of(sets.population.original()));
-        scratch.with(
-            |Buffers { teachers, basis_at_points, simplex, direction, vertex, intervals },
-             scratch| {
-                // The constraints stand at every row, wherever the body is wanted.
-                let everywhere = Sets::new(sets.population, sets.batch, sets.population.points());
-                everywhere.predict(&*self.teacher, self.seed, teachers, scratch)?;
-                basis_at_points.reshape(space.basis.rows(), sets.at.count());
-                for i in 0..space.basis.rows() {
-                    let values = sets.at.rows().iter().map(|row| space.basis[(i, row.index())]);
-                    basis_at_points
-                        .row_mut(i)
-                        .iter_mut()
-                        .zip(values)
-                        .for_each(|(entry, value)| *entry = value);
+        scratch.with(|Buffers { teachers, basis_at_points, programs, intervals }, scratch| {
+            // The constraints stand at every row, wherever the body is wanted.
+            let everywhere = Sets::new(sets.population, sets.batch, sets.population.points());
+            everywhere.predict(&*self.teacher, self.seed, teachers, scratch)?;
+            basis_at_points.reshape(space.basis.rows(), sets.at.count());
+            for i in 0..space.basis.rows() {
+                let values = sets.at.rows().iter().map(|row| space.basis[(i, row.index())]);
+                let entries = basis_at_points.row_mut(i).iter_mut();
+                entries.zip(values).for_each(|(entry, value)| *entry = value);
+            }
+
+            programs.first_bases.clear();
+            for index in 0..teachers.rows() {
+                let middle = teachers.row(index);
+                let slab = space.slab(middle, self.gamma);
+                programs.check_not_empty(&slab)?;
+                if space.basis.rows() == 0 {
+                    combine_rows(&[], basis_at_points, &mut programs.vertex);
+                    visit(index, Body::Point(&programs.vertex))?;
+                    continue;
                 }
-                for index in 0..teachers.rows() {
-                    let middle = teachers.row(index);
-                    let slab = space.slab(middle, self.gamma);
-                    // Any one program tells whether the set is empty.
-                    direction.clear();
-                    direction.resize(space.basis.rows(), 1.0);
-                    simplex.restart();
-                    simplex.maximise(&slab, direction, vertex)?;
-                    if space.basis.rows() == 0 {
-                        combine_rows(&[], basis_at_points, vertex);
-                        visit(index, Body::Point(vertex))?;
-                        continue;
-                    }
-                    let mut body = Linear::new(
-                        basis_at_points,
-                        Shape::Slab(slab),
-                        max_abs(middle) + self.gamma,
-                    );
-                    if space.holds(middle, vertex) {
-                        let reaches = space.reaches()?;
-                        intervals.resize(sets.at.count());
-                        for ((low, high), row) in intervals.iter_mut().zip(sets.at.rows()) {
-                            let centre = middle[row.index()];
-                            let half = self.gamma * reaches[row.index()];
-                            *low = centre - half;
-                            *high = centre + half;
-                        }
-                        body.intervals = Some(intervals);
-                    }
-                    visit(index, Body::Linear(body))?;
+
+                let reach = max_abs(middle) + self.gamma;
+                let mut body = Linear::new(basis_at_points, Shape::Slab(slab), reach);
+                if space.holds(middle, &mut programs.vertex) {
+                    intervals_around_linear(&slab, sets.at, intervals)?;
+                    body.intervals = Some(intervals);
+                } else if sets.wants_intervals {
+                    programs.intervals(&slab, sets.at, intervals)?;
+                    body.intervals = Some(intervals);
                 }
-                Ok(())
-            },
-        )
+                visit(index, Body::Linear(body))?;
+            }
+            Ok(())
+        })
     }
 
     fn near_fits(&self) -> Option<(Vec<&dyn Learner>, f64)> {
@@ -178,9 +204,9 @@ impl Family for LinearStudents {
         let fits = Holdings::of_fits(&*self.teacher, extent);
         let basis = extent.dimension.min(extent.rows);
         // The simplex method holds a few square matrices.
-        let each_thread = fits.each_thread + basis * (extent.rows + 4.0 * basis);
+        let each_thread = fits.each_thread + basis * (3.0 * extent.rows + 4.0 * basis);
         Holdings {
-            shared: fits.shared + 3.0 * extent.rows * extent.dimension,
+            shared: fits.shared + extent.rows * (3.0 * extent.dimension + 2.0 * basis),
             each_thread,
             basis,
             ..Holdings::default()

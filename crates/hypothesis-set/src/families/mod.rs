@@ -1,4 +1,4 @@
-//! The families of the paper, one in each file. `docs/families.md` proves their constants.
+//! The families of the paper, one in each file. `docs/proofs/constants.md` proves their constants.
 
 // So that a family which is missing from `FAMILIES` does not compile.
 #![deny(dead_code)]

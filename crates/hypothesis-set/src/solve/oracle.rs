@@ -196,15 +196,10 @@ impl Oracle {
                 out.resize(basis.columns());
                 let mut direction = vec![0.0; basis.rows()];
                 let mut w = Vec::new();
-                for (sign, ends) in [(-1.0, &mut out.low), (1.0, &mut out.high)] {
-                    for (j, end) in ends.iter_mut().enumerate() {
-                        direction
-                            .iter_mut()
-                            .enumerate()
-                            .for_each(|(i, g)| *g = sign * basis[(i, j)]);
-                        self.simplex.maximise(&slab, &direction, &mut w)?;
-                        *end = sign * dot(&direction, &w);
-                    }
+                for (j, (low, high)) in out.iter_mut().enumerate() {
+                    direction.iter_mut().enumerate().for_each(|(i, entry)| *entry = basis[(i, j)]);
+                    *low = -self.simplex.reach(&slab, (-1.0, &direction), None, &mut w)?;
+                    *high = self.simplex.reach(&slab, (1.0, &direction), None, &mut w)?;
                 }
             }
         }

@@ -1,14 +1,15 @@
 //! Linear programs over a slab polytope, by the dual simplex method.
 //!
 //! One set needs two programs for each row, all with the same constraints, so each starts from
-//! the last basis. Every constraint has two sides, so any basis is dual feasible for any
+//! a known basis. Every constraint has two sides, so any basis is dual feasible for any
 //! objective once each of its constraints takes the side that its multiplier asks for.
 
 use itertools::Itertools;
 use stabilab_learner::FitError;
-use stabilab_linalg::{Matrix, add_scaled, combine_rows, combine_rows_in, dot, max_abs, norm};
+use stabilab_linalg::{Matrix, add_scaled, combine_rows, dot, max_abs, norm, product, vectorised};
 
 use crate::Slab;
+use crate::starts::Starts;
 
 /// A constraint counts as met when it is missed by less than this.
 const FEASIBLE: f64 = 1e-11;
@@ -30,12 +31,59 @@ pub(crate) struct Simplex {
     values: Vec<f64>,
     /// How far a point is from the middle of each constraint.
     misses: Matrix,
+    point: Matrix,
+}
+
+impl<'a> Slab<'a> {
+    pub(crate) fn starts(&self) -> Result<&'a Starts, FitError> {
+        let solve = || {
+            let origin = vec![0.0; self.normals.columns()];
+            let centred = Slab { middle: &origin, half_width: 1.0, ..*self };
+            let mut simplex = Simplex::default();
+            let mut starts = Starts::default();
+            let mut w = Vec::new();
+
+            for j in 0..origin.len() {
+                let normal = (0..self.normals.rows()).map(|i| self.normals[(i, j)]).collect_vec();
+                simplex.maximise(&centred, &normal, &mut w)?;
+                starts.push(&normal, dot(&normal, &w), &simplex.basis);
+            }
+            Ok(starts)
+        };
+        self.starts.get_or_init(solve).as_ref().map_err(Clone::clone)
+    }
 }
 
 impl Simplex {
     /// Forgets the last basis, so that what follows depends on the polytope alone.
     pub(crate) fn restart(&mut self) {
         self.basis.clear();
+    }
+
+    /// The greatest of `sign · normal · w`, for one of the slab's own normals. It starts from the basis
+    /// `near`, or else from the one that is best if every slab is centred on 0. `w` is only a buffer.
+    pub(crate) fn reach(
+        &mut self,
+        slab: &Slab<'_>,
+        (sign, normal): (f64, &[f64]),
+        near: Option<&[usize]>,
+        w: &mut Vec<f64>,
+    ) -> Result<f64, FitError> {
+        let start = match near {
+            Some(basis) => basis,
+            None => slab.starts()?.basis_for(normal).unwrap_or(slab.independent),
+        };
+        start.clone_into(&mut self.basis);
+        self.invert(slab)?;
+
+        let direction = normal.iter().map(|entry| sign * entry).collect_vec();
+        self.maximise(slab, &direction, w)?;
+        Ok(dot(&direction, w))
+    }
+
+    /// The constraints that bind at the vertex last found.
+    pub(crate) fn basis(&self) -> &[usize] {
+        &self.basis
     }
 
     /// Writes a vertex that maximises `direction · w`.
@@ -121,7 +169,9 @@ impl Simplex {
 
     /// The first or the worst constraint that `w` misses, and on which side.
     fn violated(&mut self, slab: &Slab<'_>, w: &[f64], first: bool) -> Option<(usize, f64)> {
-        let misses = combine_rows_in(w, slab.normals, &mut self.misses);
+        self.point.set_rows(1, w.len(), |_| w);
+        product(&self.point, slab.normals, &mut self.misses);
+        let misses = self.misses.row_mut(0);
         add_scaled(misses, -1.0, slab.middle);
         self.basis.iter().for_each(|&j| misses[j] = 0.0);
 
@@ -130,8 +180,8 @@ impl Simplex {
         if worst <= allowed {
             return None;
         }
-        let chosen = |miss: &f64| if first { miss.abs() > allowed } else { miss.abs() == worst };
-        misses.iter().position(chosen).map(|j| (j, misses[j].signum()))
+        let least = if first { allowed.next_up() } else { worst };
+        first_from(misses, least).map(|j| (j, misses[j].signum()))
     }
 
     /// Writes the coordinates of a constraint's normal in the basis.
@@ -148,7 +198,9 @@ impl Simplex {
         self.values.clear();
         self.values.extend(self.edges.row(leaving).iter().map(|e| e / self.coordinates[leaving]));
         for (i, &coordinate) in self.coordinates.iter().enumerate() {
-            add_scaled(self.edges.row_mut(i), -coordinate, &self.values);
+            // The rows are too short to repay a call of a kernel.
+            let entries = self.edges.row_mut(i).iter_mut().zip(&self.values);
+            entries.for_each(|(entry, value)| *entry -= coordinate * value);
         }
         self.edges.row_mut(leaving).copy_from_slice(&self.values);
         self.updates += 1;
@@ -179,4 +231,24 @@ impl Simplex {
         self.updates = 0;
         Ok(())
     }
+}
+
+/// The place of the first value whose size is at least `least`. Whole runs are passed over in SIMD.
+fn first_from(values: &[f64], least: f64) -> Option<usize> {
+    const RUN: usize = 32;
+    let is_large = |value: &f64| value.abs() >= least;
+    let runs = values.as_chunks::<RUN>().0;
+    let passed = vectorised(
+        #[inline(always)]
+        || {
+            let mut passed = 0;
+            while passed < runs.len()
+                && !runs[passed].iter().fold(false, |any, of| any | is_large(of))
+            {
+                passed += 1;
+            }
+            passed
+        },
+    );
+    Some(passed * RUN + values[passed * RUN..].iter().position(is_large)?)
 }

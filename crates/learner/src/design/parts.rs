@@ -4,10 +4,8 @@ use std::ops::Range;
 
 use stabilab_linalg::{Matrix, vectorised};
 
-/// A part holds about so many numbers, so that a second pass over it finds it in a near cache.
-const NUMBERS_IN_PART: usize = 1 << 15;
-const FEWEST_POINTS: usize = 64;
-const MOST_POINTS: usize = 512;
+/// The points of a part. With a few features, a second pass over it finds it in a near cache.
+const POINTS_IN_PART: usize = 512;
 
 /// The features of a sample.
 #[derive(Debug, Default)]
@@ -37,9 +35,9 @@ impl Design {
     /// The points of each part.
     fn ranges(&self) -> impl Iterator<Item = Range<usize>> + use<> {
         let points = self.points;
-        let size =
-            (NUMBERS_IN_PART / self.features).next_power_of_two().clamp(FEWEST_POINTS, MOST_POINTS);
-        (0..points).step_by(size).map(move |start| start..points.min(start + size))
+        (0..points)
+            .step_by(POINTS_IN_PART)
+            .map(move |start| start..points.min(start + POINTS_IN_PART))
     }
 
     /// About how many numbers a fit holds, with its design, for so many outputs.

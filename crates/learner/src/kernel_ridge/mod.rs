@@ -72,7 +72,7 @@ fn build(table: &Reader<'_>, size: SampleSize) -> Built {
 /// Minimises (1/n) Σ (f(x) − y)² + λ‖f‖² over the kernel's Hilbert space, without an intercept.
 ///
 /// The sensitivity is that of [`Ridge`](crate::Ridge), with r² the largest k(x, x).
-/// `docs/learners.md` has the proof.
+/// `docs/proofs/constants.md` has the proof.
 ///
 /// A fit takes memory for the square of the number of distinct x in the sample. If λ < 10⁻⁸·r², a
 /// nearly singular sample gives [`FitError::NoConvergence`].

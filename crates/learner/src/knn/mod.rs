@@ -38,7 +38,7 @@ pub(crate) const KIND: LearnerKind = LearnerKind {
 /// Ties go to the earliest position in the sample. Squared Euclidean distances are rounded to
 /// about ten digits first, so that the last bits of a scaled table do not decide them.
 ///
-/// One replaced point moves a prediction by at most 2/min(k, n). `docs/learners.md` has the proof.
+/// One replaced point moves a prediction by at most 2/min(k, n). `docs/proofs/constants.md` has the proof.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Knn {
     /// The number of neighbours, at least 1.

@@ -30,7 +30,7 @@ pub(crate) const KIND: LearnerKind = LearnerKind {
 
 /// Minimises (1/n) Σ ln(1 + e^(−y·w·x)) + λ‖w‖², without an intercept, and predicts tanh(w·x/2).
 ///
-/// One replaced point moves a prediction by at most r²/(2λn). `docs/learners.md` has the proof.
+/// One replaced point moves a prediction by at most r²/(2λn). `docs/proofs/constants.md` has the proof.
 ///
 /// Scores w·x are found to about 10⁻¹², or the fit gives [`FitError::NoConvergence`].
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -46,7 +46,7 @@ pub(crate) const KIND: LearnerKind = LearnerKind {
 /// Minimises (1/n) Σ (w·x − y)² + λ‖w‖², without an intercept, and predicts w·x.
 ///
 /// One replaced point moves a prediction by at most 2r²(1 + rW)/(λn), where W bounds ‖w‖: it is
-/// 1/(2√λ) if λ ≤ r², and r/(r² + λ) otherwise. `docs/learners.md` has the proof.
+/// 1/(2√λ) if λ ≤ r², and r/(r² + λ) otherwise. `docs/proofs/constants.md` has the proof.
 ///
 /// If λ < 10⁻⁸·r², a nearly singular sample gives [`FitError::NoConvergence`].
 #[derive(Clone, Copy, Debug, PartialEq)]
