@@ -1,19 +1,18 @@
 //! Checks a study's cells, and fits its threads and trials into the memory that there is.
 
-use std::num::NonZero;
-
 use stabilab_estimator::Layout;
-use stabilab_memory::{Footprint, Shortage, stated_gigabytes};
+use stabilab_memory::{Footprint, Shortage, cores, stated_gigabytes};
 use stabilab_study::{CellPlan, Cells, Error, Extensions, Study};
 
-use crate::Observer;
+use crate::{Observer, Silent};
 
 const MOST_THREADS: usize = 4096;
 
-/// So many threads, or one for each core.
+/// So many threads, or one for each core that there is room for.
 pub fn pool(threads: Option<usize>) -> Result<rayon::ThreadPool, Error> {
-    check_settings(threads)?;
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
+    let idle = Footprint::default();
+    let threads = threads_that_fit(idle, threads, ("stabilab", "allow it more"), &Silent)?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     pool.map_err(|error| Error::Failed(format!("cannot start the threads: {error}; ask for fewer")))
 }
 
@@ -25,10 +24,6 @@ fn check_settings(threads: Option<usize>) -> Result<(), Error> {
     } else {
         Err(Error::Input(format!("the number of threads must be from 1 to {MOST_THREADS}")))
     }
-}
-
-pub(crate) fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZero::get)
 }
 
 /// The threads that were asked for, or as many of the cores as there is memory for. `what` names

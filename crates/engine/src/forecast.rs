@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use stabilab_estimator::{Mode, Setup, Subject, Trials, names};
+use stabilab_memory::cores;
 use stabilab_store::RunFolder;
 use stabilab_study::{CellPlan, Error, Extensions, Pilot, ReadyCell, Study};
 
 use crate::backlog::Backlog;
-use crate::capacity::{Capacity, cores, pool};
+use crate::capacity::{Capacity, pool};
 use crate::paths::run_together;
 use crate::rehearsal::{Rehearsal, Work, seconds_to_store_a_value};
 use crate::{Observer, RunOptions, prepare};

@@ -6,13 +6,15 @@ use stabilab_findings::{Findings, write_results};
 use stabilab_store::RunFolder;
 use stabilab_study::{Error, FigureRequest};
 
+use crate::pool;
+
 /// Writes a folder's results again from its stored trials, and `paper/` if that is asked for.
 pub fn report(path: &Path, with_paper: bool) -> Result<Findings, Error> {
     let mut folder = RunFolder::open(path)?;
     if with_paper {
         check_whole(&folder)?;
     }
-    write_with(&mut folder, with_paper)
+    pool(None)?.install(|| write_with(&mut folder, with_paper))
 }
 
 /// Adds a figure to a stored run, in place of any that was added under its name, and writes the
@@ -30,7 +32,8 @@ pub fn plot(path: &Path, request: FigureRequest) -> Result<Findings, Error> {
     folder.save_plots(all)?;
 
     // A figure that cannot be written must not stand in the way of every later run.
-    write(&mut folder).or_else(|error| folder.save_plots(earlier).and(Err(error)))
+    let written = pool(None)?.install(|| write(&mut folder));
+    written.or_else(|error| folder.save_plots(earlier).and(Err(error)))
 }
 
 fn check_whole(folder: &RunFolder) -> Result<(), Error> {

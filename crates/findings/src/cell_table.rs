@@ -1,7 +1,9 @@
 //! Tidy CSV files, each of which starts with the columns that name a cell.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use stabilab_store::{Output, Pending};
 use stabilab_study::{CellPlan, Error};
 
@@ -42,7 +44,7 @@ pub(crate) fn over_lines<'a, R: CsvRow>(
 
 pub(crate) struct CellTable {
     path: PathBuf,
-    writer: csv::Writer<Pending>,
+    file: Pending,
     /// The leading fields of the current cell.
     leading: Vec<String>,
 }
@@ -55,11 +57,8 @@ impl CellTable {
         columns: &[T],
     ) -> Result<Self, Error> {
         let path = &output.check(folder)?;
-        let mut table = Self {
-            path: path.to_owned(),
-            writer: csv::Writer::from_writer(Pending::create(path)?),
-            leading: Vec::new(),
-        };
+        let mut table =
+            Self { path: path.to_owned(), file: Pending::create(path)?, leading: Vec::new() };
         table.row(header(swept, columns))?;
         Ok(table)
     }
@@ -70,25 +69,49 @@ impl CellTable {
         self
     }
 
-    pub(crate) fn rows(
-        &mut self,
-        mut rows: impl Iterator<Item = impl CsvRow>,
-    ) -> Result<(), Error> {
-        rows.try_for_each(|row| self.row(row.fields()))
+    pub(crate) fn rows(&mut self, rows: impl Iterator<Item = impl CsvRow>) -> Result<(), Error> {
+        self.write(self.lines(rows.map(|row| row.fields())))
     }
 
     pub(crate) fn row<T: AsRef<[u8]>>(
         &mut self,
         fields: impl IntoIterator<Item = T>,
     ) -> Result<(), Error> {
-        let leading = self.leading.iter().try_for_each(|field| self.writer.write_field(field));
-        leading.and_then(|()| self.writer.write_record(fields)).map_err(Error::writing(&self.path))
+        self.write(self.lines([fields]))
+    }
+
+    /// A row for each of these trials. Their numbers are put into words on every thread.
+    pub(crate) fn trial_rows<Fields: IntoIterator<Item = String>>(
+        &mut self,
+        trials: &[usize],
+        fields: impl Fn(usize) -> Fields + Sync,
+    ) -> Result<(), Error> {
+        const AT_ONCE: usize = 1024;
+        for round in trials.chunks(4 * AT_ONCE * rayon::current_num_threads()) {
+            let lines = |trials: &[usize]| self.lines(trials.iter().map(|&trial| fields(trial)));
+            let parts: Vec<_> = round.par_chunks(AT_ONCE).map(lines).collect();
+            parts.into_iter().try_for_each(|part| self.write(part))?;
+        }
+        Ok(())
+    }
+
+    fn lines<T: AsRef<[u8]>>(
+        &self,
+        rows: impl IntoIterator<Item = impl IntoIterator<Item = T>>,
+    ) -> io::Result<Vec<u8>> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        for fields in rows {
+            self.leading.iter().try_for_each(|field| writer.write_field(field))?;
+            writer.write_record(fields)?;
+        }
+        writer.into_inner().map_err(|error| error.into_error())
+    }
+
+    fn write(&mut self, lines: io::Result<Vec<u8>>) -> Result<(), Error> {
+        lines.and_then(|lines| self.file.write_all(&lines)).map_err(Error::writing(&self.path))
     }
 
     pub(crate) fn commit(self) -> Result<(), Error> {
-        self.writer
-            .into_inner()
-            .map_err(|error| Error::writing(&self.path)(error.error()))?
-            .commit(false)
+        self.file.commit(false)
     }
 }

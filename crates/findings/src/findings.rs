@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use stabilab_bounds::{
     Bounded, Context, Form, Guarantee, Interval, Judgement, Reason, Verdict, estimate_left, judge,
 };
-use stabilab_estimator::{Constants, Estimate, Evidence, Quantity, Status, Witness, names};
+use stabilab_estimator::{Constants, Estimate, Evidence, Layout, Quantity, Status, Witness, names};
+use stabilab_memory::Footprint;
 use stabilab_store::Provenance;
 use stabilab_study::{CellPlan, Check, DataPlan, Selection, Study};
 
@@ -97,7 +99,8 @@ impl CellFindings {
             Some((moment.id.clone(), Ranged { value: estimate.low, low, high }))
         });
 
-        let judgements = selection.checks.iter().map(|check| {
+        let at_once = if has_threads_to_judge(evidence) { 1 } else { usize::MAX };
+        let judgements = selection.checks.par_iter().with_min_len(at_once).map(|check| {
             let mut row = judge(check.claim, &Context { settings: &check.settings, ..context });
             row.reasons.extend(shadowed(plan, check));
             if provenance.flaw.is_some_and(|flaw| flaw.spoils_verdicts) {
@@ -225,6 +228,18 @@ impl CellFindings {
         let is_it = |own: &Judgement| (&own.claim, own.form) == (&row.claim, row.form);
         self.risk_bounds[self.judgements.iter().position(is_it)?]
     }
+}
+
+/// Whether the trials are so many that threads repay, and there is room for each one's copies of them.
+fn has_threads_to_judge(evidence: &Evidence) -> bool {
+    const MANY_TRIALS: usize = 2000;
+    let layouts = evidence.tables.iter().map(|table| table.layout.clone());
+    let needed = || {
+        let trials = evidence.planned as f64;
+        let shared = trials * Layout::bytes_for_each_trial(&layouts.collect_vec());
+        Footprint { shared, each_thread: trials * Layout::bytes_for_each_trial(&[]) }
+    };
+    evidence.planned >= MANY_TRIALS && needed().check(rayon::current_num_threads()).is_ok()
 }
 
 /// Says which is meant where a user's claim has a name that both the family and its learner have.

@@ -74,12 +74,15 @@ fn write_cell_tables(
     for (cell, selection) in plan.cells.iter().zip(&selections) {
         let (evidence, provenance) = folder.reported_cell(study, cell).evidence(selection)?;
         let outlook = &plan.outlooks[cell.line];
-        let mut found = CellFindings::new(cell, selection, &evidence, provenance, alpha, outlook);
+        let (mut found, written) = rayon::join(
+            || CellFindings::new(cell, selection, &evidence, provenance, alpha, outlook),
+            || write_trials(trials.of(cell), &trial_columns[TRIAL_COLUMNS.len()..], &evidence),
+        );
+        written?;
         found.is_on_own_table = !found.is_enumerated && plan.draws_from_own_table(cell);
 
         summary.of(cell).rows(found.estimates.iter().map(|row| SummaryRow::new(&found, row)))?;
         witnesses.of(cell).rows(found.witnesses.iter().map(|row| WitnessRow::new(&found, row)))?;
-        write_trials(trials.of(cell), &trial_columns[TRIAL_COLUMNS.len()..], &evidence)?;
         extras.add(cell, selection, &evidence)?;
         cells.push(found);
     }
@@ -108,20 +111,15 @@ fn write_trials(table: &mut CellTable, names: &[&str], evidence: &Evidence) -> R
         names.iter().map(|name| evidence.series(name, None).map(|series| series.lower)).collect();
     let finished = evidence.finished_trials();
 
-    for &trial in &finished {
-        let weight = evidence
-            .scheme
-            .weights()
-            .map_or(1.0 / finished.len() as f64, |probabilities| probabilities[trial]);
+    let columns = &columns;
+    table.trial_rows(&finished, |trial| {
+        let weights = evidence.scheme.weights();
+        let weight = weights.map_or(1.0 / finished.len() as f64, |of_trials| of_trials[trial]);
         let leading =
             [trial.to_string(), evidence.status(trial).name().to_owned(), csv_number(weight)];
-        table.row(
-            leading
-                .into_iter()
-                .chain(columns.iter().map(|column| optional(column.map(|values| values[trial])))),
-        )?;
-    }
-    Ok(())
+        let value = move |column: &Option<&[f64]>| optional(column.map(|values| values[trial]));
+        leading.into_iter().chain(columns.iter().map(value))
+    })
 }
 
 /// Each cell's counts, constants and settings. A swept setting's value is under `KEY.value`.

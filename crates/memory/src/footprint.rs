@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::room::host;
 use crate::{Room, in_words};
 
 /// The bytes of one number.
@@ -33,7 +34,7 @@ impl Footprint {
 
     /// The size of a process that does this work on so many threads.
     pub fn total(self, threads: usize) -> f64 {
-        PROGRAM + self.shared + threads as f64 * self.each_thread
+        PROGRAM + host().bytes + self.shared + threads as f64 * self.each_thread
     }
 
     /// Whether it fits on so many threads.
@@ -59,6 +60,10 @@ impl Shortage {
 
 impl fmt::Display for Shortage {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "about {} of memory, and {}", in_words(self.needed), self.room)
+        write!(formatter, "about {} of memory", in_words(self.needed))?;
+        if host().bytes > 0.0 {
+            write!(formatter, " ({} of it for Python and its workers)", in_words(host().bytes))?;
+        }
+        write!(formatter, ", and {}", self.room)
     }
 }

@@ -12,7 +12,8 @@
 //! ```
 
 mod footprint;
+mod limits;
 mod room;
 
 pub use footprint::{Footprint, NUMBER, Shortage};
-pub use room::{Room, in_words, stated_gigabytes};
+pub use room::{Room, cores, count_host, in_words, stated_gigabytes};

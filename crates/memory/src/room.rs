@@ -1,13 +1,14 @@
 //! The memory that this process can have.
 
 use std::fmt;
-use std::sync::LazyLock;
+use std::num::NonZero;
+use std::sync::{Mutex, PoisonError};
 
-use sysinfo::{MemoryRefreshKind, ProcessesToUpdate, RefreshKind, System};
+use crate::limits::{MACHINE, of_process, slurm_cpus, slurm_memory, ulimits};
 
 /// The addresses that each thread reserves for its stack and for the allocator's arena.
 const THREAD_ADDRESSES: f64 = 70e6;
-/// A limit on addresses is never taken to leave less, since an arena gives way to small work.
+/// One working thread is always tried with so many, since an arena gives way to small work.
 const LEAST_LEFT: f64 = 64e6;
 
 /// The tightest limit on this process.
@@ -19,18 +20,33 @@ pub struct Room {
     cause: &'static str,
 }
 
-/// The limits on the memory that is used, and on the addresses that are reserved. The user's own
-/// figure stands in for both, since a footprint is only an estimate.
-static LIMITS: LazyLock<[Room; 2]> = LazyLock::new(|| {
-    if let Ok(Some(gigabytes)) = stated_gigabytes() {
-        return [
-            Room { bytes: gigabytes * 1e9, cause: "STABILAB_MEMORY_GB allows" },
-            Room::ENDLESS,
-        ];
-    }
-    let [addresses, data] = process_limits().map(|limit| Room::of(limit, "`ulimit` leaves"));
-    [machine().or_less(data), addresses]
-});
+/// What a program holds that runs us within itself, as Python does.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Host {
+    pub(crate) bytes: f64,
+    /// The addresses that it has reserved beyond those.
+    addresses: f64,
+}
+
+static HOST: Mutex<Host> = Mutex::new(Host { bytes: 0.0, addresses: 0.0 });
+
+pub(crate) fn host() -> Host {
+    *HOST.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// From now on, counts all that the process holds at this moment, and so many `more` bytes.
+pub fn count_host(more: f64) {
+    let sizes = of_process(|process| Some([process.memory(), process.virtual_memory()]));
+    let [resident, reserved] = sizes.unwrap_or_default().map(|bytes| bytes as f64);
+    *HOST.lock().unwrap_or_else(PoisonError::into_inner) =
+        Host { bytes: resident + more, addresses: reserved - resident - more };
+}
+
+/// The cores that we may use: the machine's, or fewer in a Slurm job.
+pub fn cores() -> usize {
+    let all = std::thread::available_parallelism().map_or(1, NonZero::get);
+    slurm_cpus().map_or(all, |own| all.min(own as usize))
+}
 
 /// The user's own figure for the memory, or why it cannot be read.
 pub fn stated_gigabytes() -> Result<Option<f64>, String> {
@@ -50,9 +66,22 @@ impl Room {
 
     /// The room of a process with so many working threads.
     pub fn with_threads(threads: usize) -> Self {
-        let [memory, addresses] = *LIMITS;
-        let left = addresses.bytes - (threads + 2) as f64 * THREAD_ADDRESSES;
-        memory.or_less(Self { bytes: left.max(LEAST_LEFT), ..addresses })
+        // The user's own figure stands in for every limit, since a footprint is only an estimate.
+        if let Ok(Some(gigabytes)) = stated_gigabytes() {
+            return Self { bytes: gigabytes * 1e9, cause: "STABILAB_MEMORY_GB allows" };
+        }
+
+        let [machine, group] = *MACHINE;
+        let [addresses, data] = ulimits().map(|limit| Self::of(limit, "`ulimit` leaves"));
+        let host = host();
+        let left = addresses.bytes - host.addresses - (threads + 2) as f64 * THREAD_ADDRESSES;
+        let least = if threads <= 1 { host.bytes + LEAST_LEFT } else { 0.0 };
+
+        Self::of(machine, "this machine has")
+            .or_less(Self::of(group, "this job or container may use"))
+            .or_less(Self::of(slurm_memory(), "this Slurm job may use"))
+            .or_less(data)
+            .or_less(Self { bytes: left.max(least), ..addresses })
     }
 
     fn of(limit: Option<u64>, cause: &'static str) -> Self {
@@ -62,30 +91,6 @@ impl Room {
     fn or_less(self, other: Self) -> Self {
         if other.bytes < self.bytes { other } else { self }
     }
-}
-
-fn machine() -> Room {
-    let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::everything());
-    let Ok(mut system) = System::new_with_specifics(memory) else { return Room::ENDLESS };
-    let group = sysinfo::get_current_pid().ok().and_then(|pid| {
-        system.refresh_processes(ProcessesToUpdate::Some(&[pid]), false);
-        system.process(pid)?.cgroup_limits()
-    });
-    let limit = group.map(|group| group.total_memory).filter(|&own| own < system.total_memory());
-    Room::of(Some(system.total_memory() + system.total_swap()), "this machine has")
-        .or_less(Room::of(limit, "this job or container may use"))
-}
-
-/// Those on its addresses and on its data.
-#[cfg(unix)]
-fn process_limits() -> [Option<u64>; 2] {
-    use rustix::process::{Resource, getrlimit};
-    [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current)
-}
-
-#[cfg(not(unix))]
-fn process_limits() -> [Option<u64>; 2] {
-    [None; 2]
 }
 
 impl fmt::Display for Room {

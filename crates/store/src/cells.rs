@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use stabilab_estimator::{Evidence, Layout, Mode, Setup, Status, Subject, Witness, names};
 use stabilab_study::{CellPlan, Error, Pilot, Selection, Study};
@@ -136,7 +137,7 @@ impl CellStore<'_> {
             None => trials.min(Journal::length_of(&journals)? + 1),
         };
         check_room(&selection.layouts, length)?;
-        let tables = journals.iter().map(|journal| journal.read(length));
+        let tables = journals.par_iter().map(|journal| journal.read(length));
         let stopped_by = self.pilot()?.filter(|_| trials < self.cell.trials);
         let is_finished = witnesses.is_some();
         let tables = tables.collect::<Result<_, _>>()?;

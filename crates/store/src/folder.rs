@@ -122,9 +122,12 @@ impl RunFolder {
     }
 }
 
-/// Whether the folder holds nothing but what a run that was killed at once leaves.
+/// Whether the folder holds nothing but what a run that was killed at once leaves, or a file manager.
 fn is_unused(path: &Path) -> io::Result<bool> {
-    let is_leftover = |name: &str| name == LOCK || name == format!("{MANIFEST}{TEMPORARY}");
+    let is_leftover = |name: &str| {
+        [LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"].contains(&name)
+            || name == format!("{MANIFEST}{TEMPORARY}")
+    };
     Ok(fs::read_dir(path)?.flatten().all(|entry| is_leftover(&entry.file_name().to_string_lossy())))
 }
 

@@ -1,7 +1,19 @@
 //! All that is known of the folders of earlier releases. No other crate knows that there were any.
 //!
 //! Their files are never rewritten to suit this release. A plan is brought up to date as it is
-//! read, and trials are looked for where they were put. `docs/run-folder.md` lists what differs.
+//! read, and trials are looked for where they were put.
+//!
+//! | a stored cell | `report` | `run` |
+//! |---|---|---|
+//! | under the zero-one loss, where rounding could decide a loss | cautions, and withholds its verdicts | computes it anew in `CELL/numerics-2/` |
+//! | with trials in which the eigensolver did not converge | brackets those trials | computes them again |
+//! | with a narrow kernel, whose faint predictions lost their signs | cautions under the zero-one loss | is refused |
+//! | of a holdout | reads it as `scaling = "table"` | computes new cells, unless the study has that key |
+//! | on a table that is now read differently | shows the warnings that it had | is refused, with the line that restores the reading |
+//! | of a sweep that lists tables before another key | puts each value under its own key | the same |
+//! | with `prior-tv` beside another family than `gibbs` | judges it as the Gibbs posterior over the stumps, at γ = `eta`·m | the same |
+//! | without the constant of `localised` | lacks that bound | adds it, and repeats no trial |
+//! | generated with the system's sine or logarithm | shows it, but cannot replay it if the last bits now differ | then computes new cells |
 
 use std::path::{Path, PathBuf};
 

@@ -242,7 +242,7 @@ fn run_experiment(
     let finished = Finished {
         experiment,
         story,
-        figures: Drawn::all(&figures)?,
+        figures: stabilab_engine::pool(None)?.install(|| Drawn::all(&figures))?,
         tables: tables::joined(&outcomes.all)?,
         outcomes,
     };

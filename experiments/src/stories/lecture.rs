@@ -9,8 +9,7 @@ use stabilab_study::Error;
 use super::parts::{change, in_words, point};
 use crate::experiment::{Outcome, Outcomes, Story, Table, header, needed};
 
-/// The expected accuracy on the sample at m = 1000, by the number of features: `docs/lecture.md`
-/// has the formula.
+/// The expected accuracy on the sample at m = 1000, by the number of features, in closed form.
 const CLOSED_FORM: [(f64, f64); 2] = [(100.0, 0.60733), (1000.0, 0.80601)];
 /// Dwork et al. (Science, 2015) report "over 63 %" on training and holdout.
 const PUBLISHED_ACCURACY: f64 = 0.63;

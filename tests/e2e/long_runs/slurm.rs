@@ -118,6 +118,25 @@ fn the_scripts_cover_what_is_missing_and_keep_paths_whole() {
 }
 
 #[test]
+fn a_job_inherits_no_limit_of_the_shell_that_submits_it() {
+    let sandbox = Sandbox::new();
+    let sbatch = "env >> \"$HERE/inherited\"; echo 41";
+    install(sandbox.write("s.toml", STUDY), &[("bin/sbatch", sbatch)]);
+    let limits = ["STABILAB_MEMORY_GB", "SLURM_MEM_PER_NODE", "SLURM_CPUS_PER_TASK"];
+
+    let words = ["slurm", "s.toml", "--shards", "2", "--out", "s", "--submit"];
+    let mut slurm = with_stand_ins(&sandbox, &words);
+    assert!(slurm.envs(limits.map(|name| (name, "4000"))).output().unwrap().status.success());
+
+    let inherited = sandbox.read("inherited");
+    assert!(inherited.contains("HERE=") && !limits.iter().any(|name| inherited.contains(name)));
+    for script in ["s/slurm/array.sbatch", "s/slurm/merge.sbatch"] {
+        let script = sandbox.read(script);
+        assert!(script.contains("#SBATCH --propagate=NONE\n") && !script.contains("--threads"));
+    }
+}
+
+#[test]
 #[ignore = "skipped: it needs a Slurm cluster, which .ci/slurm starts"]
 fn a_real_array_with_a_killed_task_ends_at_the_single_run() {
     const TRIALS: usize = 60_000;

@@ -26,7 +26,8 @@ pub(super) struct Words {
     logs: String,
 }
 
-const THREADS: &str = r#"--threads "${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}""#;
+/// What limits the shell that submits. A job has an allocation of its own, so it must not inherit these.
+const OWN_LIMITS: &str = "STABILAB_MEMORY_GB SLURM_MEM_PER_NODE SLURM_MEM_PER_CPU SLURM_CPUS_PER_TASK SLURM_CPUS_ON_NODE";
 
 impl Words {
     pub(super) fn new(options: &SlurmOptions, out: &Path, home: &Path) -> Result<Self, Error> {
@@ -61,9 +62,10 @@ impl Words {
         format!(
             r#"#!/bin/sh
 #SBATCH --array={tasks}{at_once}
+#SBATCH --propagate=NONE
 set -eu
 cd {home}
-exec {program} run study.toml {THREADS} \
+exec {program} run study.toml \
     --shard "$SLURM_ARRAY_TASK_ID/{count}" --out "shards/$SLURM_ARRAY_TASK_ID"
 "#
         )
@@ -74,9 +76,10 @@ exec {program} run study.toml {THREADS} \
         let last = count - 1;
         format!(
             r#"#!/bin/sh
+#SBATCH --propagate=NONE
 set -eu
 cd {home}
-exec {program} merge {THREADS} \
+exec {program} merge \
     $(seq -f shards/%.0f 0 {last}) --out {out}
 "#
         )
@@ -95,6 +98,7 @@ exec {program} merge {THREADS} \
 set -eu
 cd {}
 mkdir -p logs
+unset {OWN_LIMITS}
 ids=
 record() {{
     id=${{1%%;*}}

@@ -18,6 +18,9 @@ const CAPTIONS: Output<'_> = Output::new("captions.csv", "figure,title,caption")
 const FORMATS: [&str; 4] = ["svg", "png", "pdf", "csv"];
 /// The width of a PNG file, which is over 300 dots to the inch in a paper's column.
 const DOTS: f32 = 1000.0;
+/// Those of SVG.
+const PIXELS_IN_INCH: f32 = 96.0;
+const INCHES_IN_METRE: f32 = 39.370_08;
 
 /// A figure whose files exist.
 #[derive(Clone, Debug)]
@@ -62,9 +65,13 @@ impl Drawn {
         let mut pixmap =
             Pixmap::new(width, height).ok_or_else(|| figure.failure("it has no area"))?;
         resvg::render(&tree, Transform::from_scale(density, density), &mut pixmap.as_mut());
-        let png = pixmap.encode_png().map_err(|cause| figure.failure(cause))?;
-        let pdf = svg2pdf::to_pdf(&tree, Default::default(), svg2pdf::PageOptions { dpi: 96.0 })
-            .map_err(|cause| figure.failure(cause))?;
+        let png = png(&pixmap, density * PIXELS_IN_INCH).map_err(|cause| figure.failure(cause))?;
+        let pdf = svg2pdf::to_pdf(
+            &tree,
+            Default::default(),
+            svg2pdf::PageOptions { dpi: PIXELS_IN_INCH },
+        )
+        .map_err(|cause| figure.failure(cause))?;
         let csv = figure.table().bytes().map_err(|cause| figure.failure(cause))?;
 
         Ok(Self {
@@ -80,6 +87,23 @@ impl Drawn {
     pub(crate) fn svg(&self) -> &[u8] {
         &self.files[0]
     }
+}
+
+/// With its resolution, so that a document places it at the figure's own width.
+fn png(pixmap: &Pixmap, dots_in_inch: f32) -> Result<Vec<u8>, png::EncodingError> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, pixmap.width(), pixmap.height());
+    let dots = (dots_in_inch * INCHES_IN_METRE).round() as u32;
+    encoder.set_pixel_dims(Some(png::PixelDimensions {
+        xppu: dots,
+        yppu: dots,
+        unit: png::Unit::Meter,
+    }));
+
+    // A figure is opaque, so its premultiplied colours are the plain ones.
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.write_header()?.write_image_data(pixmap.data())?;
+    Ok(file)
 }
 
 /// svg2pdf lists a page's resources, one to a line, in the order of a hash map. Sorting those lines
