@@ -42,6 +42,18 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    /// Counts what Python holds now against the memory, and so many `more` bytes.
+    #[pyfunction]
+    fn count_python(more: f64) {
+        stabilab_memory::count_host(more);
+    }
+
+    /// The most threads, up to `wanted`, that there is room to start.
+    #[pyfunction]
+    fn most_threads(wanted: usize) -> usize {
+        stabilab_memory::Footprint::default().most_threads(wanted).unwrap_or(1)
+    }
+
     /// Runs a command line, and returns its exit status.
     #[pyfunction]
     fn main(py: Python<'_>, words: Vec<OsString>) -> u8 {

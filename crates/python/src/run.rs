@@ -44,9 +44,7 @@ fn compute(
         study.cells(extensions)?;
         if rehearses {
             // The global pool's threads would not survive a later fork of the interpreter.
-            let pool = rayon::ThreadPoolBuilder::new().build();
-            let pool =
-                pool.map_err(|error| Error::Failed(format!("cannot start threads: {error}")))?;
+            let pool = stabilab_engine::pool(None)?;
             line.tell(Message::Forecast(
                 pool.install(|| forecast(study, extensions, &options.stop))?,
             ));

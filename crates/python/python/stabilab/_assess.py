@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 import pandas as pd
 
@@ -26,6 +25,7 @@ from ._supplies import check_count
 from ._target import Classes
 from ._task import Reading, Table, Task, read
 from ._unseen import check_unfitted, check_unfrozen
+from ._workers import Workers
 
 # Each worker gets so many fits at a time.
 _FITS_AT_ONCE = 4
@@ -164,10 +164,12 @@ def assess(
         say(f"note: {notice}", quiet)
 
     table = replace(table, groups=np.array(engine.groups))
-    host = Refitter(named, table, engine.fits, joblib.effective_n_jobs(n_jobs), quiet)
+    workers = Workers(n_jobs)
+    workers.count_memory([table.features])
+    host = Refitter(named, table, engine.fits, workers, quiet)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
-        found = _run(engine, named, host, folder, bool(fresh))
+        found = _run(engine, named, host, workers.threads(_FITS_AT_ONCE), folder, bool(fresh))
 
         kept = (
             [] if found.earlier is None else [f"The earlier assessment is kept in {found.earlier}."]
@@ -215,12 +217,15 @@ def _restore_classes(frame: pd.DataFrame, labels: "pd.Series[Any]", task: Task) 
 
 
 def _run(
-    engine: _native.Assessment, named: dict[str, Any], host: Refitter, folder: Path, fresh: bool
+    engine: _native.Assessment,
+    named: dict[str, Any],
+    host: Refitter,
+    threads: int,
+    folder: Path,
+    fresh: bool,
 ) -> _native.Assessed:
     """Raises the first model's error if no model is left."""
     identities = [(name, digest([model, host.columns])) for name, model in named.items()]
-    # Each of the engine's threads has one fit waiting.
-    threads = _FITS_AT_ONCE * host.workers if host.workers > 1 else 1
     try:
         found = engine.run(identities, folder, threads, fresh, host)
     finally:

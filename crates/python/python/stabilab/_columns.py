@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from . import _native
-from ._frames import fingerprints, is_frame, to_pandas
+from ._frames import fingerprints, hashable, is_frame, to_pandas, with_floats
 
 _ISO_DATE = r"\d{4}-\d\d-\d\d"
 
@@ -37,6 +37,7 @@ class Columns:
 
 
 def cells(column: "pd.Series[Any]", name: object) -> Cells:
+    column = with_floats(column)
     if column.dtype == object:
         column = column.infer_objects()
     if column.dtype.kind in "biuf":
@@ -51,8 +52,7 @@ def cells(column: "pd.Series[Any]", name: object) -> Cells:
 
 def levels(column: "pd.Series[Any]", name: object) -> Cells:
     """Equal cells get equal numbers."""
-    # A cell may be a list or a dict, which has no hash.
-    codes, _ = pd.factorize(column.map(repr) if column.dtype == object else column)
+    codes, _ = pd.factorize(hashable(column))
     values = np.where(column.isna(), np.nan, codes)
     return Cells(str(name), True, False, values.astype(np.float64).tobytes())
 

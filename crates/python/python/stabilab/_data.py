@@ -11,7 +11,16 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._columns import columns_of, refuse_copies
-from ._frames import aligned, column_of, is_frame, is_polars, take, to_pandas
+from ._frames import (
+    aligned,
+    column_of,
+    is_frame,
+    is_nested,
+    is_polars,
+    take,
+    to_pandas,
+    with_floats,
+)
 from ._study import plain
 
 Floats = NDArray[np.float64]
@@ -184,7 +193,7 @@ class Given:
             given = given.with_columns(**{name: features[name].to_numpy() for name in changed})
         elif self._original is not None:
             given = features.to_numpy() if changed else self._original[kept][:, columns]
-        targets = np.asarray(self._frame.iloc[kept, self.table.target].tolist())
+        targets = np.asarray(with_floats(self._frame.iloc[kept, self.table.target]).tolist())
         return Rows(given, targets, np.frombuffer(self.table.labels))
 
 
@@ -236,9 +245,26 @@ def _read(
     if "positive" in keys:
         keys["positive"] = _present(keys["positive"])
 
-    columns = [_typed(str(name), column) for name, column in frame.items()]
+    _refuse_nested(frame, keys, handover)
+    columns = [_typed(str(name), with_floats(column)) for name, column in frame.items()]
     options = tomli_w.dumps(plain(keys, "[data]"))
     return _native.Table(columns, options, list(map(str, frame.index)), handover, is_holdout)
+
+
+def _refuse_nested(frame: pd.DataFrame, keys: dict[str, Any], handover: Handover | None) -> None:
+    """Only a learner of the user's can make something of a column of lists, and not as its target."""
+    every = set(range(frame.shape[1]))
+    used = every - set(_not_named(frame, _listed(keys.get("target", []))))
+    if not (handover and handover.is_alone):
+        listed = every - set(_not_named(frame, _listed(keys.get("features", []))))
+        used |= listed or set(_without_role(frame, keys))
+
+    for place in sorted(used):
+        if is_nested(frame.iloc[:, place]):
+            raise ValueError(
+                f"each cell of the column {frame.columns[place]!r} holds several values; spread "
+                "them over columns of their own, or list it in `ignore`"
+            )
 
 
 def _typed(name: str, column: "pd.Series[Any]") -> tuple[str, bytes] | tuple[str, list[str], bytes]:
@@ -251,7 +277,8 @@ def _typed(name: str, column: "pd.Series[Any]") -> tuple[str, bytes] | tuple[str
             return name, numbers.tobytes()
 
     # A cell may be a list or a dict, which has no hash.
-    cells = column.map(str, na_action="ignore") if column.dtype == object else column
+    is_plain = column.dtype != object and not is_nested(column)
+    cells = column if is_plain else column.astype(object).map(str, na_action="ignore")
     places, values = pd.factorize(cells)
     texts = [str(_present(value) if is_categorical else value) for value in values]
     return (

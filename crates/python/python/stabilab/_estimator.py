@@ -4,10 +4,9 @@ import copy
 import inspect
 import sys
 import types
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-import joblib
 import numpy as np
 from numpy.typing import NDArray
 
@@ -164,10 +163,3 @@ def _without_nan(model: Any, values: NDArray[Any]) -> NDArray[Any]:
     if (values != values).any():
         raise ValueError(f"{type(model).__name__} predicted NaN; it must predict at every row")
     return values
-
-
-def in_workers(function: Callable[..., Any], calls: Iterable[tuple[Any, ...]], workers: int) -> Any:
-    """The result of each call, under the caller's configuration of scikit-learn."""
-    tools: Any = sys.modules.get("sklearn.utils.parallel", joblib)
-    # Not kept open between calls: a learner's own use of joblib would shut it down.
-    return tools.Parallel(n_jobs=workers)(tools.delayed(function)(*call) for call in calls)

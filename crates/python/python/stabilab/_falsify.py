@@ -18,6 +18,7 @@ from ._result import Result
 from ._run import run
 from ._study import Draft
 from ._supplies import Supplies, check_count
+from ._workers import Workers
 
 _STUDY = "study.toml"
 
@@ -136,7 +137,7 @@ def falsify(
 
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
-        host = supplies.host(1, quiet)
+        host = supplies.host(Workers(1), quiet)
         stack.callback(host.close)
         refuted, counts, instance = _native.falsify(
             supplies.study, supplies.identities, search, folder, host

@@ -1,5 +1,6 @@
 """The containers that hold users' rows: pandas, polars, NumPy, SciPy and lists."""
 
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,28 @@ def to_pandas(frame: Any) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
+def first_value(column: "pd.Series[Any]") -> Any:
+    """None if it has none."""
+    return next(iter(column.dropna()), None)
+
+
+def is_nested(column: "pd.Series[Any]") -> bool:
+    """Whether its cells are lists, arrays or dicts."""
+    return isinstance(first_value(column), list | tuple | set | dict | np.ndarray)
+
+
+def is_decimal(column: "pd.Series[Any]") -> bool:
+    """Whether its cells are a database's exact numbers."""
+    return isinstance(first_value(column), Decimal)
+
+
+def with_floats(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """The same numbers, if they were decimals."""
+    if not is_decimal(column):
+        return column
+    return column.astype(object).where(column.notna(), np.nan).astype(np.float64)
+
+
 def column_of(values: Any) -> "pd.Series[Any]":
     """One column, with its name and categories."""
     if isinstance(values, pd.Series):
@@ -85,6 +108,13 @@ def column_of(values: Any) -> "pd.Series[Any]":
     return pd.Series(array.ravel()).infer_objects()
 
 
+def hashable(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """A cell may be a list or a dict, which has no hash."""
+    if column.dtype == object or is_nested(column):
+        return pd.Series(list(map(repr, column)), index=column.index, dtype=object)
+    return column
+
+
 def fingerprints(value: Any) -> NDArray[Any]:
     """A number for each row, which is the same for equal rows."""
     if hasattr(value, "tocsr"):
@@ -96,7 +126,6 @@ def fingerprints(value: Any) -> NDArray[Any]:
         cells = pd.DataFrame(value.reshape(len(value), -1))
     else:
         cells = pd.DataFrame({"row": list(value)})
-    # A cell may be a list or a dict, which has no hash.
     columns = (cells.iloc[:, place] for place in range(cells.shape[1]))
-    plain = {place: c.map(repr) if c.dtype == object else c for place, c in enumerate(columns)}
+    plain = {place: hashable(column) for place, column in enumerate(columns)}
     return pd.util.hash_pandas_object(pd.DataFrame(plain), index=False).to_numpy(np.uint64)

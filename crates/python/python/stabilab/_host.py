@@ -4,19 +4,19 @@ import math
 import time
 from collections import Counter
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from tqdm import tqdm
 
-from ._data import Floats, Indices, Rows
-from ._estimator import in_workers, is_classifier
+from ._data import Floats, Rows
+from ._estimator import is_classifier
 from ._family import Family, members
-from ._learner import Learner, Parameters, Request, fit_all
+from ._learner import Fit, Learner, Parameters, Request, fit_all, fit_pieces
 from ._progress import bar, say
 from ._quantities import Quantity
-
-Fit = tuple[Any, Indices, int]
+from ._workers import Workers
 
 _SAME = 1e-9
 
@@ -35,6 +35,27 @@ class Batch(NamedTuple):
     may_be_refused: bool
 
 
+class Piece(NamedTuple):
+    """Some fits of one batch."""
+
+    rows: Rows
+    request: Request
+    fits: list[Fit]
+
+
+def _as_tasks(pieces: list[Piece], most: int) -> list[tuple[Rows, list[tuple[Request, list[Fit]]]]]:
+    """Pieces on one table share a task, until it has the `most` fits."""
+    tasks: list[tuple[Rows, list[tuple[Request, list[Fit]]]]] = []
+    count = most
+    for rows, request, fits in pieces:
+        if count >= most or tasks[-1][0] is not rows:
+            tasks.append((rows, []))
+            count = 0
+        tasks[-1][1].append((request, fits))
+        count += len(fits)
+    return tasks
+
+
 def _are_alike(first: Floats, second: Floats) -> bool:
     return first.shape == second.shape and np.allclose(first, second, rtol=0, atol=_SAME)
 
@@ -48,10 +69,12 @@ class Host:
         quantities: dict[str, Quantity],
         family: Family | None,
         populations: dict[str, Rows],
-        workers: int,
+        workers: Workers,
         quiet: bool,
     ) -> None:
-        self.workers, self.quiet = workers, quiet
+        self.workers = workers.count
+        self.quiet = quiet
+        self._workers = workers
         self.notices: list[str] = []
         self.warnings: list[str] = []
         self.fits = 0
@@ -100,18 +123,21 @@ class Host:
 
     def fit(self, given: list[tuple[Any, ...]]) -> list[bytes | None]:
         batches = [Batch(*fields) for fields in given]
-        # Two tasks a worker even out the load without sending the data too often.
+        # Two tasks a worker even out the load, and more would only cost messages.
         total = sum(len(batch.samples) for batch in batches)
         step = math.ceil(total / (2 * self.workers)) if self.workers > 1 else total
-        tasks, owners = [], []
+        pieces = []
+        owners = []
         for index, batch in enumerate(batches):
+            rows = self._populations[batch.population]
             request, fits = self._prepared(batch)
             if batch.kind not in self._tried and not request.may_fail:
-                self._try_out(batch.kind, request, fits[0])
+                self._try_out(batch.kind, rows, request, fits[0])
             for start in range(0, len(fits), step):
-                tasks.append((request, fits[start : start + step]))
+                pieces.append(Piece(rows, request, fits[start : start + step]))
                 owners.append(index)
-        done = in_workers(fit_all, tasks, self.workers)
+
+        done = chain.from_iterable(self._workers.map(fit_pieces, _as_tasks(pieces, step)))
         answers: list[list[bytes]] = [[] for _ in batches]
         failed = set()
         for owner, found in zip(owners, done, strict=True):
@@ -137,6 +163,7 @@ class Host:
         return sets
 
     def close(self) -> None:
+        self._workers.close()
         if self._bar is not None:
             self._bar.close()
 
@@ -162,33 +189,35 @@ class Host:
 
         samples = [(np.frombuffer(sample, np.uint32), seed) for sample, seed in batch.samples]
         fits = [(learner.unfitted(len(s), batch.parameters, rows), s, seed) for s, seed in samples]
-        return Request(rows, at, batch.counts_errors, may_fail, quantity), fits
+        return Request(at, batch.counts_errors, may_fail, quantity), fits
 
-    def _try_out(self, kind: str, request: Request, fit: Fit) -> None:
+    def _try_out(self, kind: str, rows: Rows, request: Request, fit: Fit) -> None:
         """Fits one sample twice, to time the learner and to see that its noise is held fixed."""
-        (first,) = fit_all(request, [fit]).predictions
+        (first,) = fit_all(rows, request, [fit]).predictions
         start = time.perf_counter()
-        (second,) = fit_all(request, [fit]).predictions
+        (second,) = fit_all(rows, request, [fit]).predictions
         seconds = time.perf_counter() - start
         if not _are_alike(first, second):
             fix = "Have it draw from a `random_state` attribute."
             self._warn(f"`{kind}` gave different predictions on", fix)
         elif is_classifier(fit[0]) and request.quantity is None:
-            self._check_classes(kind, request, fit, first)
+            self._check_classes(kind, rows, request, fit, first)
         if not self._tried and any(self._forecast):
             self._announce(seconds)
         self._tried.add(kind)
 
-    def _check_classes(self, kind: str, request: Request, fit: Fit, values: Floats) -> None:
+    def _check_classes(
+        self, kind: str, rows: Rows, request: Request, fit: Fit, values: Floats
+    ) -> None:
         """Says where a classifier's risk is not what its user would take it for."""
-        if not request.rows.is_binary:
+        if not rows.is_binary:
             self.warning(
                 f"`{kind}` is a classifier, and the target has more than two values. They are taken "
                 "as amounts, so its risk is no error rate. For one class against the rest, set "
                 "`positive`."
             )
         elif not request.counts_errors:
-            (decided,) = fit_all(replace(request, counts_errors=True), [fit]).predictions
+            (decided,) = fit_all(rows, replace(request, counts_errors=True), [fit]).predictions
             if (decided * values < 0).any():
                 self.warning(
                     f"`{kind}` does not always predict its likelier class, as with a tuned "

@@ -78,7 +78,8 @@ class _Reader:
 def _class(cls: type) -> list[Any]:
     def matters(name: str, member: object) -> bool:
         if name.startswith("__"):
-            return isinstance(member, types.FunctionType)
+            # Since Python 3.14 a class holds its annotations as a function, which reads all of it.
+            return isinstance(member, types.FunctionType) and not name.startswith("__annotate")
         return name != "_abc_impl" and not isinstance(member, types.MemberDescriptorType)
 
     members = sorted((name, member) for name, member in vars(cls).items() if matters(name, member))

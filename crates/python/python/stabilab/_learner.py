@@ -41,6 +41,8 @@ class Estimator(Protocol):
 
 Source = Estimator | Callable[[int], Estimator]
 Parameters = dict[str, Any]
+# An unfitted estimator, its sample and its seed.
+Fit = tuple[Any, Indices, int]
 Sensitivity = float | Callable[[int], float | None] | None
 
 
@@ -147,7 +149,6 @@ def _checked(estimator: Any, subject: str) -> Any:
 class Request:
     """Where some fits are to predict, and for what."""
 
-    rows: Rows
     at: Indices
     counts_errors: bool
     may_fail: bool
@@ -164,12 +165,16 @@ class Answers:
     failure: str | None = None
 
 
-def fit_all(request: Request, fits: list[tuple[Any, Indices, int]]) -> Answers:
-    rows, answers = request.rows, Answers()
+def fit_pieces(rows: Rows, pieces: list[tuple[Request, list[Fit]]]) -> list[Answers]:
+    return [fit_all(rows, request, fits) for request, fits in pieces]
+
+
+def fit_all(rows: Rows, request: Request, fits: list[Fit]) -> Answers:
+    answers = Answers()
     for prototype, sample, seed in fits:
         try:
             model = fitted(seeded(prototype, seed), rows.take(sample), rows.targets[sample])
-            answers.predictions.append(_predict(model, request, sample))
+            answers.predictions.append(_predict(model, rows, request, sample))
         except Exception as error:
             has_one_class = len(set(rows.targets[sample].tolist())) == 1
             if is_classifier(prototype) and has_one_class and request.quantity is None:
@@ -191,8 +196,8 @@ def summary(error: BaseException) -> str:
     return f"{type(error).__name__}: {textwrap.shorten(str(error), 160, placeholder=' …')}"
 
 
-def _predict(model: Any, request: Request, sample: Indices) -> Floats:
-    rows, at = request.rows, request.at
+def _predict(model: Any, rows: Rows, request: Request, sample: Indices) -> Floats:
+    at = request.at
     if request.quantity is not None:
         return np.array([request.quantity.of(model)])
     if not hasattr(model, "predict_proba"):

@@ -1,6 +1,5 @@
 """One fit of an assessment, and what it says of every row."""
 
-import warnings
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -20,6 +19,7 @@ from ._frames import take, take_columns
 from ._learner import summary
 from ._target import Classes
 from ._task import Table
+from ._warnings import kinds_of_warning
 
 # Why a fit failed; or its decisions, and any probabilities, or scores of the positive class.
 Outcome = str | tuple[bytes, bytes | None, bytes | None]
@@ -46,11 +46,11 @@ class Refit:
     remarks: set[str] = field(default_factory=set)
 
 
-def refit(prototype: Any, table: Table, fit: Fit) -> Refit:
+def refit(table: Table, prototype: Any, fit: Fit) -> Refit:
     """Raises what the estimator does only if the fit is essential."""
     targets = take(table.targets, fit.rows)
     # Two hundred fits would otherwise give the same warning two hundred times.
-    with warnings.catch_warnings(record=True) as caught:
+    with kinds_of_warning() as kinds:
         try:
             model = seeded(prototype, fit.seed, overrides=fit.is_reseeded)
             groups = None if table.groups is None else table.groups[fit.rows]
@@ -68,7 +68,7 @@ def refit(prototype: Any, table: Table, fit: Fit) -> Refit:
                 return Refit(summary(error))
             error.add_note(f"stabilab: it was fitted on {len(fit.rows)} of the {table.count} rows.")
             raise
-    found.remarks |= {f"gave a {warning.category.__name__}" for warning in caught}
+    found.remarks |= {f"gave a {kind}" for kind in kinds}
     return found
 
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from ._estimator import in_workers
 from ._learner import summary
 from ._progress import bar, say
 from ._refit import Fit, Outcome, Refit, refit
 from ._task import Table
+from ._workers import Workers
 
 # The model's name, the rows, the seed, and whether the fit is essential, reseeded and certified.
 Request = tuple[str, bytes, int, tuple[bool, bool, bool]]
@@ -21,9 +21,10 @@ class Refitter:
     """The extension module calls these methods, all on the thread that called `assess`."""
 
     def __init__(
-        self, models: dict[str, Any], table: Table, fits: int, workers: int, quiet: bool
+        self, models: dict[str, Any], table: Table, fits: int, workers: Workers, quiet: bool
     ) -> None:
-        self.workers = workers
+        self.workers = workers.count
+        self._workers = workers
         # A model may pick its columns by name, and the table's hash covers only their values.
         self.columns = [str(name) for name in getattr(table.features, "columns", [])]
         self.notices: list[str] = []
@@ -52,6 +53,7 @@ class Refitter:
             self._bar.update(fits_done - self._bar.n)
 
     def close(self) -> None:
+        self._workers.close()
         if self._bar is not None:
             self._bar.close()
 
@@ -64,8 +66,8 @@ class Refitter:
 
         try:
             done = [] if name in self._timed else [self._timed_fit(name, fits[0])]
-            calls = [(self._models[name], self._table, fit) for fit in fits[len(done) :]]
-            done += in_workers(refit, calls, self.workers)
+            calls = [(self._table, self._models[name], fit) for fit in fits[len(done) :]]
+            done += self._workers.map(refit, calls)
         except Exception as error:
             error.add_note(f"stabilab: the model is `{name}`.")
             self.errors.setdefault(name, error)
@@ -78,7 +80,7 @@ class Refitter:
 
     def _timed_fit(self, name: str, fit: Fit) -> Refit:
         start = time.perf_counter()
-        first = refit(self._models[name], self._table, fit)
+        first = refit(self._table, self._models[name], fit)
         seconds = time.perf_counter() - start
         self._timed.add(name)
 

@@ -8,8 +8,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Literal
 
-import joblib
-
 from . import _native
 from ._family import Family
 from ._learner import Sensitivity, Source, learners_by_kind
@@ -17,8 +15,10 @@ from ._quantities import Quantities
 from ._result import Result
 from ._study import Draft
 from ._supplies import Supplies, check_count
+from ._workers import Workers
 
-_MOST_WAITING_TRIALS = 512
+# Each worker gets the fits of so many trials at a time.
+_TRIALS_AT_ONCE = 2
 
 
 def run(
@@ -97,11 +97,10 @@ def run(
 
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)
-        workers = joblib.effective_n_jobs(n_jobs) if learners else 1
-        if learners:
-            # Each thread has one batch waiting, so their number decides how busy the workers are.
-            threads = threads or min(2 * workers - 1, _MOST_WAITING_TRIALS)
+        workers = Workers(n_jobs if learners else 1)
         host = supplies.host(workers, quiet)
+        if learners:
+            threads = threads or workers.threads(_TRIALS_AT_ONCE)
         try:
             cautions, refuted = _native.run(
                 supplies.study, supplies.identities, folder, threads, bool(fresh), host

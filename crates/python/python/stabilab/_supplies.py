@@ -3,6 +3,7 @@
 import numbers
 from typing import Any
 
+from . import _native
 from ._data import Given, Handover, Rows
 from ._family import Family
 from ._host import Host
@@ -10,6 +11,7 @@ from ._identity import digest
 from ._learner import Learner
 from ._quantities import Quantities, quantities_by_name
 from ._study import Draft, plain
+from ._workers import Workers
 
 
 class Supplies:
@@ -25,6 +27,7 @@ class Supplies:
         identity: str | None,
         quantities: Quantities | None,
     ) -> None:
+        _native.count_python(0)
         keys = plain(table_keys, "an argument")
         if data is None and keys:
             raise ValueError(f"`{next(iter(keys))}` is about `data`; put it in the study's [data]")
@@ -62,7 +65,8 @@ class Supplies:
             None if family is None else f"{identity or digest(family)} {seen}",
         )
 
-    def host(self, workers: int, quiet: bool) -> Host:
+    def host(self, workers: Workers, quiet: bool) -> Host:
+        workers.count_memory(rows.features for rows in self._populations.values())
         return Host(
             self._learners, self._quantities, self._family, self._populations, workers, quiet
         )

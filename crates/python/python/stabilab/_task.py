@@ -10,7 +10,18 @@ import pandas as pd
 
 from ._columns import Cells, Columns, cells, columns_of, levels
 from ._estimator import is_classifier, is_regressor
-from ._frames import aligned, column_of, fingerprints, indexable, is_frame, take, take_columns
+from ._frames import (
+    aligned,
+    column_of,
+    fingerprints,
+    indexable,
+    is_decimal,
+    is_frame,
+    is_nested,
+    take,
+    take_columns,
+    with_floats,
+)
 from ._target import Classes, read_target, some
 
 
@@ -85,6 +96,12 @@ def read(features: Any, targets: Any, reading: Reading) -> tuple[Task, Table, "p
         groups = aligned(groups, targets, "groups", "y")
 
     column = column_of(targets)
+    if is_nested(column):
+        raise ValueError(
+            f"each label of {column.name or 'y'} is a list; give one value for each row"
+        )
+    if is_decimal(column):
+        targets = column = with_floats(column)
     _check_shape(features, len(column), reading.is_pairwise)
     codes = _group_codes(groups, len(column))
     if isinstance(features, pd.DataFrame | pd.Series):
