@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times stabilab beside NumPy, beside an earlier build, on two threads, and as each size grows.
+"""Times stabilab beside NumPy and scikit-learn, on two threads, and as each size grows.
 
 Needs numpy and scikit-learn, and an otherwise idle machine. Without --binary it builds the
 release binary. Every time is that of a whole process, with its reading, set-up and writing.
@@ -20,7 +20,7 @@ from pathlib import Path
 
 import assessments
 import studies
-from studies import Study
+from studies import Study, reseeded
 from timing import (
     Run,
     in_turns,
@@ -47,7 +47,6 @@ FAMILIES = {
 @dataclass(frozen=True)
 class Bench:
     binary: Path
-    earlier: Path | None
     rounds: int
     seed: int
     # Multiply-adds a second.
@@ -85,9 +84,13 @@ def compare_means(study: Study, ours: Run, peer: Run) -> tuple[float, bool]:
 def side_by_side(bench: Bench) -> None:
     rows, medians, all_agree = [], [], True
     for study in studies.baseline():
-        ours = partial(run_stabilab, bench.binary, study.path)
-        numpy = partial(run_peer, "baseline.py", study.path, study.peer_trials)
-        peer, one, two = in_turns(bench.rounds, numpy, partial(ours, 1), partial(ours, 2))
+        rounds = []
+        with reseeded(study.path, bench.seed) as next_copy:
+            for _ in range(bench.rounds):
+                path = next_copy()
+                numpy = run_peer("baseline.py", path, study.peer_trials)
+                rounds.append([numpy, *(run_stabilab(bench.binary, path, n) for n in (1, 2))])
+        peer, one, two = map(list, zip(*rounds, strict=True))
         rates = [[run.trials_a_second for run in runs] for runs in (peer, one)]
         gains = [own / other for other, own in zip(*rates, strict=True)]
         medians.append(statistics.median(gains))
@@ -143,16 +146,14 @@ def gibbs(bench: Bench) -> None:
 
 
 def slow_corners(bench: Bench) -> None:
-    rows, binaries = [], [bench.binary, *filter(None, [bench.earlier])]
+    rows = []
     for study in studies.slow():
-        ours, *earlier = in_turns(
-            bench.rounds, *(partial(run_stabilab, binary, study.path, 1) for binary in binaries)
-        )
-        times = [spread([run.seconds for run in runs]) for runs in (ours, *earlier)]
-        gains = [spread(ratios(runs, ours), "×") for runs in earlier]
-        rows.append([study.path.stem, *times, *gains, bench.share(study, ours)])
-    compared = ["earlier build, s", "ratio"] if bench.earlier else []
-    print_table(["study", "s", *compared, "share of the limit"], rows)
+        with reseeded(study.path, bench.seed) as next_copy:
+            runs = [run_stabilab(bench.binary, next_copy(), 1) for _ in range(bench.rounds)]
+        seconds = [run.seconds for run in runs]
+        worst = f"{max(seconds) / statistics.median(seconds):.2f}×"
+        rows.append([study.path.stem, spread(seconds), worst, bench.share(study, runs)])
+    print_table(["study", "s", "worst seed against the median", "share of the limit"], rows)
 
 
 def run_sized(
@@ -219,7 +220,6 @@ PARTS: dict[str, Callable[[Bench], None]] = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path)
-    parser.add_argument("--earlier", type=Path, help="a binary to hold the slow studies against")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0, help="of the first round's data and samples")
     parser.add_argument("parts", nargs="*", help="any of: " + ", ".join(PARTS))
@@ -230,7 +230,7 @@ def main() -> None:
         subprocess.run(["cargo", "build", "--release"], cwd=ROOT, check=True)
     binary = arguments.binary or ROOT / "target" / "release" / "stabilab"
     limit = peak_operations_a_second()
-    bench = Bench(binary, arguments.earlier, arguments.rounds, arguments.seed, limit)
+    bench = Bench(binary, arguments.rounds, arguments.seed, limit)
     print(f"CPU: {processor()}. The limit is {bench.limit / 1e9:.1f}e9 multiply-adds a second.\n")
     for part in arguments.parts or PARTS:
         PARTS[part](bench)

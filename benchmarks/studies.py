@@ -1,6 +1,11 @@
 """The benchmark's studies, and the arithmetic that a trial of each cannot do without."""
 
-from collections.abc import Callable
+import itertools
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +23,22 @@ class Study:
     peer_trials: int = 0
     # The share by which the means may differ beyond sampling error: each side draws its own bags.
     allowance: float = 0.0
+
+
+@contextmanager
+def reseeded(study: Path, first: int) -> Iterator[Callable[[], Path]]:
+    """Gives a function that writes a copy of the study with the next seed, beside its data."""
+    text = re.sub(r"(?m)^seed = .*\n", "", study.read_text())
+    seeds = itertools.count(first)
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(BASELINE / "population.csv", folder)
+
+        def next_copy() -> Path:
+            copy = Path(folder, study.name)
+            copy.write_text(f"seed = {next(seeds)}\n{text}")
+            return copy
+
+        yield next_copy
 
 
 def distinct(rows: int, m: int) -> float:
