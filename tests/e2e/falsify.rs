@@ -3,7 +3,6 @@
 mod claims;
 mod rates;
 mod reach;
-mod tutorial;
 
 use crate::support::{Output, Row, Sandbox};
 

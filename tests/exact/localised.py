@@ -1,4 +1,4 @@
-"""The `localised` bound from its formulas in docs/guarantees.md, with no code of the product.
+"""The `localised` bound from its formulas in docs/proofs/guarantees.md, with no code of the product.
 
 `python localised.py` prints the values that tests/e2e/guarantees.rs expects.
 """

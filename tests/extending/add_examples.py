@@ -1,17 +1,13 @@
 """Adds each example of docs/development.md to the source in a folder, as its table says."""
 
 import re
+import shutil
 import sys
 from pathlib import Path
 
 ROW = re.compile(
-    r"^\| (an? [a-z ]+) \| `(\S+\.rs)` \| `(\S+)`, `(\w+)` \| `(\S+)` \|$", re.MULTILINE
+    r"^\| \[[a-z ]+\]\((\S+)\) \| `(\S+\.rs)` \| `(\S+)`, `(\w+)` \| `(\S+)` \|$", re.MULTILINE
 )
-
-
-def example(page: str, what: str) -> str:
-    section = page.split(f"### {what.capitalize()}\n")[1]
-    return section.split("```rust\n")[1].split("```")[0]
 
 
 def register(module: Path, stem: str, listing: str, entry: str) -> None:
@@ -28,9 +24,10 @@ def register(module: Path, stem: str, listing: str, entry: str) -> None:
 root = Path(sys.argv[1])
 page = (root / "docs/development.md").read_text("utf-8")
 rows = ROW.findall(page)
-assert len(rows) == page.count("```rust"), "each example needs its row in the table"
+examples = list((root / "tests/extending/examples").iterdir())
+assert len(rows) == len(examples), "each example needs its row in the table"
 
-for what, name, module, listing, entry in rows:
+for link, name, module, listing, entry in rows:
     file = root / "crates" / name
-    file.write_text(example(page, what), "utf-8")
+    shutil.copyfile(root / "docs" / link, file)
     register(file.with_name(module), file.stem, listing, entry)

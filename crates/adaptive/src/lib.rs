@@ -2,7 +2,7 @@
 //!
 //! In a [`Game`], an [`Analyst`] asks a [`Mechanism`] for the mean of x_j·y of every feature, builds
 //! a vote from the answers, and asks for that vote's accuracy. It is a
-//! [`Subject`](stabilab_estimator::Subject) of trials. `docs/lecture.md` has the formulas and the proofs.
+//! [`Subject`](stabilab_estimator::Subject) of trials. `docs/lecture.md` defines them.
 //!
 //! ```
 //! use stabilab_adaptive::{Analyst, Game, Mechanism, Rules};

@@ -78,6 +78,7 @@ pub(crate) struct Search<'a> {
     pub(crate) tightest: Option<Assessed>,
 }
 
+/// Tiny candidates are cheap and exact, so they come first, and make up most of each later round.
 fn route(number: usize) -> Route {
     match number % ROUND {
         _ if number < ONLY_TINY => Route::Tiny,

@@ -1,4 +1,4 @@
-//! Numbers that stand for a missing cell, such as -999. `docs/tables.md` states the rules.
+//! Numbers that stand for a missing cell, such as -999.
 
 use itertools::{Itertools, MinMaxResult};
 

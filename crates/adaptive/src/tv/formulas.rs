@@ -1,4 +1,4 @@
-//! TV stability in closed form. `docs/lecture.md` has the proofs.
+//! TV stability in closed form. `docs/proofs/lecture.md` has the proofs.
 
 use std::f64::consts::SQRT_2;
 

@@ -1,4 +1,4 @@
-//! The atlas's bounds that take a learner as a black box. `docs/atlas.md` proves each.
+//! The atlas's bounds that take a learner as a black box. `docs/proofs/atlas.md` proves each.
 
 use stabilab_estimator::measurements::{compression, masks};
 

@@ -1,4 +1,4 @@
-//! This project's own bounds on the gap. `docs/guarantees.md` proves each.
+//! This project's own bounds on the gap. `docs/proofs/guarantees.md` proves each.
 
 use super::entry::{Part, gap_bound};
 use crate::Claim;

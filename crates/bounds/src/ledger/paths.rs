@@ -1,4 +1,4 @@
-//! The atlas's bounds along a training path. `docs/atlas.md` proves each.
+//! The atlas's bounds along a training path. `docs/proofs/atlas.md` proves each.
 
 use super::entry::Part;
 use super::posterior::mean_gap;

@@ -1,4 +1,4 @@
-//! The atlas's bounds for the Gibbs posterior. `docs/atlas.md` proves each.
+//! The atlas's bounds for the Gibbs posterior. `docs/proofs/atlas.md` proves each.
 
 use stabilab_estimator::measurements::oracle_prior;
 

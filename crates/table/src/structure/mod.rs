@@ -1,7 +1,7 @@
 //! Which rows of a table belong together, and whether they follow each other in time.
 //!
 //! It works on plain [`Cells`], so a file and a data frame are judged by the same rules.
-//! `docs/tables.md` states them.
+//! `docs/tables.md` outlines them.
 
 mod cells;
 mod copies;
