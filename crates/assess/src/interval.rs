@@ -118,6 +118,16 @@ impl Spread {
     }
 }
 
+/// Newcombe's margins, down and up, of one share less another. Unlike a standard error, their own
+/// intervals know that a share near 0 or 1 is more likely off towards the middle.
+pub(crate) fn margins_from_ends(one: Ranged, other: Ranged, correlation: f64) -> [f64; 2] {
+    let margin = |a: f64, b: f64| (a * a + b * b - 2.0 * correlation * a * b).max(0.0).sqrt();
+    [
+        margin(one.value - one.low, other.high - other.value),
+        margin(one.high - one.value, other.value - other.low),
+    ]
+}
+
 /// How far rows that are too rare to have been drawn may move a rate.
 fn unseen_share(task: &Task, metric: Metric) -> f64 {
     -SIDE.ln() / metric.draws(task) as f64
@@ -168,4 +178,20 @@ pub(crate) fn covariance(one: &[f64], other: &[f64]) -> f64 {
     let [a, b] = [one, other].map(|values| mean(values.iter().copied()));
     let products = one.iter().zip(other).map(|(one, other)| (one - a) * (other - b));
     products.sum::<f64>() / (one.len() - 1) as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// SciPy's Wilson limits give 0.0524 to 0.3339 for 56 of 70 less 48 of 80.
+    #[test]
+    fn a_difference_of_independent_shares_has_newcombes_interval() {
+        let [one, other] = [(0.8, 70.0), (0.6, 80.0)].map(|(value, draws)| {
+            let [low, high] = wilson(value, draws, 1.959964);
+            Ranged { value, low, high }
+        });
+        let [down, up] = margins_from_ends(one, other, 0.0);
+        assert!((0.2 - down - 0.0524).abs() < 5e-5 && (0.2 + up - 0.3339).abs() < 5e-5);
+    }
 }

@@ -2,7 +2,7 @@
 
 use stabilab_findings::Ranged;
 
-use crate::interval::Spread;
+use crate::interval::{Spread, margins_from_ends};
 use crate::losses::Losses;
 use crate::schedule::{HALF, MOST};
 use crate::tenths::Tenths;
@@ -19,6 +19,8 @@ pub struct Score {
     pub estimate: Ranged,
     /// Its value on the rows that were fitted.
     pub train: Option<f64>,
+    /// That of the estimate.
+    pub(crate) variance: f64,
     pub(crate) size: usize,
     pub(crate) tenths: Tenths,
     /// `None` without fits on halves.
@@ -46,10 +48,25 @@ impl Score {
 
     fn difference(&self, other: &Self, spread: Spread, task: &Task) -> Ranged {
         let value = self.estimate.value - other.estimate.value;
-        opened(
-            spread.about_difference(task, self.metric, value),
-            [other.is_limitless, self.is_limitless],
-        )
+        let mut interval = spread.about_difference(task, self.metric, value);
+        if self.metric.is_trade_off(task) {
+            let correlation = self.correlation(other, spread.variance);
+            let [down, up] = margins_from_ends(self.estimate, other.estimate, correlation);
+            interval.low = interval.low.min(value - down);
+            interval.high = interval.high.max(value + up);
+        }
+        if self.metric.is_rate() {
+            interval.low = interval.low.max(-1.0);
+            interval.high = interval.high.min(1.0);
+        }
+        opened(interval, [other.is_limitless, self.is_limitless])
+    }
+
+    /// That of the two estimates, if their difference has this variance.
+    fn correlation(&self, other: &Self, of_difference: f64) -> f64 {
+        let covariance = (self.variance + other.variance - of_difference) / 2.0;
+        let scale = (self.variance * other.variance).sqrt();
+        if scale > 0.0 { (covariance / scale).clamp(-1.0, 1.0) } else { 0.0 }
     }
 }
 

@@ -89,12 +89,14 @@ impl Scorer<'_> {
             None => None,
         };
 
-        let estimate = spread(size, &tenths, losses.as_ref()).about(task, metric, pooled);
+        let spread = spread(size, &tenths, losses.as_ref());
+        let estimate = spread.about(task, metric, pooled);
         Some(Score {
             metric,
             n_train: schedule.rows_at(size),
             estimate: opened(estimate, [false, is_limitless]),
             train: sums.fitted.ratio().map(|ratio| metric.value(ratio)),
+            variance: spread.variance,
             size,
             tenths,
             losses,

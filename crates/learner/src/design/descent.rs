@@ -1,7 +1,8 @@
 //! Minimises the logistic objective by L-BFGS, which is helped by a Hessian where one pays.
 //!
 //! A step costs one pass over the design. Once the steps have cost as much as a Hessian would, one
-//! is found. With few features that makes it Newton's method, and with many it may never need one.
+//! is found, unless the end is nearer than that. With few features that makes it Newton's method,
+//! and with many it may never need one.
 
 use std::collections::VecDeque;
 use std::mem::swap;
@@ -66,15 +67,21 @@ fn minimise(objective: &Softmax<'_>) -> Result<Vec<f64>, FitError> {
     let mut last_steepness = 0.0;
     let mut steps_on_guess = 0.0;
 
-    for _ in 0..MOST_STEPS {
-        // Strong convexity puts the minimiser within ‖gradient‖/2λ.
+    // Strong convexity puts the minimiser within ‖gradient‖/2λ.
+    let goal = 2.0 * lambda * TOLERANCE / radius;
+    let first_steepness = norm(&here.gradient);
+
+    for steps in 0..MOST_STEPS {
         let steepness = norm(&here.gradient);
-        if radius * steepness / (2.0 * lambda) <= TOLERANCE {
+        if steepness <= goal {
             add_scaled(&mut here.weights, -1.0, &guess.times(&here.gradient));
             return Ok(here.weights);
         }
         steps_on_guess += 1.0;
-        if steps_on_guess >= wait && steepness > GOOD_PROGRESS * last_steepness {
+        // The goal would be reached sooner at the pace so far.
+        let pace = (first_steepness / steepness).ln() / steps.max(1) as f64;
+        let is_near = (steepness / goal).ln() < pace * design.passes_for_hessian();
+        if steps_on_guess >= wait && !is_near && steepness > GOOD_PROGRESS * last_steepness {
             guess.start_from(objective.curvatures(&here)?);
             steps_on_guess = 0.0;
         }
