@@ -92,6 +92,8 @@ def slow() -> list[Study]:
         # One program for each row is shared by the 3 trials, at about 10 pivots each.
         "linear-students": 1000 * 10 * 1000 * 10 / 3
         + suprema(1000, 200, lambda n: n * 10 * 11 / 2),
+        # Two programs for each row of each set, each with at least one pass over the constraints.
+        "clipped-students": suprema(1000, 200, lambda n: 2 * n * 1000 * 10),
         "knn-bags": predictions * 100 * 9 + 200 * 10 * predictions / 16,
         # About 8 splits in each tree, a product for the gap, and half of one for the minimiser.
         "tree-bags": 32 * 65536 * (8 + 1.5),

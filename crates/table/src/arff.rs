@@ -3,7 +3,7 @@
 use crate::cell::Cell;
 use crate::date_pattern::DatePattern;
 use crate::error::Result;
-use crate::limits::{check_size, check_source_shape};
+use crate::limits::Limits;
 use crate::names::{Directory, tidy};
 use crate::report::{counted, quoted};
 use crate::rewritten::{Declared, Rewritten, text_cell};
@@ -73,6 +73,7 @@ pub(crate) fn is_arff(text: &str) -> bool {
 pub(crate) fn to_text(text: &str, options: &TableOptions) -> Result<(String, Rewritten)> {
     let mut attributes: Vec<Attribute> = Vec::new();
     let mut rewritten = String::new();
+    let limits = Limits::default();
     // `None` until the line with @data.
     let mut rows = None;
     for (offset, line) in lines(text) {
@@ -83,11 +84,11 @@ pub(crate) fn to_text(text: &str, options: &TableOptions) -> Result<(String, Rew
             _ if !is_content(line) => {}
             Some(count) => {
                 *count += 1;
-                check_source_shape(*count, attributes.len())?;
+                limits.check_source_shape(*count, attributes.len())?;
                 let cells = row(line.trim(), &attributes).map_err(refuse)?;
                 let cells = rewrite(cells, &mut attributes, options.spelling);
                 rewritten += &cells.map_err(|error| error.at(text, offset))?;
-                check_size(rewritten.len() as u64)?;
+                limits.check_size(rewritten.len() as u64)?;
             }
             None => match after(line, "@attribute") {
                 Some(declaration) => attributes.push(attribute(declaration).map_err(refuse)?),

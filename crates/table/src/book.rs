@@ -8,7 +8,7 @@ use zip::ZipArchive;
 
 use crate::TableError;
 use crate::error::Result;
-use crate::limits::{check_size, unpacked_size};
+use crate::limits::{Limits, unpacked_size};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum BookKind {
@@ -126,9 +126,9 @@ fn check_unpacked_size(bytes: &[u8]) -> Result<()> {
     let mut total = 0;
     for index in 0..archive.len() {
         let part = archive.by_index(index).map_err(unreadable)?;
-        check_size(part.size())?;
+        Limits::default().check_size(part.size())?;
         total += unpacked_size(part).map_err(unreadable)?;
-        check_size(total)?;
+        Limits::default().check_size(total)?;
     }
     Ok(())
 }

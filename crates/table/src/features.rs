@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use crate::error::Result;
-use crate::limits::check_shape;
+use crate::limits::Limits;
 use crate::names::fold;
 use crate::profile::Kind;
 use crate::report::listed;
@@ -107,7 +107,7 @@ fn plan(
         let marks_gaps = options.missing == Missing::Mark && cells().any(|value| value.is_nan());
         columns.extend(columns_of(feature, &field, &levels[feature], marks_gaps));
         let fix = format!("add text columns with many values to {ignore}");
-        check_shape(values.len() / levels.len(), columns.len(), &fix)?;
+        Limits::default().check_shape(values.len() / levels.len(), columns.len(), &fix)?;
 
         field.note = encoding_note(field.kind, &levels[feature], marks_gaps, options);
         roles.features.push(field);

@@ -3,7 +3,7 @@
 use crate::cell::Written;
 use crate::error::Result;
 use crate::header::Shape;
-use crate::limits::check_source_shape;
+use crate::limits::Limits;
 use crate::markers::Markers;
 use crate::more_headers::{HeaderRows, count_further};
 use crate::names::{Directory, tidy};
@@ -249,7 +249,7 @@ fn check_width(width: usize, say: Spelling) -> Result<()> {
                 say.key("separator")
             ),
         )),
-        _ => check_source_shape(0, width),
+        _ => Limits::default().check_source_shape(0, width),
     }
 }
 

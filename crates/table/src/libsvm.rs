@@ -2,7 +2,7 @@
 
 use crate::TableError;
 use crate::error::Result;
-use crate::limits::check_source_shape;
+use crate::limits::Limits;
 use crate::report::quoted;
 use crate::rewritten::{Declared, Rewritten};
 use crate::spelling::Spelling;
@@ -77,6 +77,7 @@ fn index_range(text: &str, say: Spelling) -> Result<(usize, usize)> {
     let mut first = 1;
     let mut last = 0;
     let mut rows = 0;
+    let limits = Limits::default();
 
     for (offset, line) in lines(text) {
         let refuse = |word: &str, fault: &str| {
@@ -104,7 +105,9 @@ fn index_range(text: &str, say: Spelling) -> Result<(usize, usize)> {
             last = last.max(index);
         }
         rows += 1;
-        check_source_shape(rows, last + 2 - first).map_err(|error| error.at(text, offset))?;
+        limits
+            .check_source_shape(rows, last + 2 - first)
+            .map_err(|error| error.at(text, offset))?;
     }
     Ok((first, last))
 }

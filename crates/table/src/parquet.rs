@@ -11,7 +11,7 @@ use bytes::Bytes;
 use jiff::Timestamp;
 
 use crate::error::Result;
-use crate::limits::{check_size, check_source_shape};
+use crate::limits::Limits;
 use crate::names::tidy;
 use crate::report::quoted;
 use crate::rewritten::{Declared, Rewritten, text_cell};
@@ -44,6 +44,7 @@ fn read(bytes: Vec<u8>, options: &TableOptions) -> Result<(String, Rewritten)> {
 
     // The empty line stands for the header, so that a row has the line that it would have in CSV.
     let mut text = String::from("\n");
+    let limits = Limits::default();
     for row in reader.get_row_iter(None).map_err(unreadable)? {
         for ((_, field), column) in row.map_err(unreadable)?.get_column_iter().zip(columns) {
             text += &cell(field, column, &decimal)?;
@@ -51,7 +52,7 @@ fn read(bytes: Vec<u8>, options: &TableOptions) -> Result<(String, Rewritten)> {
         }
         text.pop();
         text.push('\n');
-        check_size(text.len() as u64)?;
+        limits.check_size(text.len() as u64)?;
     }
 
     let headings = columns.iter().map(|column| tidy(column.name()).into_owned()).collect();
@@ -64,7 +65,8 @@ fn read(bytes: Vec<u8>, options: &TableOptions) -> Result<(String, Rewritten)> {
 /// Refuses what is too large, or compressed in a way that is not built in.
 fn check_contents(reader: &SerializedFileReader<Bytes>) -> Result<()> {
     let file = reader.metadata().file_metadata();
-    check_source_shape(file.num_rows().max(0) as usize, file.schema_descr().num_columns())?;
+    Limits::default()
+        .check_source_shape(file.num_rows().max(0) as usize, file.schema_descr().num_columns())?;
 
     let mut size: u64 = 0;
     for chunk in reader.metadata().row_groups().iter().flat_map(|group| group.columns()) {
@@ -81,7 +83,7 @@ fn check_contents(reader: &SerializedFileReader<Bytes>) -> Result<()> {
             return Err(TableError::new(cause, "save it with snappy, zstd or gzip"));
         }
     }
-    check_size(size)
+    Limits::default().check_size(size)
 }
 
 fn cell(field: &Field, column: &Type, decimal: &str) -> Result<String> {

@@ -8,7 +8,7 @@ use crate::TableError;
 use crate::cell::{Cell, Readings, Written};
 use crate::error::Result;
 use crate::grid::{Grid, Skipped, no_rows};
-use crate::limits::{MAX_LEVELS, check_source_shape};
+use crate::limits::{Limits, MAX_LEVELS};
 use crate::names::{fold, tidy};
 use crate::report::quoted;
 use crate::rewritten::Declared;
@@ -285,9 +285,10 @@ pub(crate) fn survey(grid: &Grid) -> Result<Survey> {
     let mut rows = 0;
     let mut total = None;
     let mut row_names = HashSet::new();
+    let limits = Limits::default();
 
     let skipped = grid.for_each_row(|offset, cells| {
-        check_source_shape(rows + 1, cells.len())?;
+        limits.check_source_shape(rows + 1, cells.len())?;
         if grid.short_header && rows < MAX_LEVELS && !row_names.insert(cells[0].text().into_owned())
         {
             return Err(no_row_names().at(grid.text, offset));

@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 
 use crate::book::{Book, unreadable};
 use crate::error::Result;
-use crate::limits::{check_size, check_source_shape};
+use crate::limits::Limits;
 use crate::rewritten::text_cell;
 
 /// The cells of a sheet as they will be written.
@@ -17,6 +17,7 @@ pub(crate) struct Cells {
     rows: Vec<String>,
     width: usize,
     size: u64,
+    limits: Limits,
 }
 
 impl Cells {
@@ -69,8 +70,8 @@ impl Cells {
         self.width = self.width.max(column + 1);
         self.size += written.len() as u64;
         let rows = self.rows.len().max(row + 1);
-        check_source_shape(rows, self.width)?;
-        check_size(self.size)?;
+        self.limits.check_source_shape(rows, self.width)?;
+        self.limits.check_size(self.size)?;
         self.rows.resize(rows, String::new());
         Ok(())
     }
@@ -107,7 +108,7 @@ impl Cells {
                     filled += 1;
                     self.size += value.len() as u64;
                 }
-                check_size(self.size)?;
+                self.limits.check_size(self.size)?;
                 self.rows[row] = cells.join("\t") + "\t";
             }
         }

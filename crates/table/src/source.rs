@@ -8,7 +8,7 @@ use flate2::bufread::MultiGzDecoder;
 
 use crate::book::BookKind;
 use crate::error::Result;
-use crate::limits::{check_size, unpacked_size};
+use crate::limits::{Limits, unpacked_size};
 use crate::report::quoted;
 use crate::rewritten::Rewritten;
 use crate::text::decode;
@@ -85,7 +85,7 @@ pub(crate) fn open<'a>(
     options: &TableOptions,
     notices: &mut Vec<String>,
 ) -> Result<Source<'a>> {
-    check_size(bytes.len() as u64)?;
+    Limits::default().check_size(bytes.len() as u64)?;
     let gzipped = bytes.starts_with(b"\x1f\x8b");
     let bytes = if gzipped { Cow::Owned(gunzip(bytes)?) } else { Cow::Borrowed(bytes) };
     let rewritten = |(text, of): (String, Rewritten)| Source {
@@ -151,7 +151,7 @@ fn gunzip(bytes: &[u8]) -> Result<Vec<u8>> {
     let damaged =
         |error| TableError::new(format!("the gzip file is damaged ({error})"), "fetch it again");
     let size = unpacked_size(MultiGzDecoder::new(bytes)).map_err(damaged)?;
-    check_size(size)?;
+    Limits::default().check_size(size)?;
     let mut unpacked = Vec::with_capacity(size as usize);
     MultiGzDecoder::new(bytes).read_to_end(&mut unpacked).map_err(damaged)?;
     Ok(unpacked)
