@@ -10,19 +10,22 @@ use std::collections::HashMap;
 pub(crate) struct Starts {
     /// For each normal, the most that its product reaches.
     pub(crate) reaches: Vec<f64>,
-    /// The optimal basis, by the bits of the normal.
-    bases: HashMap<Vec<u64>, Vec<usize>>,
+    /// For each normal, the optimal basis.
+    pub(crate) bases: Vec<Vec<usize>>,
+    /// The place of each normal, by its bits.
+    places: HashMap<Vec<u64>, usize>,
 }
 
 impl Starts {
     pub(crate) fn push(&mut self, normal: &[f64], reach: f64, basis: &[usize]) {
+        self.places.insert(bits(normal), self.reaches.len());
         self.reaches.push(reach);
-        self.bases.insert(bits(normal), basis.to_vec());
+        self.bases.push(basis.to_vec());
     }
 
     /// `None` unless the direction is one of the normals.
-    pub(crate) fn basis_for(&self, direction: &[f64]) -> Option<&[usize]> {
-        self.bases.get(&bits(direction)).map(Vec::as_slice)
+    pub(crate) fn place_of(&self, direction: &[f64]) -> Option<usize> {
+        self.places.get(&bits(direction)).copied()
     }
 }
 

@@ -17,6 +17,8 @@ const FEASIBLE: f64 = 1e-11;
 const SMALLEST_PIVOT: f64 = 1e-9;
 /// The inverse is formed afresh after this many updates.
 const REFRESH: usize = 50;
+/// How many times as wide a loosened slab is.
+const LOOSENING: f64 = 16.0;
 
 #[derive(Debug, Default)]
 pub(crate) struct Simplex {
@@ -25,6 +27,8 @@ pub(crate) struct Simplex {
     edges: Matrix,
     /// Which side of each basic constraint is active, ±1.
     sides: Vec<f64>,
+    /// The constraint that is loosened for the present program.
+    loosened: Option<usize>,
     updates: usize,
     normal: Vec<f64>,
     coordinates: Vec<f64>,
@@ -45,8 +49,8 @@ impl<'a> Slab<'a> {
 
             for j in 0..origin.len() {
                 let normal = (0..self.normals.rows()).map(|i| self.normals[(i, j)]).collect_vec();
-                simplex.maximise(&centred, &normal, &mut w)?;
-                starts.push(&normal, dot(&normal, &w), &simplex.basis);
+                let reach = simplex.along_normal(&centred, (1.0, j), &normal, &mut w)?;
+                starts.push(&normal, reach, &simplex.basis);
             }
             Ok(starts)
         };
@@ -60,8 +64,9 @@ impl Simplex {
         self.basis.clear();
     }
 
-    /// The greatest of `sign · normal · w`, for one of the slab's own normals. It starts from the basis
-    /// `near`, or else from the one that is best if every slab is centred on 0. `w` is only a buffer.
+    /// The greatest of `sign · normal · w` over a polytope that is not empty. For one of its own normals
+    /// it starts from the basis `near`, or else from the one that is best if every slab is centred on 0.
+    /// `w` is only a buffer.
     pub(crate) fn reach(
         &mut self,
         slab: &Slab<'_>,
@@ -69,16 +74,33 @@ impl Simplex {
         near: Option<&[usize]>,
         w: &mut Vec<f64>,
     ) -> Result<f64, FitError> {
-        let start = match near {
-            Some(basis) => basis,
-            None => slab.starts()?.basis_for(normal).unwrap_or(slab.independent),
-        };
-        start.clone_into(&mut self.basis);
-        self.invert(slab)?;
-
+        let starts = slab.starts()?;
         let direction = normal.iter().map(|entry| sign * entry).collect_vec();
-        self.maximise(slab, &direction, w)?;
-        Ok(dot(&direction, w))
+        let Some(own) = starts.place_of(normal) else {
+            self.maximise(slab, &direction, w)?;
+            return Ok(dot(&direction, w));
+        };
+
+        near.unwrap_or(&starts.bases[own]).clone_into(&mut self.basis);
+        self.invert(slab)?;
+        self.along_normal(slab, (sign, own), &direction, w)
+    }
+
+    /// The same, where `direction` is `sign` times the normal of the constraint `own`.
+    ///
+    /// If that constraint binds, its whole facet is optimal, and the method wanders without progress.
+    /// So it is loosened, and caps the result: by convexity, a value beyond it shows that it is met.
+    fn along_normal(
+        &mut self,
+        slab: &Slab<'_>,
+        (sign, own): (f64, usize),
+        direction: &[f64],
+        w: &mut Vec<f64>,
+    ) -> Result<f64, FitError> {
+        self.loosened = Some(own);
+        let solved = self.maximise(slab, direction, w);
+        self.loosened = None;
+        solved.map(|()| dot(direction, w).min(sign * slab.middle[own] + slab.half_width))
     }
 
     /// The constraints that bind at the vertex last found.
@@ -163,7 +185,10 @@ impl Simplex {
     fn vertex(&mut self, slab: &Slab<'_>, w: &mut Vec<f64>) {
         self.values.clear();
         let active = self.basis.iter().zip(&self.sides);
-        self.values.extend(active.map(|(&j, side)| slab.middle[j] + side * slab.half_width));
+        let widening = |j: usize| if self.loosened == Some(j) { LOOSENING } else { 1.0 };
+        let bound =
+            |(&j, side): (&usize, &f64)| slab.middle[j] + side * widening(j) * slab.half_width;
+        self.values.extend(active.map(bound));
         combine_rows(&self.values, &self.edges, w);
     }
 
@@ -174,6 +199,9 @@ impl Simplex {
         let misses = self.misses.row_mut(0);
         add_scaled(misses, -1.0, slab.middle);
         self.basis.iter().for_each(|&j| misses[j] = 0.0);
+        if let Some(loosened) = self.loosened {
+            misses[loosened] /= LOOSENING;
+        }
 
         let allowed = slab.half_width + FEASIBLE;
         let worst = max_abs(misses);

@@ -10,7 +10,7 @@ use stabilab_hypothesis_set::families::LinearStudents;
 use stabilab_hypothesis_set::{Body, Family, Linear, Loss, Ranges, Sets, Shape, Solver};
 use stabilab_learner::{FitError, Learner, Ridge, Scratch, Tree};
 use stabilab_linalg::{Matrix, combine_rows};
-use stabilab_sampler::{Batch, Population, in_rows};
+use stabilab_sampler::{Batch, Population, SampleList, in_rows};
 
 use crate::support::*;
 
@@ -84,6 +84,45 @@ fn linear_students_agree_with_a_general_solver() {
         }
     }
     assert!(empty > 10 && solved > 10, "{empty} empty and {solved} solved");
+}
+
+#[test]
+fn each_set_of_a_batch_has_the_intervals_of_a_general_solver() {
+    for case in 0..25 {
+        let mut rng = rng(case);
+        let rows = rng.random_range(2..20);
+        let dimension = rng.random_range(1..5);
+        let population = population(&mut rng, rows, dimension);
+        let mut samples = SampleList::default();
+        (0..3).for_each(|_| samples.push(sample(&mut rng, &population, 6)));
+        let sets = Sets::new(&population, Batch::Listed(&samples), population.points());
+
+        // So light a penalty is often clipped, and the zero function is always a student.
+        let learner: Arc<dyn Learner> = Arc::new(Ridge { lambda: 1e-4 });
+        let gamma = 1.05;
+        let mut teachers = Matrix::default();
+        sets.predict(&*learner, 0, &mut teachers, &mut Scratch::default()).unwrap();
+
+        let mut visited = 0;
+        let mut check = |index: usize, body: Body<'_>| {
+            let mut ranges = Ranges::default();
+            Solver::default().loss_ranges(body, sets.at, Loss::Absolute, &mut ranges)?;
+            for (row, &label) in population.labels().iter().enumerate() {
+                let [low, high] = [-1.0, 1.0].map(|sign| {
+                    let c: Vec<f64> = (0..rows).map(|j| sign * f64::from(j == row)).collect();
+                    sign * linear_program(&population, teachers.row(index), gamma, &c).unwrap()
+                });
+                let loss = |prediction: f64| Loss::Absolute.value(prediction, label);
+                assert_close(ranges.low[row], loss(label.max(low).min(high)), 1e-7);
+                assert_close(ranges.high[row], loss(low).max(loss(high)), 1e-7);
+            }
+            visited += 1;
+            Ok(())
+        };
+        let family = LinearStudents::new(learner, 0, gamma);
+        family.visit_sets(&sets.with_intervals(), &mut Scratch::default(), &mut check).unwrap();
+        assert_eq!(visited, 3);
+    }
 }
 
 #[test]
