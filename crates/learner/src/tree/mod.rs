@@ -4,6 +4,7 @@ mod grow;
 mod leaves;
 mod nodes;
 mod pairwise;
+mod scan;
 mod sorted;
 
 use std::sync::Arc;
@@ -118,7 +119,7 @@ impl Learner for Tree {
     }
 
     fn numbers_held(&self, extent: Extent) -> f64 {
-        extent.points * (3.0 * extent.dimension + 8.0)
+        extent.points * (2.0 * extent.dimension + 8.0)
     }
 
     fn numbers_shared(&self, extent: Extent) -> f64 {

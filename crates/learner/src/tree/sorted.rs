@@ -3,37 +3,12 @@
 use std::hint::select_unpredictable;
 use std::mem::replace;
 
-use stabilab_linalg::{Matrix, Order, greater, vectorised};
+use stabilab_linalg::{Matrix, Order};
 use stabilab_sampler::{Population, Row};
 
 use super::grow::{Labels, Open, Search};
+use super::scan::{Column, Scan};
 use crate::linear::gather_columns;
-
-/// One point of the sample, in the order of one feature.
-#[derive(Clone, Copy, Default)]
-struct Entry {
-    position: u32,
-    /// How many points have a lower value: equal ranks mean equal values.
-    rank: u32,
-}
-
-/// A way to divide a node's points in order, whatever the feature.
-#[derive(Clone, Copy, Default)]
-struct Cut {
-    /// The sum of labels on the left that would gain nothing.
-    neutral_sum: f64,
-    /// The merit of each unit that the sum differs from that.
-    weight: f64,
-}
-
-/// A cut that was the best, or tied with the best, when it was met.
-#[derive(Clone, Copy)]
-struct Contender {
-    merit: f64,
-    feature: usize,
-    /// The position of the last point on its left.
-    position: u32,
-}
 
 #[derive(Default)]
 pub(super) struct Sorted {
@@ -41,10 +16,10 @@ pub(super) struct Sorted {
     pub is_population_sorted: bool,
     /// A row for each feature and a column for each position.
     values: Matrix,
-    /// Each feature's order, grouped by node. Even depths use the first and odd ones the second.
-    orders: [Vec<Entry>; 2],
-    cuts: Vec<Cut>,
-    contenders: Vec<Contender>,
+    /// The positions in each feature's order, grouped by node. Even depths use the first, and odd
+    /// ones the second.
+    orders: [Vec<u32>; 2],
+    scan: Scan,
     goes_left: Vec<bool>,
     sorter: Order,
     /// For each row of the population, its position in the sample or [`ABSENT`].
@@ -61,49 +36,33 @@ impl Search for Sorted {
         let n = sample.len();
         gather_columns(population, sample, &mut self.values);
         for order in &mut self.orders {
-            order.resize(n * population.dimension(), Entry::default());
+            order.resize(n * population.dimension(), 0);
         }
 
         let is_sifted = self.is_population_sorted && self.find_positions(population, sample);
         let Self { values, orders, sorter, positions, sifted, .. } = self;
         for (feature, order) in orders[0].chunks_exact_mut(n).enumerate() {
-            let values = values.row(feature);
             if is_sifted {
                 sift(population.order_by(feature), positions, sifted);
-                rank(values, sifted.iter().map(|&position| position as usize), order);
+                order.copy_from_slice(&sifted[..n]);
             } else {
-                sorter.find(values);
-                rank(values, sorter.places(), order);
+                sorter.find(values.row(feature));
+                order.iter_mut().zip(sorter.places()).for_each(|(to, place)| *to = place as u32);
             }
         }
         self.goes_left.resize(n, false);
     }
 
     fn best_split(&mut self, node: Open, _: &[u32], labels: &Labels) -> Option<(usize, f64)> {
-        let Self { values, orders, cuts, contenders, .. } = self;
-        find_cuts(node, cuts);
-        contenders.clear();
-        let tolerance = node.tolerance() * labels.largest;
-        let labels = labels.fixed.as_slice();
-        let mut least_tied = -tolerance;
-
+        let Self { values, orders, scan, .. } = self;
+        scan.begin(node, labels);
         for (feature, all) in orders[node.depth % 2].chunks_exact(values.columns()).enumerate() {
             let order = &all[node.start..][..node.size];
-            let mut left_sum = 0;
-            for ((last, next), cut) in order.iter().zip(&order[1..]).zip(&*cuts) {
-                left_sum += labels[last.position as usize];
-                let merit = (left_sum as f64 - cut.neutral_sum).abs() * cut.weight;
-
-                // Few cuts come near the best, so this branch is well predicted.
-                if merit >= least_tied && last.rank != next.rank {
-                    contenders.push(Contender { merit, feature, position: last.position });
-                    least_tied = greater(least_tied, merit - tolerance);
-                }
-            }
+            scan.add(Column { feature, order, values: values.row(feature), labels: &labels.fixed });
         }
 
-        let first = contenders.iter().find(|of| of.merit >= least_tied)?;
-        Some((first.feature, values[(first.feature, first.position as usize)]))
+        let (feature, position) = scan.best()?;
+        Some((feature, values[(feature, position as usize)]))
     }
 
     fn divide(&mut self, node: Open, members: &[u32], left_size: usize) {
@@ -119,9 +78,9 @@ impl Search for Sorted {
         for (from, to) in from.chunks_exact(n).zip(to.chunks_exact_mut(n)) {
             let to = &mut to[span.clone()];
             let mut lefts = 0;
-            for (&entry, beyond) in from[span.clone()].iter().zip(left_size..) {
-                let is_left = goes_left[entry.position as usize];
-                to[select_unpredictable(is_left, lefts, beyond - lefts)] = entry;
+            for (&position, beyond) in from[span.clone()].iter().zip(left_size..) {
+                let is_left = goes_left[position as usize];
+                to[select_unpredictable(is_left, lefts, beyond - lefts)] = position;
                 lefts += usize::from(is_left);
             }
         }
@@ -144,23 +103,6 @@ impl Sorted {
     }
 }
 
-fn find_cuts(node: Open, cuts: &mut Vec<Cut>) {
-    let size = node.size as f64;
-    let mean = node.label_sum as f64 / size;
-    cuts.resize(node.size - 1, Cut::default());
-
-    vectorised(
-        #[inline(always)]
-        || {
-            for (cut, left) in cuts.iter_mut().zip(1..node.size as i32) {
-                let left = f64::from(left);
-                let weight = (size / (left * (size - left))).sqrt();
-                *cut = Cut { neutral_sum: left * mean, weight };
-            }
-        },
-    );
-}
-
 /// Writes the positions of the sample's rows in this order of the population's, without a branch.
 /// `sifted` has room for one more.
 fn sift(order: &[Row], positions: &[u32], sifted: &mut [u32]) {
@@ -168,16 +110,5 @@ fn sift(order: &[Row], positions: &[u32], sifted: &mut [u32]) {
     for row in order {
         sifted[count] = positions[row.index()];
         count += usize::from(sifted[count] != ABSENT);
-    }
-}
-
-/// Writes an entry for each of the positions, which are in the order of their `values`.
-fn rank(values: &[f64], positions: impl Iterator<Item = usize>, entries: &mut [Entry]) {
-    let mut rank = 0;
-    let mut previous = f64::NEG_INFINITY;
-    for ((entry, position), index) in entries.iter_mut().zip(positions).zip(0..) {
-        rank = select_unpredictable(values[position] > previous, index, rank);
-        previous = values[position];
-        *entry = Entry { position: position as u32, rank };
     }
 }
