@@ -109,9 +109,8 @@ impl Metric {
     /// moves in step with a fit's luck, where other metrics are near their best and hardly move.
     pub(crate) fn is_trade_off(self, task: &Task) -> bool {
         match self {
-            Self::Sensitivity | Self::Specificity => true,
+            Self::Sensitivity | Self::Specificity | Self::BalancedError => true,
             Self::ErrorRate => task.threshold.is_some(),
-            Self::BalancedError => task.has_groups(),
             _ => false,
         }
     }
