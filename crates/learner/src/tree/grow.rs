@@ -4,7 +4,7 @@
 //! *merit* is the square root of the squared error that it removes. Unlike that gain, it moves by at
 //! most ε√size when the labels move by ε, so one tolerance tells ties from rounding at any gain.
 
-use stabilab_linalg::{greater, lesser};
+use stabilab_linalg::greater;
 use stabilab_sampler::{Population, Row};
 
 use super::nodes::Nodes;
@@ -16,12 +16,21 @@ const TIE: f64 = 1e-11;
 pub(super) trait Search {
     fn load(&mut self, population: &Population, sample: &[Row], labels: &Labels);
 
-    /// The feature of the best split and the highest value that goes left; `None` if the node's
-    /// `members`, which are positions in the sample, all have the same x.
-    fn best_split(&mut self, node: Open, members: &[u32], labels: &Labels) -> Option<(usize, f64)>;
+    /// Finds the best split, and moves those of the node's `members` that go left to the front. They
+    /// are positions in the sample. `None` if they all have the same x.
+    fn split(&mut self, node: Open, members: &mut [u32], labels: &Labels) -> Option<Split>;
 
     /// Prepares for the children of a node, whose first `left_size` members go left.
     fn divide(&mut self, node: Open, members: &[u32], left_size: usize);
+}
+
+/// How a node's points are divided.
+pub(super) struct Split {
+    pub feature: usize,
+    /// The highest value that goes left, and the lowest that goes right.
+    pub low: f64,
+    pub high: f64,
+    pub left_size: usize,
 }
 
 /// The label at each position, in fixed point.
@@ -30,7 +39,7 @@ pub(super) struct Labels {
     pub fixed: Vec<i64>,
     /// The largest absolute value in `fixed`.
     pub largest: f64,
-    unit: f64,
+    pub unit: f64,
 }
 
 impl Labels {
@@ -110,11 +119,9 @@ impl Grower {
         }
         while let Some(parent) = open.pop() {
             let members = &mut members[parent.start..][..parent.size];
-            let Some((feature, low)) = search.best_split(parent, members, labels) else { continue };
-            let value = |position: u32| population.x(sample[position as usize])[feature];
-            let size = partition(members, |position| value(position) <= low);
+            let Some(split) = search.split(parent, members, labels) else { continue };
+            let Split { feature, low, high, left_size: size } = split;
             let (lefts, rights) = members.split_at(size);
-            let high = rights.iter().map(|&position| value(position)).fold(f64::INFINITY, lesser);
 
             let index = nodes.count();
             let depth = parent.depth + 1;
@@ -137,17 +144,6 @@ impl Grower {
             }
         }
     }
-}
-
-/// Moves the members that go left to the front, without branching, and counts them.
-fn partition(members: &mut [u32], goes_left: impl Fn(u32) -> bool) -> usize {
-    let mut lefts = 0;
-    for index in 0..members.len() {
-        let is_left = goes_left(members[index]);
-        members.swap(lefts, index);
-        lefts += usize::from(is_left);
-    }
-    lefts
 }
 
 /// A threshold that `low` does not exceed and `high` does, even if they are adjacent floats.

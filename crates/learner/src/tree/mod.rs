@@ -5,6 +5,7 @@ mod leaves;
 mod nodes;
 mod pairwise;
 mod scan;
+mod screen;
 mod sorted;
 
 use std::sync::Arc;
@@ -119,7 +120,7 @@ impl Learner for Tree {
     }
 
     fn numbers_held(&self, extent: Extent) -> f64 {
-        extent.points * (2.0 * extent.dimension + 8.0)
+        extent.points * (2.0 * extent.dimension + 10.0)
     }
 
     fn numbers_shared(&self, extent: Extent) -> f64 {

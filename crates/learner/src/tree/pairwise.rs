@@ -1,10 +1,15 @@
 //! The search for a split in a small sample: compare all pairs of points, with the features in
 //! SIMD lanes. That is more arithmetic than sorting, but has no branches and moves no data.
+//!
+//! Only the root compares all of its pairs. Below it, each point is compared with the smaller of two
+//! siblings, and the larger keeps what is left of their parent's sums.
+
+use std::array::from_fn;
 
 use stabilab_linalg::{Matrix, greater, lesser, vectorised};
 use stabilab_sampler::{Population, Row};
 
-use super::grow::{Labels, Open, Search};
+use super::grow::{Labels, Open, Search, Split};
 use crate::linear::gather_rows;
 
 const MOST_POINTS: usize = 64;
@@ -15,22 +20,90 @@ const POINT: f64 = (4 * MOST_POINTS) as f64;
 /// Adding this rounds a tally to a multiple of `POINT`.
 const ROUNDER: f64 = POINT * (3_u64 << 51) as f64;
 
+type Lanes = [f64; BLOCK];
+
+/// It is aligned, so that no load of its features straddles two lines of the cache.
+#[repr(align(64))]
+struct Point {
+    features: Lanes,
+    tally: f64,
+}
+
 #[derive(Default)]
 pub(super) struct Pairwise {
     /// A row for each position and a column for each feature.
     values: Matrix,
     tallies: Vec<f64>,
-    /// A block of features and the tally, for each member of the node.
-    points: Vec<([f64; BLOCK], f64)>,
-    /// For each block and member, the gain of making it the last on the left.
-    gains: Vec<[f64; BLOCK]>,
-    best_gains: Vec<[f64; BLOCK]>,
+    /// The points that the others are compared with.
+    compared: Vec<Point>,
+    /// For each block and position, the tally of its node's points that are no greater.
+    lefts: Vec<Lanes>,
+    /// Likewise, the gain of making it the last on the left.
+    gains: Vec<Lanes>,
+    best_gains: Vec<Lanes>,
 }
 
 impl Pairwise {
     /// Whether this is quicker than sorting, given how many lanes would be idle.
     pub fn suits(n: usize, d: usize) -> bool {
         n * d.next_multiple_of(BLOCK) <= MOST_POINTS * d
+    }
+
+    /// Makes a node of the positions in `part`, and takes them from the node of those in `rest`.
+    fn set_apart(&mut self, part: impl Iterator<Item = usize> + Clone, rest: &[u32]) {
+        let Self { values, tallies, compared, lefts, .. } = self;
+        vectorised(
+            #[inline(always)]
+            || {
+                for (block, lefts) in lefts.chunks_exact_mut(tallies.len()).enumerate() {
+                    let lanes = |position: usize| values.padded_row(position).as_chunks().0[block];
+                    compared.clear();
+                    for position in part.clone() {
+                        compared
+                            .push(Point { features: lanes(position), tally: tallies[position] });
+                    }
+
+                    for position in part.clone() {
+                        lefts[position] = tally_up_to(lanes(position), compared);
+                    }
+                    for position in rest.iter().map(|&position| position as usize) {
+                        let gone = tally_up_to(lanes(position), compared);
+                        let left = lefts[position];
+                        lefts[position] = from_fn(|lane| left[lane] - gone[lane]);
+                    }
+                }
+            },
+        );
+    }
+
+    /// The feature of the best split, and the highest value that goes left.
+    fn best_split(&mut self, node: Open, members: &[u32]) -> Option<(usize, f64)> {
+        let Self { values, tallies, lefts, gains, best_gains, .. } = self;
+        let n = tallies.len();
+        let labels = members.iter().map(|&position| tallies[position as usize] - POINT);
+        let mean = labels.sum::<f64>() / members.len() as f64;
+
+        let blocks = lefts.chunks_exact(n).zip(gains.chunks_exact_mut(n));
+        vectorised(
+            #[inline(always)]
+            || {
+                for (best, (lefts, gains)) in best_gains.iter_mut().zip(blocks) {
+                    *best = find_gains(members, mean, lefts, gains);
+                }
+            },
+        );
+
+        let best_gains = &best_gains.as_flattened()[..values.columns()];
+        let best_merit = best_gains.iter().copied().fold(0.0, greater).sqrt();
+        let least_tied = greater(best_merit - node.tolerance(), 0.0).powi(2);
+        let feature = best_gains.iter().position(|&gain| gain >= least_tied)?;
+
+        let gains = &gains[feature / BLOCK * n..];
+        let lowest = (members.iter().map(|&position| position as usize))
+            .filter(|&position| gains[position][feature % BLOCK] >= least_tied)
+            .map(|position| values[(position, feature)])
+            .fold(f64::INFINITY, lesser);
+        Some((feature, lowest))
     }
 }
 
@@ -42,59 +115,52 @@ impl Search for Pairwise {
         let tally = |&label: &i64| (label as f64 / labels.largest + FULL) - (FULL - POINT);
         self.tallies.clear();
         self.tallies.extend(labels.fixed.iter().map(tally));
+
+        let blocks = population.dimension().div_ceil(BLOCK);
+        self.lefts.resize(blocks * sample.len(), Lanes::default());
+        self.gains.resize(blocks * sample.len(), Lanes::default());
+        self.best_gains.resize(blocks, Lanes::default());
+        self.set_apart(0..sample.len(), &[]);
     }
 
-    fn best_split(&mut self, node: Open, members: &[u32], _: &Labels) -> Option<(usize, f64)> {
-        let Self { values, tallies, points, gains, best_gains } = self;
-        let d = values.columns();
-        let size = members.len();
-        let blocks = d.div_ceil(BLOCK);
-        gains.resize(gains.len().max(blocks * size), [0.0; BLOCK]);
-        points.resize(points.len().max(size), Default::default());
-        best_gains.resize(blocks, [0.0; BLOCK]);
-        let points = &mut points[..size];
-        vectorised(
-            #[inline(always)]
-            || {
-                for (block, best) in best_gains.iter_mut().enumerate() {
-                    for (point, &position) in points.iter_mut().zip(members) {
-                        let (features, _) = values.padded_row(position as usize).as_chunks();
-                        *point = (features[block], tallies[position as usize]);
-                    }
-                    *best = find_gains(points, &mut gains[block * size..][..size]);
-                }
-            },
-        );
-
-        let best_gains = &best_gains.as_flattened()[..d];
-        let best_merit = best_gains.iter().copied().fold(0.0, greater).sqrt();
-        let least_tied = greater(best_merit - node.tolerance(), 0.0).powi(2);
-        let feature = best_gains.iter().position(|&gain| gain >= least_tied)?;
-        let lowest = (members.iter().zip(&gains[feature / BLOCK * size..]))
-            .filter(|(_, gains)| gains[feature % BLOCK] >= least_tied)
-            .map(|(&position, _)| values[(position as usize, feature)])
-            .fold(f64::INFINITY, lesser);
-        Some((feature, lowest))
+    fn split(&mut self, node: Open, members: &mut [u32], _: &Labels) -> Option<Split> {
+        let (feature, low) = self.best_split(node, members)?;
+        let value = |position: u32| self.values[(position as usize, feature)];
+        let left_size = partition(members, |position| value(position) <= low);
+        let rights = members[left_size..].iter().map(|&position| value(position));
+        Some(Split { feature, low, high: rights.fold(f64::INFINITY, lesser), left_size })
     }
 
-    fn divide(&mut self, _: Open, _: &[u32], _: usize) {}
+    fn divide(&mut self, _: Open, members: &[u32], left_size: usize) {
+        let (left, right) = members.split_at(left_size);
+        let [smaller, larger] =
+            if left.len() < right.len() { [left, right] } else { [right, left] };
+        self.set_apart(smaller.iter().map(|&position| position as usize), larger);
+    }
 }
 
-/// Fills in each point's gains, which are −1 where nothing would go right, and returns the best.
+/// In each lane, the tally of the points that are no greater than `last`.
 #[inline(always)]
-fn find_gains(points: &[([f64; BLOCK], f64)], gains: &mut [[f64; BLOCK]]) -> [f64; BLOCK] {
-    let size = points.len() as f64;
-    let mean = points.iter().map(|(_, tally)| tally - POINT).sum::<f64>() / size;
+fn tally_up_to(last: Lanes, points: &[Point]) -> Lanes {
+    let mut left = [0.0; BLOCK];
+    for Point { features: other, tally } in points {
+        for lane in 0..BLOCK {
+            let goes_left = u64::from(other[lane] <= last[lane]).wrapping_neg();
+            left[lane] += f64::from_bits(tally.to_bits() & goes_left);
+        }
+    }
+    left
+}
+
+/// Fills in each member's gains, which are −1 where nothing would go right, and returns the best.
+#[inline(always)]
+fn find_gains(members: &[u32], mean: f64, lefts: &[Lanes], gains: &mut [Lanes]) -> Lanes {
+    let size = members.len() as f64;
     let mut best = [-1.0; BLOCK];
 
-    for ((last, _), gains) in points.iter().zip(gains) {
-        let mut left = [0.0; BLOCK];
-        for (other, tally) in points {
-            for lane in 0..BLOCK {
-                let goes_left = u64::from(other[lane] <= last[lane]).wrapping_neg();
-                left[lane] += f64::from_bits(tally.to_bits() & goes_left);
-            }
-        }
+    for &position in members {
+        let left = lefts[position as usize];
+        let gains = &mut gains[position as usize];
         for lane in 0..BLOCK {
             let counted = (left[lane] + ROUNDER) - ROUNDER;
             let count = counted / POINT;
@@ -105,4 +171,15 @@ fn find_gains(points: &[([f64; BLOCK], f64)], gains: &mut [[f64; BLOCK]]) -> [f6
         }
     }
     best
+}
+
+/// Moves the members that go left to the front, without branching, and counts them.
+fn partition(members: &mut [u32], goes_left: impl Fn(u32) -> bool) -> usize {
+    let mut lefts = 0;
+    for index in 0..members.len() {
+        let is_left = goes_left(members[index]);
+        members.swap(lefts, index);
+        lefts += usize::from(is_left);
+    }
+    lefts
 }

@@ -18,8 +18,7 @@ struct Cut {
 struct Contender {
     merit: f64,
     feature: usize,
-    /// The position of the last point on its left.
-    position: u32,
+    left_size: usize,
 }
 
 /// A node's points, as one feature orders them.
@@ -53,23 +52,29 @@ impl Scan {
         let mut least_tied = self.least_tied;
         let mut left_sum = 0;
 
-        for ((&position, &next), cut) in order.iter().zip(&order[1..]).zip(&self.cuts) {
+        for (index, (&position, cut)) in order.iter().zip(&self.cuts).enumerate() {
             left_sum += labels[position as usize];
             let merit = (left_sum as f64 - cut.neutral_sum).abs() * cut.weight;
 
             // Few cuts come near the best, so this branch is well predicted.
-            if merit >= least_tied && values[position as usize] != values[next as usize] {
-                self.contenders.push(Contender { merit, feature, position });
+            if merit >= least_tied && values[position as usize] != values[order[index + 1] as usize]
+            {
+                self.contenders.push(Contender { merit, feature, left_size: index + 1 });
                 least_tied = greater(least_tied, merit - self.tolerance);
             }
         }
         self.least_tied = least_tied;
     }
 
-    /// The feature of the best cut, and the position of the last point on its left.
-    pub fn best(&self) -> Option<(usize, u32)> {
-        let first = self.contenders.iter().find(|of| of.merit >= self.least_tied)?;
-        Some((first.feature, first.position))
+    /// Whether a cut of this merit would at least tie with the best so far.
+    pub fn would_contend(&self, merit: f64) -> bool {
+        merit >= self.least_tied
+    }
+
+    /// The feature of the best cut, and the number of points on its left.
+    pub fn best(&self) -> Option<(usize, usize)> {
+        let tied = self.contenders.iter().filter(|of| self.would_contend(of.merit));
+        tied.map(|of| (of.feature, of.left_size)).min()
     }
 }
 

@@ -6,8 +6,9 @@ use std::mem::replace;
 use stabilab_linalg::{Matrix, Order};
 use stabilab_sampler::{Population, Row};
 
-use super::grow::{Labels, Open, Search};
+use super::grow::{Labels, Open, Search, Split};
 use super::scan::{Column, Scan};
+use super::screen::Screen;
 use crate::linear::gather_columns;
 
 #[derive(Default)]
@@ -19,6 +20,11 @@ pub(super) struct Sorted {
     /// The positions in each feature's order, grouped by node. Even depths use the first, and odd
     /// ones the second.
     orders: [Vec<u32>; 2],
+    /// The features whose values mostly repeat. They have few cuts, which a screen bounds poorly.
+    repeating: Vec<usize>,
+    /// The others.
+    screened: Vec<usize>,
+    screen: Screen,
     scan: Scan,
     goes_left: Vec<bool>,
     sorter: Order,
@@ -28,12 +34,15 @@ pub(super) struct Sorted {
 }
 
 const ABSENT: u32 = u32::MAX;
+/// In a node of fewer points, screening saves no time.
+const LEAST_SCREENED: usize = 32;
 /// To pass over this many rows of a sorted population takes as long as to sort one.
 const PASSED_FOR_ONE_SORTED: usize = 12;
 
 impl Search for Sorted {
-    fn load(&mut self, population: &Population, sample: &[Row], _: &Labels) {
+    fn load(&mut self, population: &Population, sample: &[Row], labels: &Labels) {
         let n = sample.len();
+        self.screen.load(labels);
         gather_columns(population, sample, &mut self.values);
         for order in &mut self.orders {
             order.resize(n * population.dimension(), 0);
@@ -51,18 +60,40 @@ impl Search for Sorted {
             }
         }
         self.goes_left.resize(n, false);
+        self.choose_screened();
     }
 
-    fn best_split(&mut self, node: Open, _: &[u32], labels: &Labels) -> Option<(usize, f64)> {
-        let Self { values, orders, scan, .. } = self;
+    fn split(&mut self, node: Open, members: &mut [u32], labels: &Labels) -> Option<Split> {
+        let Self { values, orders, scan, screen, screened, repeating, .. } = self;
+        let all = &orders[node.depth % 2];
+        let order = |feature: usize| &all[feature * values.columns() + node.start..][..node.size];
+        let column = |feature: usize| Column {
+            feature,
+            order: order(feature),
+            values: values.row(feature),
+            labels: &labels.fixed,
+        };
+
         scan.begin(node, labels);
-        for (feature, all) in orders[node.depth % 2].chunks_exact(values.columns()).enumerate() {
-            let order = &all[node.start..][..node.size];
-            scan.add(Column { feature, order, values: values.row(feature), labels: &labels.fixed });
+        if node.size < LEAST_SCREENED || screened.is_empty() {
+            (0..values.rows()).for_each(|feature| scan.add(column(feature)));
+        } else {
+            let bounds = screen.bounds(members, screened.iter().map(|&feature| order(feature)));
+            // The feature with the highest bound is most often the best, and rules out the others.
+            let favourite = (0..bounds.len()).max_by(|&a, &b| bounds[a].total_cmp(&bounds[b]))?;
+            scan.add(column(screened[favourite]));
+            repeating.iter().for_each(|&feature| scan.add(column(feature)));
+            for (index, &bound) in bounds.iter().enumerate() {
+                if index != favourite && scan.would_contend(bound) {
+                    scan.add(column(screened[index]));
+                }
+            }
         }
 
-        let (feature, position) = scan.best()?;
-        Some((feature, values[(feature, position as usize)]))
+        let (feature, left_size) = scan.best()?;
+        members.copy_from_slice(order(feature));
+        let value = |index: usize| values[(feature, members[index] as usize)];
+        Some(Split { feature, low: value(left_size - 1), high: value(left_size), left_size })
     }
 
     fn divide(&mut self, node: Open, members: &[u32], left_size: usize) {
@@ -93,6 +124,18 @@ impl Sorted {
         rows * (PASSED_FOR_ONE_SORTED + samples) < PASSED_FOR_ONE_SORTED * samples * n
     }
 
+    fn choose_screened(&mut self) {
+        self.repeating.clear();
+        self.screened.clear();
+        for (feature, order) in self.orders[0].chunks_exact(self.values.columns()).enumerate() {
+            if mostly_repeats(order, self.values.row(feature)) {
+                self.repeating.push(feature);
+            } else {
+                self.screened.push(feature);
+            }
+        }
+    }
+
     /// Returns false if a row repeats, and so has no one position.
     fn find_positions(&mut self, population: &Population, sample: &[Row]) -> bool {
         self.positions.clear();
@@ -101,6 +144,14 @@ impl Sorted {
         let mut rows = sample.iter().zip(0..);
         rows.all(|(row, position)| replace(&mut self.positions[row.index()], position) == ABSENT)
     }
+}
+
+/// Whether most of a few neighbours in this order have equal values. Only the speed depends on it.
+fn mostly_repeats(order: &[u32], values: &[f64]) -> bool {
+    const PAIRS: usize = 16;
+    let pairs = order.windows(2).step_by(order.len().div_ceil(PAIRS));
+    let equal = pairs.clone().filter(|of| values[of[0] as usize] == values[of[1] as usize]);
+    2 * equal.count() > pairs.len()
 }
 
 /// Writes the positions of the sample's rows in this order of the population's, without a branch.
