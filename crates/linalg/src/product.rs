@@ -45,14 +45,34 @@ fn combine_padded_rows(weights: &[f64], matrix: &Matrix, out: &mut [f64]) {
             // A panel of sums stays in the nearest cache while every row passes over it.
             for (panel, first) in out.chunks_mut(64 * WIDTH).zip((0..).step_by(64 * WIDTH)) {
                 panel.fill(0.0);
-                for (i, &weight) in weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0)
-                {
-                    let terms = &entries[i * stride + first..][..panel.len()];
-                    panel.iter_mut().zip(terms).for_each(|(sum, term)| *sum += weight * term);
+                let length = panel.len();
+                let row = |i: usize| (weights[i], &entries[i * stride + first..][..length]);
+
+                // Four rows share each pass over the sums, and are added in their order.
+                let mut waiting = [0; 4];
+                let mut count = 0;
+                for i in (0..weights.len()).filter(|&i| weights[i] != 0.0) {
+                    waiting[count] = i;
+                    count = (count + 1) % waiting.len();
+                    if count == 0 {
+                        add_rows(waiting.map(row), panel);
+                    }
+                }
+                for &i in &waiting[..count] {
+                    add_rows([row(i)], panel);
                 }
             }
         },
     );
+}
+
+/// Adds each of some rows, times its weight.
+#[inline(always)]
+fn add_rows<const COUNT: usize>(rows: [(f64, &[f64]); COUNT], sums: &mut [f64]) {
+    assert!(rows.iter().all(|(_, terms)| terms.len() == sums.len()));
+    for (column, sum) in sums.iter_mut().enumerate() {
+        *sum = rows.iter().fold(*sum, |sum, (weight, terms)| sum + weight * terms[column]);
+    }
 }
 
 struct Product<'a, const TRANSPOSED: bool> {
