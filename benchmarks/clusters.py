@@ -38,6 +38,13 @@ def seconds(call: Callable[..., Any], backend: str) -> float:
     return time.perf_counter() - start
 
 
+def against_loky(name: str, timed: list[list[float]]) -> list[str]:
+    """A row of the table, from each back end's seconds in each round."""
+    loky, *others = timed
+    ratios = [[own / base for own, base in zip(runs, loky, strict=True)] for runs in others]
+    return [name, spread(loky, " s"), *(spread(each, "×") for each in ratios)]
+
+
 def main() -> None:
     stabilab = importlib.import_module("stabilab")
     generator = np.random.default_rng(0)
@@ -49,13 +56,12 @@ def main() -> None:
     }
 
     backends, client = start_clusters()
-    rows = []
+    # The first call starts loky's workers and Dask's imports. Ray starts its workers for each call.
+    first = [[seconds(calls["run"], backend)] for backend in backends]
+    rows = [against_loky("first run", first)]
     for name, call in calls.items():
-        # The first round starts the workers, and is not counted.
-        timed = in_turns(ROUNDS + 1, *(partial(seconds, call, backend) for backend in backends))
-        loky, *others = (runs[1:] for runs in timed)
-        ratios = [[own / base for own, base in zip(runs, loky, strict=True)] for runs in others]
-        rows.append([name, spread(loky, " s"), *(spread(each, "×") for each in ratios)])
+        timed = in_turns(ROUNDS, *(partial(seconds, call, backend) for backend in backends))
+        rows.append(against_loky(name, timed))
     print_table(["call", *backends], rows)
     client.shutdown()
 
