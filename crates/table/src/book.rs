@@ -123,12 +123,13 @@ fn borrowed(value: &Data) -> DataRef<'_> {
 
 fn check_unpacked_size(bytes: &[u8]) -> Result<()> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let limits = Limits::default();
     let mut total = 0;
     for index in 0..archive.len() {
         let part = archive.by_index(index).map_err(unreadable)?;
-        Limits::default().check_size(part.size())?;
+        limits.check_size(part.size())?;
         total += unpacked_size(part).map_err(unreadable)?;
-        Limits::default().check_size(total)?;
+        limits.check_size(total)?;
     }
     Ok(())
 }

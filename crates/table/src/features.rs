@@ -88,6 +88,7 @@ fn plan(
     options: &TableOptions,
 ) -> Result<Vec<(Origin, String)>> {
     let [ignore, listing] = ["ignore", "features"].map(|key| options.spelling.key(key));
+    let limits = Limits::default();
     let mut columns = Vec::new();
 
     for (feature, mut field) in std::mem::take(&mut roles.features).into_iter().enumerate() {
@@ -107,7 +108,7 @@ fn plan(
         let marks_gaps = options.missing == Missing::Mark && cells().any(|value| value.is_nan());
         columns.extend(columns_of(feature, &field, &levels[feature], marks_gaps));
         let fix = format!("add text columns with many values to {ignore}");
-        Limits::default().check_shape(values.len() / levels.len(), columns.len(), &fix)?;
+        limits.check_shape(values.len() / levels.len(), columns.len(), &fix)?;
 
         field.note = encoding_note(field.kind, &levels[feature], marks_gaps, options);
         roles.features.push(field);

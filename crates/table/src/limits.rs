@@ -18,7 +18,7 @@ const MAX_CELLS: usize = 250_000_000;
 /// A population holds each number twice: by row, and by column.
 const BYTES_FOR_EACH_CELL: f64 = 16.0;
 
-/// Those bounds, with the memory that there is. A loop over rows keeps one, as the system is slow to ask.
+/// Those bounds, with the memory that there is. A loop keeps one, as the system is slow to ask.
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
     spare_bytes: f64,
